@@ -1,0 +1,132 @@
+#pragma once
+
+// A game with its type erased. Sessions, recorders and players work on this, so they are compiled once.
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <instep/core/fields.hpp>
+#include <instep/replay/record.hpp>
+#include <instep/replay/tick.hpp>
+
+namespace instep {
+
+/// The most bytes in a snapshot.
+inline constexpr std::size_t max_snapshot_bytes = std::size_t{1} << 28;
+
+/// One named piece of a game's context, such as a balance file.
+struct Asset {
+    std::string name;
+    std::uint64_t hash = 0;
+
+    bool operator==(const Asset&) const = default;
+    static void fields(auto& self, auto& f) {
+        f("name", self.name);
+        f("hash", self.hash);
+    }
+};
+
+/// What must match for two programs to simulate alike. Handshakes and files carry it.
+struct Identity {
+    /// The game's `name`.
+    std::string game;
+    /// The highest rules number of any World in the state; 0 without one.
+    std::uint32_t rules = 0;
+    /// The newest rules that this program can simulate for the game.
+    std::uint32_t newest_rules = 0;
+    /// The hashes of the game's context.
+    std::vector<Asset> assets;
+    /// The names and types of the fields of Input, Command and Profile, as in "input{push:i8}".
+    std::string input_layout;
+    /// The size of one seat's input for one tick, 0 to `max_input_bytes`.
+    std::uint32_t input_bytes = 0;
+
+    /// One hash of all the assets; 0 if there are none.
+    [[nodiscard]] std::uint64_t content_hash() const;
+
+    bool operator==(const Identity&) const = default;
+    static void fields(auto& self, auto& f) {
+        f("game", self.game);
+        f("rules", self.rules);
+        f("newest_rules", self.newest_rules);
+        f("assets", self.assets);
+        f("input_layout", self.input_layout);
+        f("input_bytes", self.input_bytes);
+    }
+};
+
+/// Checks that a program with the identity `local` can simulate a match or file with the identity `match`.
+/// The error names what differs and gives both values, the match's first.
+Status check_compatible(const Identity& match, const Identity& local);
+
+/// The library's version, the compiler and the platform, as in "instep 1.0.0, GCC 12.2.0, linux x86-64".
+[[nodiscard]] std::string build_description();
+
+/// One state of a game and the code that advances it. `GameSimulation` in game.hpp implements it.
+class Simulation {
+public:
+    Simulation& operator=(const Simulation&) = delete;
+    virtual ~Simulation() = default;
+
+    /// A copy, which shares the context and the options.
+    [[nodiscard]] virtual std::unique_ptr<Simulation> clone() const = 0;
+
+    /// Copies the state of a simulation of the same game, into the capacity that this one has.
+    virtual void assign(const Simulation& other) noexcept = 0;
+
+    /// Takes the step that leads to tick `number`. Effects are added to `effects`, if it is given. Any record
+    /// is safe: a malformed input or profile counts as a default-made one, and a malformed command as none.
+    virtual TickOutcome tick(std::uint32_t number, const Record& record,
+                             std::vector<EmittedEffect>* effects) noexcept = 0;
+    TickOutcome tick(std::uint32_t number, const Record& record) noexcept {
+        return tick(number, record, nullptr);
+    }
+
+    /// The hash of the whole state.
+    [[nodiscard]] std::uint64_t hash() const noexcept;
+
+    /// The state as portable bytes. The second form reuses the capacity of `snapshot`.
+    [[nodiscard]] Bytes save() const;
+    void save(Bytes& snapshot) const;
+
+    /// Replaces the state with a default-made game loaded from bytes that need not be trusted, and calls its
+    /// `restored` hook. On failure the state stays as it was.
+    virtual Status load(ByteView snapshot) = 0;
+
+    /// Writes the state.
+    virtual void write(Writer& writer) const noexcept = 0;
+    /// Describes the state's fields, with no group around them.
+    virtual void describe(Describer& describer) const noexcept = 0;
+
+    /// Who this is. It reads the whole state, so keep the result.
+    [[nodiscard]] virtual Identity identity() const = 0;
+
+    /// The bytes of a default-made Input and a default-made Profile.
+    [[nodiscard]] virtual Bytes default_input() const = 0;
+    [[nodiscard]] virtual Bytes default_profile() const = 0;
+
+    /// Checks bytes from another machine.
+    [[nodiscard]] virtual Status check_input(ByteView input) const = 0;
+    [[nodiscard]] virtual Status check_command(ByteView command) const = 0;
+    [[nodiscard]] virtual Status check_profile(ByteView profile) const = 0;
+
+    /// Turns a seat's input into the guess for the tick after it. Without a `predict` hook it stays as it is.
+    virtual void predict_input(std::span<std::uint8_t> input) const noexcept = 0;
+
+    /// Describes the fields of an input under a label.
+    virtual void describe_input(Describer& describer, Label label, ByteView input) const = 0;
+
+    /// An address that is the same for all simulations of one C++ type, in place of run-time type
+    /// information.
+    [[nodiscard]] virtual const void* type_tag() const noexcept = 0;
+
+protected:
+    Simulation() = default;
+    Simulation(const Simulation&) = default;
+};
+
+}  // namespace instep
