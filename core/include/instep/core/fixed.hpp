@@ -133,8 +133,8 @@ public:
 
     /// An integer factor or divisor is used in full, even beyond the type's range.
     friend constexpr FixedPoint operator*(FixedPoint a, detail::Number auto b) {
-        return nearest(is_narrow ? a.raw_ * std::int64_t{detail::saturate32(detail::widen(b))}
-                                 : detail::mul_shift(a.raw_, detail::widen(b), 0));
+        return nearest(is_narrow && sizeof(b) <= 4 ? a.raw_ * detail::widen(b)
+                                                   : detail::mul_shift(a.raw_, detail::widen(b), 0));
     }
     friend constexpr FixedPoint operator*(detail::Number auto a, FixedPoint b) { return b * a; }
     friend constexpr FixedPoint operator/(FixedPoint a, detail::Number auto b) {

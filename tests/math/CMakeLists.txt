@@ -1,0 +1,1 @@
+instep_tests(math instep::core)
