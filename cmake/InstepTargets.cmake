@@ -1,24 +1,47 @@
 # How every library and test program of the project is declared.
+include(GNUInstallDirs)
+set(instep_package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/instep)
 
 # Turns the project's warnings on for one target, without passing them to its users.
 function(instep_warnings target)
-    if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+    if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang" AND NOT MSVC)
         target_compile_options(${target} PRIVATE
             -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
             -Wno-missing-field-initializers)
     endif()
 endfunction()
 
-# Declares instep::<module> from src/ and include/ of the current folder.
+# Declares instep::<module> from src/ and include/ of the current folder, and how it is installed.
 function(instep_module module)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
     add_library(instep_${module} STATIC ${sources})
     add_library(instep::${module} ALIAS instep_${module})
+    # Position-independent, so that a game or an engine plug-in that is a shared library can link it.
+    set_target_properties(instep_${module} PROPERTIES EXPORT_NAME ${module} POSITION_INDEPENDENT_CODE ON)
+    if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+        target_compile_options(instep_${module} PRIVATE -fno-semantic-interposition)
+    endif()
     target_compile_features(instep_${module} PUBLIC cxx_std_20)
     target_include_directories(instep_${module}
         PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
         PRIVATE src)
     instep_warnings(instep_${module})
+
+    if(INSTEP_INSTALL)
+        install(TARGETS instep_${module} EXPORT instep_${module} COMPONENT ${module}
+            INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+        install(DIRECTORY include/ TYPE INCLUDE COMPONENT ${module})
+        install(EXPORT instep_${module} NAMESPACE instep:: FILE instep-${module}-targets.cmake
+            DESTINATION ${instep_package_dir} COMPONENT ${module})
+    endif()
+endfunction()
+
+# Links a module to a package that users of the installed module must find too. A header-only library needs
+# none of this: link it as $<BUILD_INTERFACE:...>.
+function(instep_link_package module package library)
+    find_package(${package} REQUIRED)
+    target_link_libraries(instep_${module} PRIVATE ${library})
+    set_property(TARGET instep_${module} APPEND PROPERTY INSTEP_PACKAGES ${package})
 endfunction()
 
 # Declares the Catch2 program <name>_tests from the current folder, linked to the given libraries.
@@ -27,5 +50,5 @@ function(instep_tests name)
     add_executable(${name}_tests ${sources})
     target_link_libraries(${name}_tests PRIVATE instep_test_support ${ARGN})
     instep_warnings(${name}_tests)
-    catch_discover_tests(${name}_tests TEST_PREFIX "${name}: ")
+    catch_discover_tests(${name}_tests TEST_PREFIX "${name}: " PROPERTIES TIMEOUT 600)
 endfunction()

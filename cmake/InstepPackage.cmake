@@ -1,0 +1,37 @@
+# The installed CMake package, and the archive and .deb that CPack makes of it.
+include(CMakePackageConfigHelpers)
+
+set(instep_package_lists "")
+foreach(module IN ITEMS net app)
+    if(TARGET instep_${module})
+        get_property(packages TARGET instep_${module} PROPERTY INSTEP_PACKAGES)
+        string(APPEND instep_package_lists "set(_instep_${module}_packages \"${packages}\")\n")
+    endif()
+endforeach()
+configure_file(cmake/instep-config.cmake.in package/instep-config.cmake @ONLY)
+write_basic_package_version_file(package/instep-config-version.cmake COMPATIBILITY SameMajorVersion)
+
+install(DIRECTORY ${PROJECT_BINARY_DIR}/package/ cmake/modules DESTINATION ${instep_package_dir} COMPONENT core)
+install(DIRECTORY cmake/toolchains DESTINATION ${CMAKE_INSTALL_DATADIR}/instep COMPONENT core)
+install(FILES LICENSE TYPE DOC COMPONENT core)
+install(FILES README.md TYPE DOC COMPONENT core OPTIONAL)
+install(DIRECTORY docs TYPE DOC COMPONENT core OPTIONAL)
+
+if(PROJECT_IS_TOP_LEVEL)
+    set(CPACK_GENERATOR TGZ)
+    set(CPACK_PACKAGE_VENDOR "The Instep authors")
+    set(CPACK_PACKAGE_CONTACT ${CPACK_PACKAGE_VENDOR})
+    set(CPACK_PACKAGE_DESCRIPTION
+        "Fixed-point 2D physics, lockstep and rollback networking, and verified replays for C++20.")
+    set(CPACK_RESOURCE_FILE_LICENSE ${PROJECT_SOURCE_DIR}/LICENSE)
+    set(CPACK_STRIP_FILES ON)
+    set(CPACK_VERBATIM_VARIABLES ON)
+    set(CPACK_SOURCE_IGNORE_FILES "/\\.git" "/build/")
+    set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+    set(CPACK_DEBIAN_PACKAGE_SECTION libdevel)
+    set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+    # The libraries are static, so a game that uses them links these itself.
+    set(CPACK_DEBIAN_PACKAGE_DEPENDS "libenet-dev, libsodium-dev")
+    set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libcairo2-dev, libsdl2-dev")
+    include(CPack)
+endif()
