@@ -1,0 +1,59 @@
+#pragma once
+
+#include <instep/core/fixed.hpp>
+
+#include <cstddef>
+#include <cstdint>
+
+/// What a world accepts. A definition beyond a limit is refused with the value and the limit.
+namespace instep::limits {
+
+/// The farthest that a body's origin or a shape's middle lies from the world's origin along each axis, m.
+inline constexpr Fixed max_coordinate = 30000;
+/// The fastest that a body moves along each axis, and that its rim turns, m/s.
+inline constexpr Fixed max_speed = 400;
+/// The fastest that a body may be told to turn, rad/s. It also turns at most an eighth of a turn per tick.
+inline constexpr Fixed max_angular_speed = 800;
+/// The strongest gravity along each axis, m/s².
+inline constexpr Fixed max_gravity = 1000;
+/// The largest gravity scale, of either sign.
+inline constexpr Fixed max_gravity_scale = 100;
+/// The strongest damping, 1/s.
+inline constexpr Fixed max_damping = 1000;
+
+/// The least radius, length of a side, and distance from a polygon's centroid to its outline, m.
+inline constexpr Fixed min_size = 0.004_fx;
+/// The farthest that a shape reaches from its own middle, m.
+inline constexpr Fixed max_shape_reach = 2000;
+/// The farthest that a shape or joint anchor of a dynamic or kinematic body lies from the body's origin, m.
+inline constexpr Fixed max_body_reach = 500;
+/// The most corners of a polygon.
+inline constexpr std::size_t max_polygon_corners = 8;
+/// The largest coefficient of friction.
+inline constexpr Fixed max_friction = 16;
+
+/// The lightest and the heaviest dynamic body, kg.
+inline constexpr Wide min_mass = 0.000001_wide;
+inline constexpr Wide max_mass = 1000000000;
+
+/// The stiffest spring, Hz, and its largest damping ratio.
+inline constexpr Fixed max_spring_hertz = 1000;
+inline constexpr Fixed max_spring_damping = 100;
+/// The longest distance joint, and the farthest limit of a sliding joint, m.
+inline constexpr Fixed max_joint_length = 2000;
+/// The farthest limit or rest angle of a revolute joint, either way, rad.
+inline constexpr Fixed max_joint_angle = 3.12_fx;
+
+/// Ticks per second, and substeps per tick.
+inline constexpr std::uint32_t min_tick_rate = 10;
+inline constexpr std::uint32_t max_tick_rate = 1000;
+inline constexpr std::uint32_t max_substeps = 16;
+
+/// The most bodies, shapes and joints of a world.
+inline constexpr std::uint32_t max_bodies = 1U << 20;
+inline constexpr std::uint32_t max_shapes = 1U << 20;
+inline constexpr std::uint32_t max_joints = 1U << 20;
+/// The most shapes of one dynamic or kinematic body.
+inline constexpr std::uint32_t max_body_shapes = 1024;
+
+}  // namespace instep::limits

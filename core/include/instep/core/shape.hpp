@@ -1,0 +1,58 @@
+#pragma once
+
+#include <instep/core/geometry.hpp>
+#include <instep/core/handles.hpp>
+
+#include <cstdint>
+
+namespace instep {
+
+/// Two shapes meet only if each one's category shares a bit with the other's mask.
+struct Filter {
+    /// What this shape is, and what it meets.
+    std::uint64_t category = 1;
+    std::uint64_t mask = ~std::uint64_t{0};
+
+    friend constexpr bool operator==(const Filter&, const Filter&) = default;
+
+    static void fields(auto& self, auto& f) {
+        f("category", self.category);
+        f("mask", self.mask);
+    }
+};
+
+/// A solid or sensing part of a body.
+struct ShapeDef {
+    Geometry geometry;
+    /// Where the geometry's origin lies on the body, m; and its turn about that origin, rad.
+    Vec2 offset;
+    Fixed angle;
+    /// kg/m², 0 or more. Sensors weigh nothing.
+    Fixed density = 1;
+    /// 0 to `limits::max_friction`. A pair of shapes uses the geometric mean.
+    Fixed friction = 0.6_fx;
+    /// 0 to 1. A pair of shapes uses the larger. Impacts slower than 1 m/s do not bounce.
+    Fixed restitution;
+    /// How fast the surface runs clockwise around the shape, m/s: the top of a conveyor moves right.
+    Fixed surface_speed;
+    /// If not zero, the shape is solid only to what arrives from this side of it, in the body's frame:
+    /// {0, 1} is a platform that can be jumped through from below.
+    Vec2 one_way;
+    /// A sensor reports the shapes that overlap it and pushes nothing.
+    bool sensor = false;
+    Filter filter;
+    /// The game's own number.
+    std::uint64_t tag = 0;
+};
+
+/// A shape as it is now.
+struct ShapeState {
+    BodyId body;
+    /// A definition that makes the same shape. Its angle is 0, its offset is the shape's middle, and a `Box`
+    /// has become a `Polygon`, anticlockwise.
+    ShapeDef def;
+    /// A rectangle in the world that holds the shape.
+    Bounds bounds;
+};
+
+}  // namespace instep
