@@ -1,0 +1,49 @@
+#pragma once
+
+// One state in a file of its own (.iss): a saved game, or a state to compare between machines.
+
+#include <cstdint>
+
+#include <instep/replay/info.hpp>
+
+namespace instep {
+
+/// A state in the two forms that files keep.
+struct CapturedState {
+    std::uint32_t tick = 0;
+    std::uint64_t hash = 0;
+    /// For `Simulation::load`.
+    Bytes snapshot;
+    /// For `diff_descriptions`.
+    Bytes description;
+
+    bool operator==(const CapturedState&) const = default;
+};
+
+/// Captures the state of a tick.
+[[nodiscard]] CapturedState capture_state(const Simulation& state, std::uint32_t tick);
+
+/// What a snapshot file keeps besides the state.
+struct SnapshotOptions {
+    std::uint32_t tick = 0;
+    MatchSettings settings;
+    Metadata metadata;
+};
+
+/// The content of a snapshot file.
+struct SnapshotFile {
+    FileHeader header;
+    CapturedState state;
+};
+
+/// The bytes of a snapshot file, for `write_file`. It fails only beyond a limit of size.
+Result<Bytes> encode_snapshot(const Simulation& state, const SnapshotOptions& options = {});
+
+/// Reads a snapshot file without the game's code.
+Result<SnapshotFile> read_snapshot(const Source& source);
+
+/// Loads a snapshot file into a simulation, after checking that it is of the same game and content. On
+/// failure the state stays as it was.
+Result<FileHeader> load_snapshot(const Source& source, Simulation& state);
+
+}  // namespace instep
