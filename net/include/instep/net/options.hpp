@@ -1,0 +1,96 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+
+#include <instep/core/result.hpp>
+#include <instep/net/events.hpp>
+#include <instep/net/limits.hpp>
+#include <instep/replay/record.hpp>
+
+namespace instep {
+
+/// What each machine decides for itself.
+struct LocalOptions {
+    /// The most ticks that one update moves forward, 1 to `max_catch_up_ticks`. Ticks that a rollback
+    /// repeats come on top. It must be more than the ticks of one frame, or this peer falls behind.
+    std::uint32_t catch_up_ticks = 8;
+    /// About how many bytes of recent states are kept for desync reports, up to four seconds' worth.
+    std::size_t history_bytes = std::size_t{64} * 1024 * 1024;
+    /// Where desync reports are written, each under a new name. Without it they come only as events.
+    std::optional<std::filesystem::path> report_folder;
+    /// Sees every record of the confirmed stream, with the tick and the hash that this peer has after it.
+    /// It may read the session but not change it.
+    std::function<void(const Record& record, std::uint32_t tick, std::uint64_t hash)> on_confirmed;
+};
+
+/// The match, and who may enter it.
+struct HostOptions {
+    /// The tick rate, the seats in all and the last tick.
+    MatchSettings match;
+    /// Players on this machine, 0 to `max_local_players`. They take the first seats. 0 makes a dedicated
+    /// host.
+    std::uint32_t local_players = 1;
+    /// The first match starts once this many are seated; by default, when every seat is taken.
+    std::optional<std::uint32_t> start_players;
+    /// No match starts until `start` is called.
+    bool manual_start = false;
+    /// Spectators at once, 0 to `max_spectators`.
+    std::uint32_t spectators = 64;
+    /// Empty lets anyone in. It never crosses the wire.
+    std::string password;
+
+    /// Ticks from reading an input to its effect, 0 to `max_input_delay`. By default each seat's follows its
+    /// measured round trip.
+    std::optional<std::uint32_t> input_delay;
+    /// How many ticks a peer may predict, 0 to `max_rollback`. 0 is pure lockstep.
+    std::uint32_t rollback = 0;
+    /// Do not wait for a late player, but repeat the last input that came from that seat.
+    bool repeat_late_inputs = false;
+    /// Lower the speed while a player's machine cannot keep up, so that the match is slow and not jerky.
+    bool slow_to_slowest = false;
+    /// Let every player pause and resume, not only the host.
+    bool players_may_pause = false;
+
+    /// The silence after which either end gives up on the other, `min_timeout` to `max_timeout`.
+    std::chrono::milliseconds timeout = std::chrono::seconds(10);
+    /// How long a dropped player's seat is held for its ticket; by default, until the match ends.
+    std::optional<std::chrono::milliseconds> seat_hold;
+    /// How long the match pauses for a dropped player to return.
+    std::chrono::milliseconds pause_for_rejoin{0};
+    /// How often in a match a peer is brought back in step. One more desync drops it.
+    std::uint32_t resynchronisations = 3;
+
+    /// Asked about each newcomer that could be let in, with the seats it would get. An error refuses it,
+    /// and its message is passed on. It may read the session but not change it.
+    std::function<Status(const PeerInfo& newcomer)> approve;
+
+    /// What the host decides for its own machine.
+    LocalOptions local;
+};
+
+/// How to enter a match. The host supplies the state and the settings.
+struct JoinOptions {
+    /// Players on this machine, 0 to `max_local_players`. 0 makes a spectator.
+    std::uint32_t local_players = 1;
+    /// The host's password.
+    std::string password;
+    /// What `ticket` gave in an earlier process. It reclaims the seats that are held for it. A ticket that
+    /// the host no longer knows counts as none.
+    std::string ticket;
+    /// How long to try to get in, `min_timeout` to `max_timeout`.
+    std::chrono::milliseconds connect_timeout = std::chrono::seconds(10);
+    /// How long to try to get back in after the host's timeout has passed in silence; by default, as long
+    /// again. 0 gives up at once.
+    std::optional<std::chrono::milliseconds> rejoin_timeout;
+
+    /// What this peer decides for its own machine.
+    LocalOptions local;
+};
+
+}  // namespace instep
