@@ -8,7 +8,6 @@ namespace {
 
 class HashSink final : public Sink {
 public:
-    // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): the reset fills in the state
     HashSink() {
         XXH3_INITSTATE(&state_);
         XXH3_64bits_reset(&state_);

@@ -8,6 +8,7 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <string_view>
 
 #include <instep/core/bytes.hpp>
 #include <instep/core/result.hpp>
@@ -55,7 +56,7 @@ public:
     Source(const char* path) : Source(std::filesystem::path(path)) {}
 
     /// Bytes in memory, and what messages call them.
-    static Source memory(Bytes bytes, std::string name = "memory");
+    static Source memory(Bytes bytes, std::string_view name = "memory");
 
     /// What messages call it, safe to print.
     [[nodiscard]] const std::string& name() const { return name_; }

@@ -1,0 +1,190 @@
+#include <instep/replay/diff.hpp>
+
+#include <algorithm>
+#include <bit>
+
+#include <instep/replay/hash.hpp>
+#include <instep/replay/text.hpp>
+
+#include "diff/description.hpp"
+#include "diff/layout_walker.hpp"
+#include "file/replay_reader.hpp"
+
+namespace instep {
+namespace {
+
+using detail::ReplayReader;
+
+/// Moves to the next tick. Gives false at the end of the file.
+Result<bool> next_tick(ReplayReader& reader) {
+    for (;;) {
+        const ReplayReader::Entry entry = reader.next();
+        if (entry == ReplayReader::Entry::damaged || entry == ReplayReader::Entry::stopped) {
+            return reader.error(entry);
+        }
+        if (entry == ReplayReader::Entry::end || entry == ReplayReader::Entry::cut) {
+            return false;
+        }
+        if (entry == ReplayReader::Entry::record && reader.record().is_tick) {
+            return true;
+        }
+    }
+}
+
+/// Events from `pause` up do not reach the simulation.
+std::vector<const StreamEvent*> simulated_events(const Record& record) {
+    std::vector<const StreamEvent*> events;
+    for (const StreamEvent& event : record.events) {
+        if (event.kind < StreamEvent::Kind::pause) {
+            events.push_back(&event);
+        }
+    }
+    return events;
+}
+
+bool simulate_alike(const Record& left, const Record& right) {
+    const auto left_events = simulated_events(left);
+    const auto right_events = simulated_events(right);
+    return left.present == right.present && left.inputs == right.inputs &&
+           std::equal(left_events.begin(), left_events.end(), right_events.begin(), right_events.end(),
+                      [](const StreamEvent* a, const StreamEvent* b) { return *a == *b; });
+}
+
+void describe_event(Describer& describer, const Identity& identity, const StreamEvent& event) {
+    constexpr std::array<std::string_view, 3> kinds = {"join", "leave", "command"};
+    describer.text("kind", kinds[static_cast<std::size_t>(event.kind)]);
+    describer("seat", event.seat);
+    describer("value", event.value);
+    if (!event.data.empty()) {
+        const bool is_join = event.kind == StreamEvent::Kind::join;
+        detail::describe_by_layout(describer, identity.input_layout, is_join ? "profile" : "command",
+                                   event.data);
+    }
+}
+
+Bytes describe_record(const Identity& identity, const Record& record, const Record& other) {
+    detail::DescriptionWriter describer;
+    describer.begin("seats");
+    for (SeatSet left = record.present; left != 0; left &= left - 1) {
+        const int seat = std::countr_zero(left);
+        describer.begin(Label::index(seat));
+        detail::describe_by_layout(describer, identity.input_layout, "input",
+                                   record.input(seat, identity.input_bytes));
+        describer.end();
+    }
+    describer.end();
+    // Only the first event that differs: one more or less shifts all those after it.
+    const auto ours = simulated_events(record);
+    const auto theirs = simulated_events(other);
+    const auto first = std::mismatch(ours.begin(), ours.end(), theirs.begin(), theirs.end(),
+                                     [](const StreamEvent* a, const StreamEvent* b) { return *a == *b; })
+                           .first;
+    describer.begin("events");
+    if (first != ours.end()) {
+        describer.begin(Label::index(first - ours.begin()));
+        describe_event(describer, identity, **first);
+        describer.end();
+    }
+    describer.end();
+    return describer.take();
+}
+
+/// Says how two replays are not of the same kind of match; empty if they are.
+std::string setup_difference(const FileHeader& left, const FileHeader& right) {
+    const auto describe = [](const FileHeader& header) {
+        detail::DescriptionWriter describer;
+        describer("game", header.identity.game);
+        describer("rules", header.identity.rules);
+        describer("assets", header.identity.assets);
+        describer("input_layout", header.identity.input_layout);
+        describer("input_bytes", header.identity.input_bytes);
+        describer("tick_rate", header.settings.tick_rate);
+        describer("seats", header.settings.seats);
+        return describer.take();
+    };
+    const Result<StateDiff> diff = diff_descriptions(describe(left), describe(right));
+    return diff ? to_string(*diff) : diff.error().message;
+}
+
+ReplayDiff hashes_part(const ReplayReader& left, const ReplayReader& right, std::string_view how) {
+    std::string message = "the replays part on tick " + std::to_string(left.tick()) + ": ";
+    message.append(how).append(" (hashes ending in ").append(hash_text(left.hash()).substr(8));
+    message.append(" against ").append(hash_text(right.hash()).substr(8)).append(")");
+    return {ReplayDiff::Kind::hashes, left.tick(), {}, message};
+}
+
+Result<ReplayDiff> inputs_part(const ReplayReader& left, const ReplayReader& right,
+                               const DiffOptions& options) {
+    const Identity& identity = left.header().identity;
+    auto fields = diff_descriptions(describe_record(identity, left.record(), right.record()),
+                                    describe_record(identity, right.record(), left.record()), options);
+    if (!fields) {
+        return fields.error();
+    }
+    const std::string message = "the replays part on tick " + std::to_string(left.tick()) +
+                                ": the inputs differ" + (fields->count != 0 ? "\n" : " in their padding") +
+                                to_string(*fields);
+    return ReplayDiff{ReplayDiff::Kind::inputs, left.tick(), std::move(*fields), message};
+}
+
+Result<ReplayDiff> compare_ticks(ReplayReader& left, ReplayReader& right, const DiffOptions& options) {
+    const std::uint32_t first = left.tick();
+    if (left.hash() != right.hash()) {
+        return hashes_part(left, right, "the first states that both have differ");
+    }
+    for (;;) {
+        const std::uint32_t agreed = left.tick();
+        const Result<bool> more_left = next_tick(left);
+        const Result<bool> more_right = next_tick(right);
+        if (!more_left || !more_right) {
+            return more_left ? more_right.error() : more_left.error();
+        }
+        if (!*more_left || !*more_right) {
+            std::string message =
+                "the replays agree on ticks " + std::to_string(first) + " to " + std::to_string(agreed);
+            if (*more_left != *more_right) {
+                message += *more_left ? ", where the second ends" : ", where the first ends";
+            }
+            return ReplayDiff{ReplayDiff::Kind::none, agreed, {}, message};
+        }
+        if (!simulate_alike(left.record(), right.record())) {
+            return inputs_part(left, right, options);
+        }
+        if (left.hash() != right.hash()) {
+            return hashes_part(left, right, "the same inputs led to different states");
+        }
+    }
+}
+
+}  // namespace
+
+Result<ReplayDiff> diff_replays(const Source& left, const Source& right, const DiffOptions& options) {
+    auto left_reader = ReplayReader::open(left, options.progress);
+    auto right_reader = ReplayReader::open(right);
+    if (!left_reader || !right_reader) {
+        return left_reader ? right_reader.error() : left_reader.error();
+    }
+    if (const std::string how = setup_difference(left_reader->header(), right_reader->header());
+        !how.empty()) {
+        return ReplayDiff{ReplayDiff::Kind::setup, 0, {}, "the replays are set up differently\n" + how};
+    }
+    const std::uint32_t first = std::max(left_reader->tick(), right_reader->tick());
+    ReplayReader& earlier = left_reader->tick() < first ? *left_reader : *right_reader;
+    while (earlier.tick() < first) {
+        const Result<bool> more = next_tick(earlier);
+        if (!more) {
+            return more.error();
+        }
+        if (!*more) {
+            return ReplayDiff{ReplayDiff::Kind::no_overlap,
+                              first,
+                              {},
+                              "the replays have no tick in common: one ends on tick " +
+                                  std::to_string(earlier.tick()) + " and the other begins on tick " +
+                                  std::to_string(first)};
+        }
+    }
+    return compare_ticks(*left_reader, *right_reader, options);
+}
+
+}  // namespace instep
