@@ -40,8 +40,11 @@ std::int64_t direction_of(std::int64_t x, std::int64_t y) {
     const int excess = std::max(0, 8 - std::countl_zero(width | height));
     const auto run = static_cast<std::int64_t>(std::max(width, height) >> excess);
     const auto rise = static_cast<std::int64_t>(std::min(width, height) >> excess);
+    if (run == 0) {
+        return 0;
+    }
     // Turning back by the nearest tabled slope leaves at most 1 / 32, where four terms are good to 4e-15.
-    const std::int64_t k = detail::round_div(rise * slope_steps, run);
+    const std::int64_t k = (rise * slope_steps + run / 2) / run;
     std::int64_t angle = arctangent_table[static_cast<std::size_t>(k)] +
                          arctangent_series(rise * slope_steps - run * k, run * slope_steps + rise * k, 7);
     angle = height > width ? straight_angle / 2 - angle : angle;
