@@ -3,15 +3,6 @@
 namespace instep::detail {
 namespace {
 
-Status check_metadata(const Metadata& metadata) {
-    const std::size_t size = to_bytes(metadata).size();
-    if (size > max_metadata_bytes) {
-        return Error{"the metadata has " + std::to_string(size) + " bytes; the limit is " +
-                     std::to_string(max_metadata_bytes)};
-    }
-    return {};
-}
-
 Status check_header(const FileHeader& header) {
     if (header.identity.input_bytes > max_input_bytes) {
         return Error{"an input has " + std::to_string(header.identity.input_bytes) + " bytes; the limit is " +
@@ -56,9 +47,6 @@ Status add_header(ChunkWriter& chunks, const FileHeader& header) {
 }
 
 Status add_ending(ChunkWriter& chunks, const Ending& ending) {
-    if (Status status = check_metadata(ending.metadata); !status) {
-        return status;
-    }
     const std::uint64_t offset = chunks.offset();
     return chunks.add(ChunkType::end, [&](Writer& writer) {
         writer.value(ending.last_tick);
@@ -155,6 +143,15 @@ CapturedState read_state(Reader& reader) {
     state.snapshot = read_blob(reader, max_snapshot_bytes);
     state.description = read_blob(reader, max_chunk_bytes);
     return state;
+}
+
+Status check_metadata(const Metadata& metadata) {
+    const std::size_t size = to_bytes(metadata).size();
+    if (size > max_metadata_bytes) {
+        return Error{"the metadata has " + std::to_string(size) + " bytes; the limit is " +
+                     std::to_string(max_metadata_bytes)};
+    }
+    return {};
 }
 
 Status check_snapshot_size(std::size_t size) {

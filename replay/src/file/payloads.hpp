@@ -68,6 +68,7 @@ Status expect_ending(ChunkReader& chunks);
 void write_state(Writer& writer, const CapturedState& state);
 CapturedState read_state(Reader& reader);
 
+Status check_metadata(const Metadata& metadata);
 Status check_snapshot_size(std::size_t size);
 
 /// `check_compatible`, with the file's name in the error.

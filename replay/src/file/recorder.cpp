@@ -101,6 +101,10 @@ public:
         if (!is_open() || !flush()) {
             return status_;
         }
+        // Refused before anything changes, so that the caller can finish without it.
+        if (Status status = detail::check_metadata(metadata); !status) {
+            return status;
+        }
         if (last_state != nullptr && keyframe_ticks_ != 0 && !has_keyframe_of_tick()) {
             last_state->save(snapshot_);
             if (has_room(1, last_keyframe_allowance)) {
