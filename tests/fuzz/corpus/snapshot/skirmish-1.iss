@@ -1,0 +1,1 @@
+../../../replay/samples/skirmish-1.iss

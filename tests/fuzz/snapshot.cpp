@@ -1,0 +1,10 @@
+// Loads a snapshot and steps it.
+
+#include "replay/fuzzing.hpp"
+#include "replay/matches.hpp"
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+    static const instep::GameSimulation<instep::test::Skirmish> game;
+    instep::test::exercise_snapshot({data, size}, game);
+    return 0;
+}
