@@ -72,6 +72,15 @@ TEST_CASE("at any moment the file lacks at most half a second") {
     CHECK(recorder.bytes_written() == fs::file_size(path));
 }
 
+TEST_CASE("a slowed match is still written every half second") {
+    Bytes bytes;
+    GameSimulation<Skirmish> state;
+    Recorder recorder = Recorder::start(memory_output(bytes), state, {.settings = {.seats = 4}}).value();
+    REQUIRE(recorder.append({.is_tick = false, .events = {{StreamEvent::Kind::speed, 0, 10, {}}}}, state));
+    REQUIRE(append_until(recorder, state, 7));
+    CHECK(inspect_file(Source::memory(bytes))->replay.last_tick == 6);
+}
+
 TEST_CASE("a file is not overwritten unasked, nor by an output that is never used") {
     const ScratchFolder folder;
     const fs::path path = folder.path() / "kept";

@@ -32,22 +32,31 @@ struct LongMatch {
     [[nodiscard]] std::uint64_t stream_bytes() const { return info.file_bytes - info.replay.keyframe_bytes; }
 };
 
-/// Four players, who each move a stick to a new place six times a second.
-LongMatch play_long_match(std::uint32_t ticks, std::size_t cargo_bytes) {
+using Play = decltype(BotMatch::play);
+
+/// Each of four players flicks a stick to a new place six times a second.
+void flick_sticks(const Simulation& /*state*/, std::uint32_t /*tick*/, Record& record, Random& random) {
+    for (std::size_t seat = 0; seat < 4; ++seat) {
+        if (random.below(10) == 0) {
+            record.inputs[2 * seat] = static_cast<std::uint8_t>(random.next());
+            record.inputs[2 * seat + 1] = static_cast<std::uint8_t>(random.next());
+        }
+    }
+}
+
+/// Every axis of every stick moves by up to 4 on every tick.
+void stir_sticks(const Simulation& /*state*/, std::uint32_t /*tick*/, Record& record, Random& random) {
+    for (std::uint8_t& axis : record.inputs) {
+        axis = static_cast<std::uint8_t>(axis + random.between(-4, 4));
+    }
+}
+
+LongMatch play_long_match(std::uint32_t ticks, std::size_t cargo_bytes, const Play& play = flick_sticks) {
     const ScratchFolder folder;
     const std::filesystem::path path = folder.path() / "long.isr";
     Laden start;
     start.cargo.resize(cargo_bytes);
     const GameSimulation<Laden> game(start);
-    const auto play = [](const Simulation& /*state*/, std::uint32_t /*tick*/, Record& record,
-                         Random& random) {
-        for (std::size_t seat = 0; seat < 4; ++seat) {
-            if (random.below(10) == 0) {
-                record.inputs[2 * seat] = static_cast<std::uint8_t>(random.next());
-                record.inputs[2 * seat + 1] = static_cast<std::uint8_t>(random.next());
-            }
-        }
-    };
     LongMatch match;
     match.recording_heap = peak_heap_during([&] {
         REQUIRE(record_golden(create_file(path).value(), game, {.ticks = ticks, .players = 4, .play = play}));
@@ -123,15 +132,17 @@ TEST_CASE("a warm tick, hash, save and copy allocate nothing") {
 }
 
 TEST_CASE("measure long replays", "[.measure]") {
-    std::cout
-        << "hours  state B  stream B  file B  keyframes  recording heap B  verifying heap B  verifying s\n";
-    for (const auto& [hours, cargo_bytes] : {std::pair(1U, 0U), {10U, 0U}, {1U, 20'000U}, {10U, 20'000U}}) {
-        const LongMatch match = play_long_match(hours * ticks_an_hour, cargo_bytes);
-        std::cout << hours << "  " << cargo_bytes + 38 << "  " << match.stream_bytes() << "  "
-                  << match.info.file_bytes << "  " << match.info.replay.keyframes << "  "
-                  << match.recording_heap << "  " << match.verifying_heap << "  " << match.verifying_seconds
-                  << '\n';
-    }
+    const auto measure = [](std::string_view name, const LongMatch& match) {
+        std::cout << name << ": stream " << match.stream_bytes() << " B, file " << match.info.file_bytes
+                  << " B, " << match.info.replay.keyframes << " keyframes, heap " << match.recording_heap
+                  << " B recording and " << match.verifying_heap << " B verifying, verified in "
+                  << match.verifying_seconds << " s\n";
+    };
+    measure("1 hour, 20 kB state", play_long_match(ticks_an_hour, 20'000));
+    measure("10 hours, 20 kB state", play_long_match(10 * ticks_an_hour, 20'000));
+    measure("1 hour, tiny state", play_long_match(ticks_an_hour, 0));
+    measure("10 hours, tiny state", play_long_match(10 * ticks_an_hour, 0));
+    measure("1 hour, tiny state, sticks never still", play_long_match(ticks_an_hour, 0, stir_sticks));
 }
 
 }  // namespace instep::test

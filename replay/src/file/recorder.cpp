@@ -1,5 +1,7 @@
 #include <instep/replay/recorder.hpp>
 
+#include <algorithm>
+
 #include <instep/replay/hash.hpp>
 
 #include "file/payloads.hpp"
@@ -15,6 +17,7 @@ constexpr std::uint64_t keyframe_share = 2;
 constexpr std::uint64_t last_keyframe_allowance = std::uint64_t{1} << 20;
 /// What a keyframe takes besides its snapshot, at most.
 constexpr std::uint64_t keyframe_overhead = 32;
+constexpr std::uint32_t normal_speed = 100;
 
 }  // namespace
 
@@ -23,7 +26,7 @@ public:
     Implementation(std::unique_ptr<Output> output, const RecorderOptions& options, std::size_t input_bytes)
         : output_(std::move(output)),
           coder_(options.settings.seats, input_bytes),
-          flush_ticks_(std::max(options.settings.tick_rate / 2, 1U)),
+          tick_rate_(options.settings.tick_rate),
           keyframe_ticks_(std::uint64_t{options.keyframe_seconds} * options.settings.tick_rate),
           tick_(options.first_tick) {}
 
@@ -50,6 +53,9 @@ public:
             return note(
                 Error{"cannot record after tick " + std::to_string(tick_) + ": " + coded.error().message});
         }
+        for (const StreamEvent& event : record.events) {
+            speed_ = event.kind == StreamEvent::Kind::speed ? std::min(event.value, normal_speed) : speed_;
+        }
         if (!record.is_tick) {
             return flush();
         }
@@ -57,7 +63,8 @@ public:
             records_.push_back(static_cast<std::uint8_t>(short_hash(hash) >> shift));
         }
         ++tick_;
-        if (++waiting_ticks_ < flush_ticks_ && records_.size() < max_waiting_bytes) {
+        if (++waiting_ticks_ < tick_rate_ * speed_ / normal_speed / 2 &&
+            records_.size() < max_waiting_bytes) {
             return {};
         }
         close_records();
@@ -173,7 +180,9 @@ private:
     StreamCoder coder_;
     detail::KeyframeIndex index_;
     Status status_;
-    std::uint32_t flush_ticks_;
+    std::uint32_t tick_rate_;
+    /// In percent, counting a match that runs fast as one at normal speed.
+    std::uint32_t speed_ = normal_speed;
     std::uint64_t keyframe_ticks_;
     std::uint32_t tick_;
     std::uint32_t waiting_ticks_ = 0;

@@ -120,6 +120,18 @@ class GameSimulation final : public Simulation {
     static_assert(full_tick ||
                       !(has_command<Game> || has_profile<Game> || has_context<Game> || has_effect<Game>),
                   "instep: a game with a Command, Profile, Context or Effect needs 'void tick(Tick<Game>&)'");
+    // A hook of the wrong shape would otherwise be passed over in silence.
+    static constexpr bool predicts = requires(const Input& last) { Game::predict(last); };
+    static constexpr bool restores_with_context = requires(Game & game, const Context& context) {
+        game.restored(context);
+    };
+    static constexpr bool restores_alone = requires(Game & game) { game.restored(); };
+    static_assert(
+        predicts || !requires { &Game::predict; },
+        "instep: the hook must be 'static Input predict(const Input& last)'");
+    static_assert(
+        restores_with_context || restores_alone || !requires { &Game::restored; },
+        "instep: the hook must be 'restored()' or 'restored(const Context&)'");
     using GameTick = Tick<std::conditional_t<full_tick, Game, Input>>;
 
 public:
@@ -207,7 +219,7 @@ public:
     [[nodiscard]] Status check_profile(ByteView profile) const override { return check<Profile>(profile); }
 
     void predict_input([[maybe_unused]] std::span<std::uint8_t> input) const noexcept override {
-        if constexpr (requires(const Input& last) { Game::predict(last); }) {
+        if constexpr (predicts) {
             encode_input<Input>(Game::predict(decode_input<Input>(input)), input);
         }
     }
@@ -265,9 +277,9 @@ private:
 
     Status call_restored([[maybe_unused]] Game& loaded) const {
         const auto call = [&] {
-            if constexpr (requires { loaded.restored(*shared_->options.context); }) {
+            if constexpr (restores_with_context) {
                 return loaded.restored(*shared_->options.context);
-            } else if constexpr (requires { loaded.restored(); }) {
+            } else if constexpr (restores_alone) {
                 return loaded.restored();
             }
         };
@@ -308,7 +320,8 @@ private:
                 }
             } else if (event.kind == StreamEvent::Kind::leave) {
                 player.left = true;
-                player.leave_reason = static_cast<LeaveReason>(event.value);
+                const bool known = event.value <= static_cast<std::uint32_t>(LeaveReason::kicked);
+                player.leave_reason = known ? static_cast<LeaveReason>(event.value) : LeaveReason::quit;
             } else if (event.kind == StreamEvent::Kind::command && has_command<Game>) {
                 if (auto command = from_bytes<Command>(event.data)) {
                     commands_.push_back({event.seat, std::move(*command)});

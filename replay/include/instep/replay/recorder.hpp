@@ -19,7 +19,7 @@ struct RecorderOptions {
     std::uint32_t keyframe_seconds = 5;
 };
 
-/// Streams a match to a replay file. It writes after every half second of ticks and after every notice, so a
+/// Streams a match to a replay file. It writes after every half second of play and after every notice, so a
 /// killed process leaves a file that lacks no more than that. Its memory does not grow with the match.
 ///
 /// The first failure sticks: later calls do nothing and return it again, and what was written still opens.
