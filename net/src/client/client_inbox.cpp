@@ -1,0 +1,239 @@
+// What a client does with all that the host sends. A handler fails only on what no sound host would send.
+
+#include <instep/replay/text.hpp>
+
+#include "client/client.hpp"
+#include "client/desync_witness.hpp"
+#include "protocol/checks.hpp"
+
+namespace instep::net {
+namespace {
+
+constexpr std::size_t max_peers = 1 + max_seats + max_spectators;
+// Keeps sums of ticks from overflow.
+constexpr std::uint32_t max_first_tick = 1U << 31U;
+
+// The host has made its text printable already. Escaping that again would double its backslashes, so this is
+// only for a host that has not.
+std::string host_text(const std::string& text) {
+    constexpr std::size_t limit = 2000;
+    std::string plain = text;
+    std::erase(plain, '\\');
+    return text.size() <= limit && printable(plain, limit) == plain ? text : printable(text, limit);
+}
+
+}  // namespace
+
+void Client::read_packet(ByteView packet) {
+    if (!connection_) {
+        return;
+    }
+    const ByteView note = connection_->receive(packet, now());
+    Status status = read_frames(Lane::main);
+    // The side lane can overtake the welcome.
+    status = status && welcomed_ ? read_frames(Lane::side) : status;
+    if (status && !note.empty() && following_) {
+        if (decode_note(note, peer().default_input.size(), host_note_)) {
+            match_->observe(host_note_, connection_->meter(), now());
+        } else {
+            status = Error{"a note is malformed"};
+        }
+    }
+    if (!status) {
+        fail(CloseReason::protocol, "sent nonsense: " + status.error().message);
+    }
+}
+
+Status Client::read_frames(Lane lane) {
+    while (const std::optional<Frame> frame = connection_->next_frame(lane)) {
+        if (frame->kind == FrameKind::entry) {
+            if (!following_) {
+                return Error{"a tick came before its match"};
+            }
+            match_->feed().push(frame->bytes);
+            continue;
+        }
+        Result<ToClient> message = decode_to_client(frame->bytes);
+        if (!message) {
+            return Error{"a message is malformed: " + message.error().message};
+        }
+        if (!std::holds_alternative<Goodbye>(*message) &&
+            std::holds_alternative<Welcome>(*message) == welcomed_) {
+            return Error{"the welcome must come first, and once"};
+        }
+        if (Status status = std::visit([&](auto& body) { return handle(std::move(body)); }, *message);
+            !status) {
+            return status;
+        }
+    }
+    return connection_->fault().empty() ? Status() : Error{connection_->fault()};
+}
+
+Status Client::check_peer(const PeerUpdate& update) const {
+    const bool own = update.id == peer().id;
+    Status status =
+        check_range("the number of a peer's seats", std::ssize(update.seats), own ? std::ssize(profiles_) : 0,
+                    own ? std::ssize(profiles_) : max_local_players);
+    for (const auto& [seat, profile] : update.seats) {
+        status = first_failure({status, check_range("a seat", seat, 0, peer().rules.settings.seats - 1),
+                                check_profile(*peer().game, profile)});
+    }
+    if (peer().peers.size() >= max_peers && peer().find_peer(update.id) == nullptr) {
+        return Error{"there are more than " + std::to_string(max_peers) + " peers"};
+    }
+    return status;
+}
+
+Status Client::handle(const Welcome& welcome) {
+    const auto lists = [&](PeerId id) {
+        return std::any_of(welcome.peers.begin(), welcome.peers.end(),
+                           [&](const PeerUpdate& update) { return update.id == id; });
+    };
+    if (Status status = check_rules(welcome.rules); !status) {
+        return status;
+    }
+    if (welcome.id == host_peer || welcome.peers.size() > max_peers || !lists(welcome.id)) {
+        return Error{"the welcome does not list this peer"};
+    }
+    if (match_ && (welcome.rules.settings != peer().rules.settings ||
+                   welcome.rules.rollback != peer().rules.rollback)) {
+        // Another host has taken the address, so the old match is over.
+        if (Playback* playing = match_->playback()) {
+            playing->abandon();
+        }
+        match_.reset();
+    }
+    recognised_ = admitted_ && ticket_ == welcome.ticket;
+    ticket_ = welcome.ticket;
+    peer().id = welcome.id;
+    peer().rules = welcome.rules;
+    welcomed_ = true;
+    if (admitted_) {
+        peer().events.push_back({.kind = SessionEvent::Kind::reconnected, .peer = welcome.id});
+    }
+    if (!recognised_) {
+        peer().events.push_back({.kind = SessionEvent::Kind::admitted, .peer = welcome.id});
+    }
+    admitted_ = true;
+
+    for (const PeerInfo& known : std::vector(peer().peers)) {
+        if (!lists(known.id)) {
+            peer().remove_peer(known.id, CloseReason::timed_out, "it left while this peer was away");
+        }
+    }
+    for (const PeerUpdate& update : welcome.peers) {
+        if (Status status = handle(update); !status) {
+            return status;
+        }
+    }
+    if (const std::optional<bool> ready = std::exchange(ready_wish_, std::nullopt)) {
+        send(*connection_, SetReady{*ready});
+    }
+    return {};
+}
+
+Status Client::handle(const Goodbye& goodbye) {
+    const bool known = goodbye.reason <= CloseReason::protocol;
+    goodbye_ = Goodbye{known ? goodbye.reason : CloseReason::protocol, host_text(goodbye.text)};
+    return {};
+}
+
+Status Client::handle(const PeerUpdate& update) {
+    Status status = check_peer(update);
+    if (status) {
+        peer().update_peer(to_info(update));
+    }
+    return status;
+}
+
+Status Client::handle(const PeerGone& gone) {
+    if (gone.id == peer().id) {
+        return Error{"it says that this peer is gone"};
+    }
+    peer().remove_peer(gone.id, gone.why.reason, host_text(gone.why.text));
+    return {};
+}
+
+Status Client::handle(const Begin& begin) {
+    Status status = first_failure({
+        check_range("the number of players", std::ssize(begin.commands), std::ssize(profiles_),
+                    std::ssize(profiles_)),
+        check_range("the speed", begin.speed, min_speed, max_speed, "%"),
+        check_range("the first tick", begin.tick, 0, max_first_tick),
+    });
+    const bool same_match = match_ && match_->feed().match() == begin.match;
+    if (status && begin.resumed && (!same_match || match_->playback() == nullptr)) {
+        status = Error{"it resumes a match that this peer is not in"};
+    }
+    if (!status) {
+        return status;
+    }
+    if (!begin.resumed) {
+        auto next = std::make_unique<ClientMatch>(peer(), players(), begin);
+        if (match_) {
+            next->outbox() = std::move(match_->outbox());
+            match_->give_up();
+        }
+        match_ = std::move(next);
+    }
+    match_->connect(begin, local_seats());
+    match_->outbox().begin(begin, local_seats(), recognised_);
+    following_ = true;
+    return {};
+}
+
+Status Client::handle(Snapshot snapshot) {
+    snapshot_ = std::move(snapshot);
+    return {};
+}
+
+Status Client::handle(Heard heard) {
+    Status status = check_message(heard.message, 0);
+    if (status) {
+        peer().events.push_back(
+            {.kind = SessionEvent::Kind::message, .peer = heard.sender, .data = std::move(heard.message)});
+    }
+    return status;
+}
+
+Status Client::handle(const SetDelay& order) {
+    Status status = check_delay(order.ticks);
+    if (status) {
+        players().set_delay(order.seat, order.ticks);
+    }
+    return status;
+}
+
+Status Client::handle(const HashQuery& query) {
+    if (following_ && match_->playback() != nullptr && query.epoch == match_->epoch()) {
+        answer_query(query, match_->playback()->timeline(), *connection_);
+    }
+    return {};
+}
+
+Status Client::handle(const Verdict& verdict) {
+    ++peer().stats.desyncs;
+    peer().events.push_back(
+        {.kind = SessionEvent::Kind::desync,
+         .tick = verdict.tick,
+         .peer = verdict.peer,
+         .seat = verdict.seat ? std::optional<int>(*verdict.seat % max_seats) : std::nullopt,
+         .text = host_text(verdict.text)});
+    return {};
+}
+
+Status Client::handle(ReportFile report) {
+    if (peer().reports < max_desync_reports) {
+        peer().publish_report(report.tick, peer().id, std::move(report.file));
+    }
+    return {};
+}
+
+Status Client::handle(const Resynchronise& order) {
+    if (following_) {
+        match_->expect_resynchronisation(order);
+    }
+    return {};
+}
+
+}  // namespace instep::net

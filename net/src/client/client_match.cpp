@@ -1,0 +1,212 @@
+#include "client/client_match.hpp"
+
+namespace instep::net {
+
+ClientMatch::ClientMatch(PeerState& peer, LocalPlayers& players, const Begin& begin)
+    : peer_(&peer),
+      players_(&players),
+      feed_(begin, peer.rules.settings, peer.default_input.size()),
+      paused_at_first_(begin.paused),
+      first_speed_(begin.speed),
+      host_speed_(begin.speed),
+      host_has_run_(begin.tick > 0),
+      expected_(Expected{begin.epoch, begin.tick, feed_.baseline()}) {}
+
+void ClientMatch::connect(const Begin& begin, std::vector<int> seats) {
+    players_->close();
+    seats_ = std::move(seats);
+    tag_ = begin.tag;
+    epoch_ = begin.epoch;
+    connected_ = true;
+    pacer_ = Pacer();
+}
+
+void ClientMatch::disconnect() {
+    connected_ = false;
+    waiting_for_ = 0;
+    players_->close();
+    if (playback_ != nullptr) {
+        expected_.reset();
+    }
+}
+
+bool ClientMatch::expects(const Snapshot& snapshot) const {
+    return expected_ && snapshot.match == feed_.match() && snapshot.tick == expected_->tick;
+}
+
+void ClientMatch::attach(Playback& playback) {
+    playback_ = &playback;
+    playback_->inherit(paused_at_first_, first_speed_);
+    expected_.reset();
+}
+
+void ClientMatch::expect_resynchronisation(const Resynchronise& order) {
+    // The stream after this tick comes behind the order, so none of it has been played.
+    if (playback_ == nullptr || order.tick < playback_->confirmed()) {
+        return;
+    }
+    expected_ = Expected{order.epoch, order.tick};
+    if (order.tick == playback_->confirmed()) {
+        expected_->record = playback_->timeline().record(order.tick);
+    }
+}
+
+bool ClientMatch::has_reached_expected() const {
+    return expected_ && expected_->record;
+}
+
+const Record& ClientMatch::origin_record() const {
+    return *expected_->record;
+}
+
+void ClientMatch::resynchronise(Origin origin) {
+    playback_->resynchronise(std::move(origin), expected_->since);
+    epoch_ = expected_->epoch;
+    expected_.reset();
+}
+
+void ClientMatch::advance_clock(Time elapsed, Time now) {
+    pacer_.advance(elapsed, ticks_per_second(peer_->rules.settings, host_speed_), now);
+}
+
+void ClientMatch::observe(const HostNote& note, const LinkMeter& link, Time now) {
+    if (!connected_ || note.tag != tag_) {
+        return;
+    }
+    host_speed_ = note.speed;
+    host_has_run_ = host_has_run_ || note.position > 0;
+    waiting_for_ = note.waiting_for;
+    link_ = link_in_ticks(link.round_trip(), link.jitter(), link.loss(),
+                          ticks_per_second(peer_->rules.settings, note.speed));
+    if (link.has_round_trip()) {
+        players_->follow(needed_delay(link_, peer_->rules.rollback), now);
+    }
+    // A spectator gives up a little more time, to be sure of a smooth picture.
+    const double lag = seats_.empty() ? link_.round_trip / 2 + link_.margin + 2
+                                      : player_lag(link_, players_->shortest_delay(), peer_->rules.rollback);
+    pacer_.observe(note.position, note.running, link_.round_trip / 2, lag, now);
+    if (playback_ != nullptr) {
+        peer_->stats.agreed_tick = std::min(note.agreed_tick, playback_->confirmed());
+        feed_.add_hints(note.hints, playback_->confirmed());
+    }
+}
+
+void ClientMatch::confirm_through(std::uint32_t tick) {
+    while (const Record* record = playback_->ended() ? nullptr : feed_.peek()) {
+        // The end waits for a state that is on its way, so that all peers finish on the same hash.
+        const bool holds_end = expected_ && std::any_of(record->events.begin(), record->events.end(),
+                                                        [](const StreamEvent& event) {
+                                                            return event.kind == StreamEvent::Kind::end;
+                                                        });
+        if (holds_end || (record->is_tick && playback_->confirmed() >= tick)) {
+            return;
+        }
+        playback_->apply(*record);
+        outbox_.on_confirmed(*record, playback_->confirmed());
+        if (expected_ && record->is_tick && playback_->confirmed() == expected_->tick) {
+            expected_->record = *record;
+        } else if (expected_ && record->is_tick && expected_->record) {
+            expected_->since.push_back(*record);
+        }
+        feed_.pop();
+    }
+}
+
+// Once this peer sends inputs the others wait for them, so it begins only when it can keep up.
+bool ClientMatch::is_caught_up() const {
+    const double usual_gap = peer_->rules.rollback + max_tick_debt + link_.round_trip + 2;
+    return pacer_.synchronised() && pacer_.position() - playback_->confirmed() <= usual_gap;
+}
+
+void ClientMatch::send_inputs(Connection& connection, const SessionBase::InputSource& source) {
+    if (seats_.empty() || playback_->ended()) {
+        return;
+    }
+    if (!players_->is_open()) {
+        if (!is_caught_up()) {
+            return;
+        }
+        players_->open(seats_, playback_->confirmed() + 1);
+        input_coder_ = StreamCoder(seats_.size(), peer_->default_input.size());
+        send(connection, InputsFrom{feed_.match(), playback_->confirmed() + 1});
+    }
+    players_->read(
+        static_cast<std::uint32_t>(std::min<double>(pacer_.position(), playback_->shown() + max_tick_debt)),
+        source);
+    players_->hand_over([&](const Record& inputs) {
+        entry_.clear();
+        input_coder_.encode(inputs, entry_);
+        connection.send(Lane::main, FrameKind::entry, entry_);
+    });
+    players_->forget_through(playback_->confirmed());
+}
+
+// Only a player who is in the game predicts. Until then there is no input of its own to show sooner.
+std::uint32_t ClientMatch::window() const {
+    const SeatSet present = playback_->timeline().record(playback_->confirmed()).present;
+    return players_->is_open() && (present & seat_bit(seats_.front())) != 0 ? peer_->rules.rollback : 0;
+}
+
+void ClientMatch::play(Connection* connection, const SessionBase::InputSource& source) {
+    if (playback_ == nullptr || playback_->ended()) {
+        return;
+    }
+    if (host_has_run_) {
+        playback_->start();
+    }
+    const double position = pacer_.position();
+    const double long_past = max_tick_debt + peer_->rules.settings.tick_rate / 4.0;
+    peer_->effects.set_catching_up(position - playback_->shown() > long_past);
+    const bool sends = connected_ && connection != nullptr;
+    if (sends) {
+        send_inputs(*connection, source);
+    }
+    confirm_through(playback_->goal(position));
+    playback_->show(position, window(), [&](std::uint32_t tick, Record& guess) {
+        feed_.correct(tick, guess);
+        players_->correct(tick, guess);
+    });
+    if (sends) {
+        send_inputs(*connection, source);
+        outbox_.send_new(*connection);
+    }
+}
+
+void ClientMatch::play_out(std::uint32_t ticks) {
+    disconnect();
+    if (playback_ != nullptr && !playback_->ended()) {
+        confirm_through(playback_->confirmed() + ticks);
+        playback_->show(playback_->confirmed(), 0, {});
+    }
+}
+
+void ClientMatch::give_up() {
+    constexpr std::uint32_t ticks_at_once = 600;
+    play_out(ticks_at_once);
+    if (playback_ == nullptr || playback_->ended()) {
+        return;
+    }
+    if (playback_->started() && peer_->recording.is_busy()) {
+        peer_->events.push_back({.kind = SessionEvent::Kind::warning,
+                                 .text = "the recording has stopped: this peer missed the ticks after " +
+                                         std::to_string(playback_->confirmed())});
+    }
+    playback_->abandon();
+}
+
+std::optional<ClientNote> ClientMatch::progress() const {
+    if (playback_ == nullptr || !connected_) {
+        return std::nullopt;
+    }
+    return ClientNote{epoch_, playback_->confirmed(),
+                      static_cast<std::uint32_t>(playback_->confirmed_hash().running)};
+}
+
+double ClientMatch::ticks_ahead() const {
+    if (playback_ == nullptr || playback_->ended() || playback_->paused() || !pacer_.synchronised()) {
+        return 0;
+    }
+    return playback_->shown() + playback_->fraction() - pacer_.position() + pacer_.ahead();
+}
+
+}  // namespace instep::net

@@ -1,0 +1,94 @@
+#pragma once
+
+#include "client/command_outbox.hpp"
+#include "client/feed.hpp"
+#include "play/local_players.hpp"
+#include "play/playback.hpp"
+
+namespace instep::net {
+
+/// One match on a client: plays the host's stream on a clock that follows the host's, and sends the inputs.
+class ClientMatch {
+public:
+    ClientMatch(PeerState& peer, LocalPlayers& players, const Begin& begin);
+
+    [[nodiscard]] Feed& feed() { return feed_; }
+    [[nodiscard]] const Feed& feed() const { return feed_; }
+
+    /// Starts on the stream of this connection.
+    void connect(const Begin& begin, std::vector<int> seats);
+    /// The connection is gone, and with it all that was expected on it.
+    void disconnect();
+
+    /// True if this is the snapshot that the match waits for, to begin or after a desync.
+    [[nodiscard]] bool expects(const Snapshot& snapshot) const;
+    /// Null until the first snapshot is loaded.
+    [[nodiscard]] Playback* playback() const { return playback_; }
+    void attach(Playback& playback);
+
+    void expect_resynchronisation(const Resynchronise& order);
+    /// True once the stream has been played up to the expected snapshot, or has yet to begin.
+    [[nodiscard]] bool has_reached_expected() const;
+    /// The record of the expected snapshot's tick.
+    [[nodiscard]] const Record& origin_record() const;
+    void resynchronise(Origin origin);
+
+    /// Takes a note of the host's.
+    void observe(const HostNote& note, const LinkMeter& link, Time now);
+
+    /// Lets time pass on the clock. It comes before the update's notes.
+    void advance_clock(Time elapsed, Time now);
+
+    /// Reads and sends inputs, and simulates what is due. The connection is null during an outage.
+    void play(Connection* connection, const SessionBase::InputSource& source);
+
+    /// Simulates up to `ticks` of what has come, whatever the clock says.
+    void play_out(std::uint32_t ticks);
+
+    /// Makes way for another match, or for a new start of this one. What has come is played if it is little.
+    void give_up();
+
+    /// What to tell the host, once there is a state.
+    [[nodiscard]] std::optional<ClientNote> progress() const;
+    [[nodiscard]] std::uint8_t epoch() const { return epoch_; }
+    [[nodiscard]] SeatSet waiting_for() const { return waiting_for_; }
+    [[nodiscard]] double ticks_ahead() const;
+
+    [[nodiscard]] CommandOutbox& outbox() { return outbox_; }
+
+private:
+    // A snapshot that is on its way, and what has been confirmed since its tick.
+    struct Expected {
+        std::uint8_t epoch = 0;
+        std::uint32_t tick = 0;
+        std::optional<Record> record;
+        std::vector<Record> since;
+    };
+
+    void confirm_through(std::uint32_t tick);
+    void send_inputs(Connection& connection, const SessionBase::InputSource& source);
+    [[nodiscard]] bool is_caught_up() const;
+    [[nodiscard]] std::uint32_t window() const;
+
+    PeerState* peer_;
+    LocalPlayers* players_;
+    Playback* playback_ = nullptr;
+    Feed feed_;
+    CommandOutbox outbox_;
+    Pacer pacer_;
+    LinkTicks link_;
+    std::vector<int> seats_;
+    std::uint8_t tag_ = 0;
+    std::uint8_t epoch_ = 0;
+    bool connected_ = false;
+    bool paused_at_first_;
+    std::uint32_t first_speed_;
+    std::uint32_t host_speed_;
+    bool host_has_run_ = false;
+    SeatSet waiting_for_ = 0;
+    std::optional<Expected> expected_;
+    StreamCoder input_coder_;
+    Bytes entry_;
+};
+
+}  // namespace instep::net

@@ -1,0 +1,62 @@
+#include "client/command_outbox.hpp"
+
+#include "protocol/checks.hpp"
+
+namespace instep::net {
+
+void CommandOutbox::Queue::pop() {
+    bytes -= command_cost(orders.front().command);
+    orders.pop_front();
+    sent -= std::min<std::size_t>(sent, 1);
+    ++landed;
+}
+
+void CommandOutbox::begin(const Begin& begin, const std::vector<int>& seats, bool same_seats) {
+    if (!same_seats || begin.match != match_) {
+        queues_.clear();
+    }
+    match_ = begin.match;
+    counted_tick_ = begin.tick;
+    queues_.resize(seats.size());
+    for (std::size_t player = 0; player < seats.size(); ++player) {
+        Queue& queue = queues_[player];
+        while (queue.landed < begin.commands[player] && !queue.orders.empty()) {
+            queue.pop();
+        }
+        queue.seat = seats[player];
+        queue.landed = begin.commands[player];
+        queue.sent = 0;
+    }
+}
+
+Status CommandOutbox::add(std::size_t player, std::uint32_t tick, ByteView command) {
+    Queue& queue = queues_[player];
+    Status status = check_command_budget(queue.seat, queue.bytes, command);
+    if (status) {
+        queue.bytes += command_cost(command);
+        queue.orders.push_back(
+            {match_, static_cast<std::uint8_t>(player), tick, Bytes(command.begin(), command.end())});
+    }
+    return status;
+}
+
+void CommandOutbox::send_new(Connection& connection) {
+    for (Queue& queue : queues_) {
+        for (; queue.sent < queue.orders.size(); ++queue.sent) {
+            send(connection, queue.orders[queue.sent]);
+        }
+    }
+}
+
+void CommandOutbox::on_confirmed(const Record& record, std::uint32_t tick) {
+    for (const StreamEvent& event : record.events) {
+        for (Queue& queue : queues_) {
+            if (event.kind == StreamEvent::Kind::command && event.seat == queue.seat &&
+                tick > counted_tick_ && !queue.orders.empty()) {
+                queue.pop();
+            }
+        }
+    }
+}
+
+}  // namespace instep::net

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "play/timeline.hpp"
+#include "protocol/messages.hpp"
+
+namespace instep::net {
+
+/// One match's confirmed stream as a client receives it: the records that wait to be simulated, and the hints
+/// of what will follow them.
+class Feed {
+public:
+    Feed(const Begin& begin, const MatchSettings& settings, std::size_t input_bytes);
+
+    /// Says if the baseline was malformed, a record is, or too many wait.
+    [[nodiscard]] const std::optional<Goodbye>& failure() const { return failure_; }
+
+    [[nodiscard]] ResumePoint resume_point() const { return {match_, records_}; }
+    [[nodiscard]] MatchId match() const { return match_; }
+    /// The seats and inputs before the first record.
+    [[nodiscard]] const Record& baseline() const { return baseline_; }
+
+    void push(ByteView entry);
+    [[nodiscard]] std::size_t waiting() const { return entries_.size(); }
+
+    /// The next record, or null. It stays until `pop`.
+    const Record* peek();
+    void pop();
+
+    void add_hints(std::span<const Hint> hints, std::uint32_t confirmed);
+    /// Overwrites the guesses that there are hints for.
+    void correct(std::uint32_t tick, Record& guess) const;
+
+private:
+    MatchId match_;
+    std::uint64_t records_;
+    std::uint32_t seats_;
+    StreamCoder coder_;
+    Record baseline_;
+    std::deque<Bytes> entries_;
+    std::size_t waiting_bytes_ = 0;
+    Record next_;
+    bool decoded_ = false;
+    std::map<std::pair<std::uint32_t, std::uint8_t>, Bytes> hints_;
+    std::optional<Goodbye> failure_;
+};
+
+}  // namespace instep::net

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <variant>
+
+#include "host/door.hpp"
+#include "host/roster.hpp"
+
+namespace instep::net {
+
+/// A refusal, a member who returns, or a newcomer with the seats that it is to get.
+using Admission = std::variant<Goodbye, Member*, PeerInfo>;
+
+/// Decides on an applicant, and changes nothing.
+Admission decide_admission(const Applicant& applicant, Roster& roster, const PeerState& host,
+                           const HostOptions& options);
+
+}  // namespace instep::net

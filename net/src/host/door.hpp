@@ -1,0 +1,60 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include "host/farewells.hpp"
+#include "protocol/handshake.hpp"
+
+namespace instep::net {
+
+/// A stranger who has the password and has said what it wants.
+struct Applicant {
+    std::unique_ptr<Connection> connection;
+    JoinRequest request;
+};
+
+/// The host's side of the handshake. All that a stranger can make it spend is bounded here.
+class Door {
+public:
+    /// `salt` is zeros if there is no password.
+    Door(Transport& transport, Farewells& farewells, const Key& password, const Token& salt)
+        : transport_(&transport), farewells_(&farewells), password_(password), salt_(salt) {}
+
+    /// Takes an arrival on a connection that is nobody else's.
+    std::optional<Applicant> receive(const Arrival& arrival, Time now);
+
+    /// Hangs up on those who have taken too long.
+    void update(Time now);
+
+private:
+    static constexpr int max_unopened = 8;
+
+    struct Stranger {
+        Time since;
+        /// What a repeated hello is answered with.
+        Bytes answer;
+        /// From the hello until it is handed on.
+        std::unique_ptr<Connection> connection;
+        Token proof{};
+        /// It has the wrong password, by its proof or by sealed packets that would not open, each of which
+        /// could be another guess.
+        bool rejected = false;
+        int unopened = 0;
+    };
+
+    void on_handshake(ConnectionId id, Stranger& stranger, const HandshakePacket& packet, Time now);
+    void greet(ConnectionId id, Stranger& stranger, const Hello& hello, Time now);
+    std::optional<Applicant> on_sealed(Stranger& stranger, ByteView packet, Time now);
+    bool may_attempt(ConnectionId id, Time now);
+
+    Transport* transport_;
+    Farewells* farewells_;
+    Key password_;
+    Token salt_;
+    std::map<ConnectionId, Stranger> strangers_;
+    std::map<std::string, TokenBucket> attempts_;
+};
+
+}  // namespace instep::net

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "protocol/messages.hpp"
+
+namespace instep::net {
+
+/// How long a peer that is on its way out may be silent before it is given up.
+inline constexpr Time parting_silence = 1500ms;
+/// The longest that each stage of parting may take.
+inline constexpr Time parting_time = 10s;
+
+/// Connections that the host is done with, kept until their `Goodbye` is acknowledged. Hanging up any sooner
+/// could lose it, and with it the reason or the last ticks.
+class Farewells {
+public:
+    /// With `drain`, all that is already on its way is delivered first.
+    void add(std::unique_ptr<Connection> connection, Goodbye goodbye, bool drain, Time now);
+
+    /// False if the arrival is not for one of these.
+    bool receive(const Arrival& arrival, Time now);
+
+    void update(Time now);
+
+    [[nodiscard]] bool empty() const { return parting_.empty(); }
+
+private:
+    struct Parting {
+        std::unique_ptr<Connection> connection;
+        /// Until it is sent.
+        std::optional<Goodbye> goodbye;
+        Time drain_until;
+        Time deadline;
+    };
+
+    std::vector<Parting> parting_;
+};
+
+}  // namespace instep::net

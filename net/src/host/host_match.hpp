@@ -1,0 +1,97 @@
+#pragma once
+
+#include "host/host_clock.hpp"
+#include "host/roster.hpp"
+#include "host/sequencer.hpp"
+#include "host/stream_log.hpp"
+#include "play/local_players.hpp"
+#include "play/playback.hpp"
+
+namespace instep::net {
+
+/// One match on the host: decides when each tick is fixed, and sends the stream to all who follow it.
+class HostMatch {
+public:
+    /// All of it outlives the match.
+    struct Parts {
+        PeerState* peer = nullptr;
+        const HostOptions* options = nullptr;
+        Roster* roster = nullptr;
+        LocalPlayers* players = nullptr;
+        Playback* playback = nullptr;
+    };
+
+    HostMatch(const Parts& parts, std::uint8_t tag);
+
+    [[nodiscard]] MatchId id() const { return id_; }
+    [[nodiscard]] bool ended() const { return playback_->ended(); }
+    [[nodiscard]] Sequencer& sequencer() { return sequencer_; }
+    [[nodiscard]] double position() const { return clock_.position(); }
+    [[nodiscard]] SeatSet waiting_for() const { return waiting_for_; }
+
+    /// Gives a member its seats and, if it is a client, the stream: from `resume` if possible, else from a
+    /// snapshot.
+    void enter(Member& member, Sequencer::Entrance entrance, const std::optional<ResumePoint>& resume,
+               Time now);
+    /// Takes a member's players out.
+    void leave(const Member& member, LeaveReason reason, Time now);
+
+    /// Sends a client the confirmed state, to swap for its own.
+    void resynchronise(Member& member, Time now);
+
+    /// Takes a member's inputs for its next tick, with its players in place of seats.
+    Status add_inputs(const Member& member, const Record& inputs);
+
+    void set_paused(bool paused, std::uint8_t seat);
+    void set_speed(std::uint32_t percent);
+    void end(EndReason reason);
+
+    void update(Time now, Time elapsed, const SessionBase::InputSource& source);
+
+    /// What every client's note shares in this update.
+    HostNote& note();
+    /// True once after an input has come that others would mispredict.
+    bool take_news() { return std::exchange(news_, false); }
+
+private:
+    void publish(const Record& record);
+    void notify(StreamEvent::Kind kind, std::uint8_t seat, std::uint32_t value);
+    void give_snapshot(Member& member, Time now);
+    void settle_pause(std::uint8_t seat);
+    void settle_speed();
+    void read_local_inputs(std::uint32_t clock, const SessionBase::InputSource& source);
+    void run_ticks(Time elapsed, const SessionBase::InputSource& source);
+    void watch_waiting(Time now);
+
+    PeerState* peer_;
+    const HostOptions* options_;
+    Roster* roster_;
+    LocalPlayers* players_;
+    Playback* playback_;
+    MatchId id_ = 0;
+    Sequencer sequencer_;
+    StreamLog log_;
+    HostClock clock_;
+    SpeedGovernor governor_;
+    HostNote note_;
+
+    std::uint32_t wanted_speed_ = 100;
+    std::uint32_t speed_share_ = 100;
+    bool pause_wanted_ = false;
+    // The dropped seats that the match is paused for, and until when.
+    SeatSet awaited_ = 0;
+    Time awaited_until_{};
+    SeatSet waiting_for_ = 0;
+    // Since when, and on which tick, the match has been waiting for inputs.
+    std::optional<Time> waiting_since_;
+    std::uint32_t waiting_tick_ = 0;
+
+    // All who join on one tick share its snapshot.
+    std::weak_ptr<const Bytes> snapshot_;
+    std::uint32_t snapshot_tick_ = 0;
+    // The newest hint of each seat that has been sent.
+    std::array<std::uint32_t, max_seats> hinted_{};
+    bool news_ = false;
+};
+
+}  // namespace instep::net

@@ -1,0 +1,184 @@
+#include "host/sequencer.hpp"
+
+#include <algorithm>
+
+#include "play/seats.hpp"
+#include "protocol/checks.hpp"
+
+namespace instep::net {
+namespace {
+
+Status check_lead(std::string_view what, std::uint32_t tick, std::uint32_t lowest, std::uint32_t fixed) {
+    return check_range(what, tick, lowest, std::int64_t{fixed} + max_input_lead);
+}
+
+}  // namespace
+
+Sequencer::Sequencer(const MatchSettings& settings, const Bytes& default_input)
+    : default_input_(default_input),
+      allowance_per_tick_(static_cast<double>(max_command_bytes_per_second) / settings.tick_rate),
+      seats_(settings.seats),
+      record_{.inputs = Bytes(settings.seats * default_input.size())} {}
+
+void Sequencer::arrive(int seat, const Bytes& profile, Entrance entrance) {
+    Seat& place = seats_[seat];
+    place.profile = profile;
+    place.allowance = max_command_bytes_per_second;
+    if (entrance != Entrance::returning) {
+        place.has_played = false;
+        place.commands_landed = 0;
+    }
+    arriving_ |= seat_bit(seat);
+    opening_ |= entrance == Entrance::opening ? seat_bit(seat) : 0;
+}
+
+void Sequencer::depart(int seat, LeaveReason reason) {
+    Seat& place = seats_[seat];
+    if ((playing() & seat_bit(seat)) != 0) {
+        leaving_ |= seat_bit(seat);
+        place.leave_reason = reason;
+    }
+    place.inputs = InputQueue();
+    place.orders.clear();
+    place.order_bytes = 0;
+    arriving_ &= ~seat_bit(seat);
+    opening_ &= ~seat_bit(seat);
+    sending_ &= ~seat_bit(seat);
+}
+
+Status Sequencer::open_inputs(int seat, std::uint32_t first_tick) {
+    Status status = check_range("the first tick of the inputs", first_tick, 1, std::int64_t{tick_} + 1);
+    if (status) {
+        seats_[seat].inputs = InputQueue(default_input_.size(), first_tick);
+        seats_[seat].last_input = default_input_;
+    }
+    return status;
+}
+
+void Sequencer::take_inputs_through(Seat& seat) const {
+    const std::uint32_t newest = std::min(tick_, seat.inputs.end() - 1);
+    if (seat.inputs.has(newest)) {
+        const ByteView input = seat.inputs.at(newest);
+        seat.last_input.assign(input.begin(), input.end());
+        seat.inputs.drop_through(newest);
+    }
+}
+
+Status Sequencer::add_input(int seat, ByteView input) {
+    Seat& place = seats_[seat];
+    Status status = check_lead("the tick of an input", place.inputs.end(), 1, tick_);
+    if (status) {
+        place.inputs.push(input);
+        take_inputs_through(place);
+        sending_ |= seat_bit(seat);
+    }
+    return status;
+}
+
+Status Sequencer::add_command(int seat, std::uint32_t tick, Bytes command) {
+    Seat& place = seats_[seat];
+    Status status = first_failure({check_lead("the tick of a command", tick, 0, tick_),
+                                   check_command_budget(seat, place.order_bytes, command)});
+    if (status) {
+        place.order_bytes += command_cost(command);
+        place.orders.push_back({tick, std::move(command)});
+    }
+    return status;
+}
+
+SeatSet Sequencer::missing() const {
+    SeatSet seats = 0;
+    for_each_seat(playing() | opening_,
+                  [&](int seat) { seats |= seats_[seat].inputs.has(tick_ + 1) ? 0 : seat_bit(seat); });
+    return seats;
+}
+
+void Sequencer::land_commands() {
+    // With one more command on top, this keeps a record within a frame and within `max_record_events`.
+    constexpr std::size_t max_tick_bytes = std::size_t{512} * 1024;
+    std::size_t total = 0;
+    for_each_seat(playing(), [&](int seat) {
+        Seat& place = seats_[seat];
+        place.allowance =
+            std::min<double>(place.allowance + allowance_per_tick_, max_command_bytes_per_second);
+        while (!place.orders.empty() && place.orders.front().tick <= tick_ && place.allowance > 0 &&
+               total < max_tick_bytes) {
+            Bytes& command = place.orders.front().command;
+            const std::size_t cost = command_cost(command);
+            total += cost;
+            place.order_bytes -= cost;
+            place.allowance -= static_cast<double>(cost);
+            ++place.commands_landed;
+            record_.events.push_back(
+                {StreamEvent::Kind::command, static_cast<std::uint8_t>(seat), 0, std::move(command)});
+            place.orders.pop_front();
+        }
+    });
+}
+
+const Record& Sequencer::fix_tick() {
+    ++tick_;
+    record_.events.clear();
+    // A seat is not left and taken again on one tick.
+    const SeatSet joining = arriving_ & sending_ & ~playing_;
+    for_each_seat(joining, [&](int seat) {
+        Seat& place = seats_[seat];
+        record_.events.push_back({StreamEvent::Kind::join, static_cast<std::uint8_t>(seat),
+                                  place.has_played ? 1U : 0U, place.profile});
+        place.has_played = true;
+    });
+    arriving_ &= ~joining;
+    opening_ = 0;
+    playing_ |= joining;
+
+    for_each_seat(sending_, [&](int seat) { take_inputs_through(seats_[seat]); });
+    // A leaver keeps the input of the tick before, which is still in the record.
+    for_each_seat(record_.present & ~playing_, [&](int seat) {
+        const std::span<std::uint8_t> input = record_.input(seat, default_input_.size());
+        std::fill(input.begin(), input.end(), std::uint8_t{0});
+    });
+    for_each_seat(playing(), [&](int seat) {
+        const Bytes& input = seats_[seat].last_input;
+        std::copy(input.begin(), input.end(), record_.input(seat, input.size()).begin());
+    });
+    record_.present = playing_;
+    land_commands();
+
+    for_each_seat(leaving_, [&](int seat) {
+        record_.events.push_back({StreamEvent::Kind::leave, static_cast<std::uint8_t>(seat),
+                                  static_cast<std::uint32_t>(seats_[seat].leave_reason)});
+    });
+    playing_ &= ~leaving_;
+    leaving_ = 0;
+    return record_;
+}
+
+void Sequencer::correct(std::uint32_t tick, Record& guess) const {
+    for_each_seat(guess.present & playing(), [&](int seat) {
+        if (const InputQueue& inputs = seats_[seat].inputs; inputs.has(tick)) {
+            const ByteView input = inputs.at(tick);
+            std::copy(input.begin(), input.end(), guess.input(seat, input.size()).begin());
+        }
+    });
+}
+
+void Sequencer::collect_hints(const Simulation& game, std::vector<Hint>& hints) {
+    hints.clear();
+    for_each_seat(playing(), [&](int seat) {
+        const InputQueue& inputs = seats_[seat].inputs;
+        ByteView before = record_.input(seat, default_input_.size());
+        for (std::uint32_t tick = tick_ + 1; inputs.has(tick); ++tick) {
+            guess_.assign(before.begin(), before.end());
+            game.predict_input(guess_);
+            before = inputs.at(tick);
+            if (!std::equal(before.begin(), before.end(), guess_.begin())) {
+                hints.push_back({tick, static_cast<std::uint8_t>(seat), before});
+            }
+        }
+    });
+    std::sort(hints.begin(), hints.end(), [](const Hint& a, const Hint& b) {
+        return std::pair(a.tick, a.seat) < std::pair(b.tick, b.seat);
+    });
+}
+
+}  // namespace instep::net

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include <instep/replay/simulation.hpp>
+
+#include "play/input_queue.hpp"
+#include "protocol/notes.hpp"
+
+namespace instep::net {
+
+/// Gathers each seat's inputs, commands, coming and going, and fixes from them one tick after another.
+class Sequencer {
+public:
+    enum class Entrance : std::uint8_t {
+        opening,    ///< tick 1 waits for this player
+        late,       ///< joins once its inputs begin to arrive
+        returning,  ///< the same, and keeps the seat's count of commands
+    };
+
+    Sequencer(const MatchSettings& settings, const Bytes& default_input);
+
+    /// The last tick fixed.
+    [[nodiscard]] std::uint32_t tick() const { return tick_; }
+
+    void arrive(int seat, const Bytes& profile, Entrance entrance);
+    /// Discards all of the seat's that is not yet fixed. If it was playing, the next tick is its last.
+    void depart(int seat, LeaveReason reason);
+
+    /// Each of these fails if a peer has broken a limit.
+    Status open_inputs(int seat, std::uint32_t first_tick);
+    Status add_input(int seat, ByteView input);
+    Status add_command(int seat, std::uint32_t tick, Bytes command);
+
+    /// How many commands of the seat's player have landed in this match.
+    [[nodiscard]] std::uint32_t commands_landed(int seat) const { return seats_[seat].commands_landed; }
+
+    /// The seats that have a player on the next tick, unless it is the last.
+    [[nodiscard]] SeatSet playing() const { return playing_ & ~leaving_; }
+    /// The seats whose players have begun to send inputs.
+    [[nodiscard]] SeatSet sending() const { return sending_; }
+    /// The seats that the next tick needs an input from and has none.
+    [[nodiscard]] SeatSet missing() const;
+
+    /// Fixes the next tick. A missing input is replaced by the last that came.
+    const Record& fix_tick();
+
+    /// Overwrites the guesses for which the input has come.
+    void correct(std::uint32_t tick, Record& guess) const;
+
+    /// The inputs that have come, are not fixed, and are not what `game` would predict; valid until a change.
+    void collect_hints(const Simulation& game, std::vector<Hint>& hints);
+
+private:
+    struct Order {
+        std::uint32_t tick = 0;
+        Bytes command;
+    };
+
+    struct Seat {
+        InputQueue inputs;
+        /// The newest input for a tick that is already fixed.
+        Bytes last_input;
+        Bytes profile;
+        LeaveReason leave_reason = LeaveReason::quit;
+        bool has_played = false;
+        std::deque<Order> orders;
+        std::size_t order_bytes = 0;
+        /// The bytes of commands that may still land; the last one may overdraw it.
+        double allowance = 0;
+        std::uint32_t commands_landed = 0;
+    };
+
+    void take_inputs_through(Seat& seat) const;
+    void land_commands();
+
+    Bytes default_input_;
+    double allowance_per_tick_;
+    std::vector<Seat> seats_;
+    std::uint32_t tick_ = 0;
+    SeatSet playing_ = 0;
+    SeatSet leaving_ = 0;
+    SeatSet arriving_ = 0;
+    SeatSet opening_ = 0;
+    SeatSet sending_ = 0;
+    Record record_;
+    Bytes guess_;
+};
+
+}  // namespace instep::net

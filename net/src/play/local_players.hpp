@@ -1,0 +1,73 @@
+#pragma once
+
+#include <map>
+
+#include <instep/net/session_base.hpp>
+
+#include "play/input_queue.hpp"
+#include "play/pacer.hpp"
+#include "play/peer_state.hpp"
+
+namespace instep::net {
+
+/// Reads the inputs of this machine's seats, each exactly once for each tick. When a delay grows, several
+/// ticks are read at once; when it shrinks, none is read until the clock has caught up.
+class LocalPlayers {
+public:
+    explicit LocalPlayers(const PeerState& peer) : peer_(&peer) {}
+
+    /// Reads for these seats from `first_tick` on.
+    void open(const std::vector<int>& seats, std::uint32_t first_tick);
+    void close() { players_.clear(); }
+    [[nodiscard]] bool is_open() const { return !players_.empty(); }
+
+    /// Fixes a seat's delay, or with none lets it follow the link. This outlasts matches.
+    void set_delay(int seat, std::optional<std::uint32_t> ticks) { delays_[seat] = ticks; }
+    /// Sets the delay of the seats that follow the link.
+    void follow(double needed, Time now) { automatic_ = follower_.follow(needed, now); }
+    [[nodiscard]] std::uint32_t delay(int seat) const;
+    /// Of the seats that are being read.
+    [[nodiscard]] std::uint32_t shortest_delay() const;
+
+    /// Reads every seat up to its delay past `clock`, and at least for its first tick.
+    void read(std::uint32_t clock, const SessionBase::InputSource& source);
+
+    /// The tick that a command submitted now is meant for: that of the input being read, or of the next.
+    [[nodiscard]] std::uint32_t next_tick(int seat) const;
+
+    /// Calls `take(inputs)` for each tick that all seats have now been read for, with `inputs` a record that
+    /// has the players in place of seats.
+    template <class Take>
+    void hand_over(const Take& take) {
+        while (next_complete()) {
+            take(static_cast<const Record&>(complete_));
+        }
+    }
+
+    /// Overwrites the guesses for the local seats.
+    void correct(std::uint32_t tick, Record& guess) const;
+
+    /// Forgets what is confirmed and handed over.
+    void forget_through(std::uint32_t tick);
+
+private:
+    struct Seat {
+        int seat = 0;
+        InputQueue inputs;
+    };
+
+    bool next_complete();
+
+    const PeerState* peer_;
+    std::vector<Seat> players_;
+    std::uint32_t first_tick_ = 1;
+    std::uint32_t handed_over_ = 0;
+    // The seats that do not go by the house rule.
+    std::map<int, std::optional<std::uint32_t>> delays_;
+    DelayFollower follower_;
+    std::uint32_t automatic_ = 0;
+    Record complete_;
+    Bytes scratch_;
+};
+
+}  // namespace instep::net

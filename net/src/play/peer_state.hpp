@@ -1,0 +1,56 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include <instep/net/options.hpp>
+
+#include "play/effect_ledger.hpp"
+#include "play/recording.hpp"
+#include "protocol/to_client.hpp"
+
+namespace instep::net {
+
+/// What a host and a client both have for as long as the session lasts. Its parts point to each other, so it
+/// stays where it is.
+struct PeerState {
+    PeerState(std::unique_ptr<Simulation> first_state, LocalOptions local_options);
+    PeerState(const PeerState&) = delete;
+    PeerState& operator=(const PeerState&) = delete;
+    ~PeerState() = default;
+
+    /// Null if there is no such peer.
+    [[nodiscard]] const PeerInfo* find_peer(PeerId peer) const;
+    /// Adds or changes an entry of `peers`, with an event if that is news.
+    void update_peer(const PeerInfo& peer);
+    void remove_peer(PeerId peer, CloseReason reason, std::string text);
+
+    /// Writes a desync report, if there is a folder for it, and announces it.
+    void publish_report(std::uint32_t tick, PeerId odd_peer, Bytes file);
+
+    std::unique_ptr<Simulation> game;
+    Identity identity;
+    Bytes default_input;
+    LocalOptions options;
+    HouseRules rules;
+    PeerId id = host_peer;
+    std::vector<PeerInfo> peers;
+    std::vector<SessionEvent> events;
+    EffectLedger effects{events};
+    Recording recording{events};
+    /// The figures that do not come from a connection.
+    PeerStats stats;
+    std::uint32_t reports = 0;
+};
+
+/// Fills in the round trip and the loss, and adds the traffic.
+void add_link_stats(const Connection& connection, PeerStats& stats);
+
+/// The seats of a peer.
+SeatSet seats_of(const PeerInfo& peer);
+
+/// The first of them, if any.
+std::optional<int> first_seat(const PeerInfo& peer);
+
+}  // namespace instep::net

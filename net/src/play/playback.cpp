@@ -1,0 +1,143 @@
+#include "play/playback.hpp"
+
+#include <algorithm>
+
+namespace instep::net {
+namespace {
+
+// Enough for the two round trips that finding a desync takes, on any link that can be played on.
+constexpr std::size_t history_seconds = 4;
+
+}  // namespace
+
+Playback::Playback(PeerState& peer, Origin origin, bool keeps_history)
+    : peer_(&peer),
+      timeline_(std::move(origin), keeps_history ? history_seconds * peer.rules.settings.tick_rate : 1,
+                peer.options.history_bytes, peer.effects),
+      shown_(timeline_.confirmed()) {
+    peer_->stats.agreed_tick = shown_;
+}
+
+void Playback::inherit(bool paused, std::uint32_t speed) {
+    paused_ = paused;
+    speed_ = speed;
+}
+
+void Playback::start() {
+    if (std::exchange(started_, true)) {
+        return;
+    }
+    const PeerInfo* self = peer_->find_peer(peer_->id);
+    peer_->events.push_back({.kind = SessionEvent::Kind::started,
+                             .tick = confirmed(),
+                             .peer = peer_->id,
+                             .seat = self != nullptr ? first_seat(*self) : std::nullopt,
+                             .hash = confirmed_hash().state});
+    peer_->recording.begin(confirmed_state(), confirmed(), peer_->rules.settings);
+}
+
+bool Playback::apply(const Record& record) {
+    start();
+    const bool finished = record.is_tick && timeline_.confirm(record);
+    peer_->recording.append(record, confirmed_state(), confirmed_hash().state);
+    if (peer_->options.on_confirmed) {
+        peer_->options.on_confirmed(record, confirmed(), confirmed_hash().state);
+    }
+    for (const StreamEvent& event : record.events) {
+        announce(event);
+    }
+    return finished;
+}
+
+void Playback::drop_predictions() {
+    timeline_.rewind();
+    shown_ = confirmed();
+    fraction_ = 1;
+    stalled_ = false;
+}
+
+void Playback::announce(const StreamEvent& event) {
+    using Kind = SessionEvent::Kind;
+    SessionEvent told{.tick = confirmed()};
+    if (event.seat < max_seats) {
+        told.seat = event.seat;
+    }
+    switch (event.kind) {
+        case StreamEvent::Kind::join:
+            told.kind = Kind::joined;
+            break;
+        case StreamEvent::Kind::leave:
+            told.kind = Kind::left;
+            told.leave_reason = static_cast<LeaveReason>(event.value);
+            break;
+        case StreamEvent::Kind::pause:
+            told.kind = Kind::paused;
+            paused_ = true;
+            drop_predictions();
+            break;
+        case StreamEvent::Kind::resume:
+            told.kind = Kind::resumed;
+            paused_ = false;
+            break;
+        case StreamEvent::Kind::speed:
+            told.kind = Kind::speed_changed;
+            told.speed = speed_ = std::clamp(event.value, min_speed, max_speed);
+            break;
+        case StreamEvent::Kind::end:
+            told.kind = Kind::finished;
+            told.hash = confirmed_hash().state;
+            told.end_reason = static_cast<EndReason>(event.value);
+            peer_->recording.finish(confirmed_state());
+            abandon();
+            break;
+        default:
+            return;
+    }
+    peer_->events.push_back(std::move(told));
+}
+
+std::uint32_t Playback::goal(double position) const {
+    const std::uint32_t last = peer_->rules.settings.last_tick;
+    const auto due = static_cast<std::uint32_t>(std::min<double>(position, last != 0 ? last : UINT32_MAX));
+    return std::clamp(due, shown_, shown_ + peer_->options.catch_up_ticks);
+}
+
+void Playback::show(double position, std::uint32_t window, const Timeline::KnownInputs& known) {
+    if (paused_ || ended_) {
+        drop_predictions();
+        return;
+    }
+    const std::uint32_t wanted = goal(position);
+    timeline_.predict(std::min(wanted, confirmed() + window), known);
+    PeerStats& stats = peer_->stats;
+    const bool stalled = wanted > confirmed() + window;
+    if (stalled && (!stalled_ || timeline_.current() != shown_)) {
+        ++stats.stalls;
+    }
+    stalled_ = stalled;
+    shown_ = timeline_.current();
+    fraction_ = std::clamp(position - shown_, 0.0, 1.0);
+    if (const std::uint32_t depth = timeline_.take_rollback_depth(); depth != 0) {
+        ++stats.rollbacks;
+        stats.rollback_depth = depth;
+        stats.deepest_rollback = std::max(stats.deepest_rollback, depth);
+    }
+}
+
+void Playback::resynchronise(Origin origin, std::span<const Record> since) {
+    const std::unique_ptr<Simulation> discarded = confirmed_state().clone();
+    const std::uint32_t tick = origin.tick;
+    timeline_.restart(std::move(origin), since);
+    peer_->recording.replace_state(confirmed_state(), *discarded);
+    peer_->events.push_back({.kind = SessionEvent::Kind::resynchronised, .tick = tick, .peer = peer_->id});
+}
+
+void Playback::abandon() {
+    ended_ = true;
+    paused_ = false;
+    drop_predictions();
+    peer_->effects.on_ended();
+    peer_->recording.abandon();
+}
+
+}  // namespace instep::net

@@ -1,0 +1,159 @@
+#include "play/timeline.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include <instep/net/limits.hpp>
+#include <instep/replay/hash.hpp>
+
+namespace instep::net {
+namespace {
+
+class CountingSink final : public Sink {
+public:
+    void append(ByteView bytes) override { count += bytes.size(); }
+    std::size_t count = 0;
+};
+
+// A state's memory cannot be measured, so it is taken as twice its snapshot.
+std::size_t estimate_memory(const Simulation& state) {
+    constexpr std::size_t slot_overhead = 512;
+    CountingSink sink;
+    Writer writer(sink);
+    state.write(writer);
+    writer.flush();
+    return 2 * sink.count + slot_overhead;
+}
+
+std::uint64_t extend_running_hash(std::uint64_t running, std::uint64_t state) {
+    std::array<std::uint8_t, sizeof state> bytes{};
+    for (std::size_t i = 0; i < bytes.size(); ++i) {
+        bytes[i] = static_cast<std::uint8_t>(state >> (8 * i));
+    }
+    return hash_bytes(bytes, running);
+}
+
+}  // namespace
+
+Timeline::Timeline(Origin origin, std::size_t history_ticks, std::size_t history_bytes, EffectLedger& effects)
+    : effects_(&effects),
+      input_bytes_(origin.state->default_input().size()),
+      history_ticks_(std::max<std::size_t>(history_ticks, 1)),
+      history_bytes_(history_bytes) {
+    restart(std::move(origin), {});
+}
+
+void Timeline::restart(Origin origin, std::span<const Record> since) {
+    effects_->on_undone(confirmed_ + 1);
+    const std::uint64_t hash = origin.state->hash();
+    hashes_.assign(1, {hash, origin.running_hash.value_or(hash)});
+    kept_ticks_ = std::clamp<std::size_t>(history_bytes_ / estimate_memory(*origin.state), 1, history_ticks_);
+    first_ = confirmed_ = origin.tick;
+    slots_.clear();
+    slots_.push_back({std::move(origin.state), std::move(origin.record)});
+    for (const Record& record : since) {
+        step(record, false);
+        note_confirmed();
+    }
+}
+
+const TickHash* Timeline::hash(std::uint32_t tick) const {
+    return tick >= oldest_hash() && tick <= confirmed_ ? &hashes_[tick - oldest_hash()] : nullptr;
+}
+
+void Timeline::step(const Record& record, bool with_effects) {
+    const Simulation& before = *slots_.back().state;
+    if (spare_.empty()) {
+        slots_.push_back({before.clone()});
+    } else {
+        slots_.push_back(std::move(spare_.back()));
+        spare_.pop_back();
+        slots_.back().state->assign(before);
+    }
+    Slot& slot = slots_.back();
+    slot.record = record;
+    slot.finished = slot.state->tick(current(), record, with_effects ? &emitted_ : nullptr).finished;
+    effects_->on_simulated(current(), emitted_);
+}
+
+void Timeline::note_confirmed() {
+    constexpr std::uint32_t measure_every = 64;
+    const Simulation& confirmed_state = state(++confirmed_);
+    const std::uint64_t hash = confirmed_state.hash();
+    hashes_.push_back({hash, extend_running_hash(hashes_.back().running, hash)});
+    if (hashes_.size() > hash_history_ticks) {
+        hashes_.pop_front();
+    }
+    if (history_ticks_ > 1 && (confirmed_ % measure_every == 0 || std::has_single_bit(confirmed_))) {
+        kept_ticks_ =
+            std::clamp<std::size_t>(history_bytes_ / estimate_memory(confirmed_state), 1, history_ticks_);
+    }
+    for (; confirmed_ - first_ > kept_ticks_; ++first_) {
+        if (spare_.size() < max_rollback) {
+            spare_.push_back(std::move(slots_.front()));
+        }
+        slots_.pop_front();
+    }
+}
+
+bool Timeline::confirm(const Record& record) {
+    const std::uint32_t tick = confirmed_ + 1;
+    if (tick <= current() && record != this->record(tick)) {
+        correct_from(tick);
+    }
+    if (tick > current()) {
+        step(record, true);
+    }
+    note_confirmed();
+    effects_->on_confirmed(tick);
+    return slots_[tick - first_].finished;
+}
+
+void Timeline::correct_from(std::uint32_t tick) {
+    rollback_depth_ += current() + 1 - tick;
+    undo_from(tick);
+}
+
+void Timeline::undo_from(std::uint32_t tick) {
+    while (current() >= tick) {
+        spare_.push_back(std::move(slots_.back()));
+        slots_.pop_back();
+    }
+    effects_->on_undone(tick);
+}
+
+// Joins, leaves and commands are never guessed, so none can happen twice or in vain.
+void Timeline::guess_after(const Record& before, std::uint32_t tick, const KnownInputs& known) {
+    const SeatSet leavers = before.seats_with(StreamEvent::Kind::leave);
+    guess_.present = before.present & ~leavers;
+    guess_.inputs = before.inputs;
+    for (SeatSet seats = before.present; seats != 0; seats &= seats - 1) {
+        const int seat = std::countr_zero(seats);
+        const std::span<std::uint8_t> input = guess_.input(seat, input_bytes_);
+        if ((leavers & seat_bit(seat)) != 0) {
+            std::fill(input.begin(), input.end(), std::uint8_t{0});
+        } else {
+            slots_.back().state->predict_input(input);
+        }
+    }
+    known(tick, guess_);
+}
+
+void Timeline::predict(std::uint32_t tick, const KnownInputs& known) {
+    for (std::uint32_t next = confirmed_ + 1; next <= tick; ++next) {
+        const Slot& before = slots_[next - 1 - first_];
+        if (before.finished) {
+            return;
+        }
+        guess_after(before.record, next, known);
+        if (next <= current() && guess_ != record(next)) {
+            correct_from(next);
+        }
+        if (next > current()) {
+            step(guess_, true);
+        }
+    }
+}
+
+}  // namespace instep::net

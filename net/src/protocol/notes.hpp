@@ -1,0 +1,61 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include <instep/replay/record.hpp>
+
+#include "channel/basics.hpp"
+
+// The note that ends each packet of a running match. It holds what only matters while it is fresh.
+
+namespace instep::net {
+
+/// Drawn at random, so that a restarted host's matches are not taken for the old ones.
+using MatchId = std::uint64_t;
+
+/// An input that the host has but has not confirmed, and that a prediction would get wrong.
+struct Hint {
+    std::uint32_t tick = 0;
+    std::uint8_t seat = 0;
+    /// Borrowed from the note or from the host's queue.
+    ByteView input;
+};
+
+struct HostNote {
+    /// Which match this is about; see `Begin::tag`.
+    std::uint8_t tag = 0;
+    /// The host's clock, in ticks, and whether it is moving.
+    double position = 0;
+    bool running = false;
+    std::uint32_t speed = 100;
+    /// The client's hashes match up to here.
+    std::uint32_t agreed_tick = 0;
+    SeatSet waiting_for = 0;
+    /// In tick order. Those that do not fit are left out.
+    std::vector<Hint> hints;
+};
+
+/// How far a client has got.
+struct ClientNote {
+    /// Which of the host's snapshots this builds on; see `Begin::epoch`.
+    std::uint8_t epoch = 0;
+    std::uint32_t tick = 0;
+    /// The low bits of the running hash of all confirmed ticks up to there.
+    std::uint32_t running_hash = 0;
+
+    static void fields(auto& self, auto& f) {
+        f("epoch", self.epoch);
+        f("tick", self.tick);
+        f("running_hash", self.running_hash);
+    }
+};
+
+/// Leaves out the hints for the seats in `own`.
+void encode_note(const HostNote& note, SeatSet own, Bytes& bytes);
+bool decode_note(ByteView bytes, std::size_t input_bytes, HostNote& note);
+
+void encode_note(const ClientNote& note, Bytes& bytes);
+bool decode_note(ByteView bytes, ClientNote& note);
+
+}  // namespace instep::net

@@ -1,0 +1,233 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include <instep/net/events.hpp>
+#include <instep/replay/simulation.hpp>
+
+#include "channel/connection.hpp"
+#include "protocol/notes.hpp"
+
+// What the host sends on the lanes besides ticks. A message's type is its place in `ToClient`, so new ones go
+// at the end.
+
+namespace instep::net {
+
+/// The host's options that a client must know.
+struct HouseRules {
+    MatchSettings settings;
+    std::uint32_t rollback = 0;
+    std::optional<std::uint32_t> input_delay;
+    std::uint32_t timeout_ms = 0;
+    bool players_may_pause = false;
+
+    [[nodiscard]] Time timeout() const { return std::chrono::milliseconds(timeout_ms); }
+
+    static void fields(auto& self, auto& f) {
+        f("settings", self.settings);
+        f("rollback", self.rollback);
+        f("input_delay", self.input_delay);
+        f("timeout_ms", self.timeout_ms);
+        f("players_may_pause", self.players_may_pause);
+    }
+};
+
+/// Says which rule, if any, is out of range.
+Status check_rules(const HouseRules& rules);
+
+struct PeerUpdate {
+    static constexpr Lane lane = Lane::main;
+    PeerId id = 0;
+    /// Seats, with their profiles.
+    std::vector<std::pair<std::uint8_t, Bytes>> seats;
+    bool ready = false;
+    bool connected = false;
+
+    static void fields(auto& self, auto& f) {
+        f("id", self.id);
+        f("seats", self.seats);
+        f("ready", self.ready);
+        f("connected", self.connected);
+    }
+};
+
+PeerUpdate to_update(const PeerInfo& peer);
+PeerInfo to_info(const PeerUpdate& update);
+
+struct Welcome {
+    static constexpr Lane lane = Lane::main;
+    PeerId id = 0;
+    Token ticket{};
+    HouseRules rules;
+    std::vector<PeerUpdate> peers;
+
+    static void fields(auto& self, auto& f) {
+        f("id", self.id);
+        f("ticket", self.ticket);
+        f("rules", self.rules);
+        f("peers", self.peers);
+    }
+};
+
+/// The host's last word, be it a refusal or a farewell.
+struct Goodbye {
+    static constexpr Lane lane = Lane::main;
+    CloseReason reason = CloseReason::quit;
+    std::string text;
+
+    static void fields(auto& self, auto& f) {
+        f("reason", self.reason);
+        f("text", self.text);
+    }
+};
+
+struct PeerGone {
+    static constexpr Lane lane = Lane::main;
+    PeerId id = 0;
+    Goodbye why;
+
+    static void fields(auto& self, auto& f) {
+        f("id", self.id);
+        f("why", self.why);
+    }
+};
+
+/// The entries that follow on the main lane are the confirmed stream of this match.
+struct Begin {
+    static constexpr Lane lane = Lane::main;
+    MatchId match = 0;
+    /// Stands for the match in the host's notes.
+    std::uint8_t tag = 0;
+    /// Stands, in the client's notes, for the state that it now builds on.
+    std::uint8_t epoch = 0;
+    /// The stream goes on from the client's `ResumePoint`. Otherwise it follows `tick`, whose `Snapshot`
+    /// comes.
+    bool resumed = false;
+    /// The host's last confirmed tick, and the records up to there.
+    std::uint32_t tick = 0;
+    std::uint64_t records = 0;
+    Bytes baseline;
+    bool paused = false;
+    std::uint32_t speed = 100;
+    /// For each of the client's players, how many commands those records hold.
+    std::vector<std::uint32_t> commands;
+
+    static void fields(auto& self, auto& f) {
+        f("match", self.match);
+        f("tag", self.tag);
+        f("epoch", self.epoch);
+        f("resumed", self.resumed);
+        f("tick", self.tick);
+        f("records", self.records);
+        f("baseline", self.baseline);
+        f("paused", self.paused);
+        f("speed", self.speed);
+        f("commands", self.commands);
+    }
+};
+
+/// Sent as a transfer, so it may arrive before or after the `Begin` or `Resynchronise` that announces it.
+struct Snapshot {
+    static constexpr Lane lane = Lane::side;
+    MatchId match = 0;
+    std::uint32_t tick = 0;
+    std::uint64_t hash = 0;
+    std::uint64_t running_hash = 0;
+    Bytes state;
+
+    static void fields(auto& self, auto& f) {
+        f("match", self.match);
+        f("tick", self.tick);
+        f("hash", self.hash);
+        f("running_hash", self.running_hash);
+        f("state", self.state);
+    }
+};
+
+struct Heard {
+    static constexpr Lane lane = Lane::side;
+    PeerId sender = 0;
+    Bytes message;
+
+    static void fields(auto& self, auto& f) {
+        f("sender", self.sender);
+        f("message", self.message);
+    }
+};
+
+struct SetDelay {
+    static constexpr Lane lane = Lane::main;
+    std::uint8_t seat = 0;
+    std::optional<std::uint32_t> ticks;
+
+    static void fields(auto& self, auto& f) {
+        f("seat", self.seat);
+        f("ticks", self.ticks);
+    }
+};
+
+/// Our running hashes differ. These are mine for each tick from `tick` on: which is the first that you differ
+/// on?
+struct HashQuery {
+    static constexpr Lane lane = Lane::main;
+    std::uint8_t epoch = 0;
+    std::uint32_t tick = 0;
+    std::vector<std::uint64_t> hashes;
+    /// Send your state of that tick too, if it takes no more bytes than this.
+    std::uint64_t state_limit = 0;
+
+    static void fields(auto& self, auto& f) {
+        f("epoch", self.epoch);
+        f("tick", self.tick);
+        f("hashes", self.hashes);
+        f("state_limit", self.state_limit);
+    }
+};
+
+/// The content of the `desync` event.
+struct Verdict {
+    static constexpr Lane lane = Lane::main;
+    std::uint32_t tick = 0;
+    PeerId peer = 0;
+    std::optional<std::uint8_t> seat;
+    std::string text;
+
+    static void fields(auto& self, auto& f) {
+        f("tick", self.tick);
+        f("peer", self.peer);
+        f("seat", self.seat);
+        f("text", self.text);
+    }
+};
+
+/// Sent as a transfer: the report's file.
+struct ReportFile {
+    static constexpr Lane lane = Lane::side;
+    std::uint32_t tick = 0;
+    Bytes file;
+
+    static void fields(auto& self, auto& f) {
+        f("tick", self.tick);
+        f("file", self.file);
+    }
+};
+
+/// Swap your state for the `Snapshot` of `tick`, which is the last tick before this message in the lane.
+struct Resynchronise {
+    static constexpr Lane lane = Lane::main;
+    std::uint8_t epoch = 0;
+    std::uint32_t tick = 0;
+
+    static void fields(auto& self, auto& f) {
+        f("epoch", self.epoch);
+        f("tick", self.tick);
+    }
+};
+
+using ToClient = std::variant<Welcome, Goodbye, PeerUpdate, PeerGone, Begin, Snapshot, Heard, SetDelay,
+                              HashQuery, Verdict, ReportFile, Resynchronise>;
+
+}  // namespace instep::net

@@ -1,0 +1,182 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include <instep/net/events.hpp>
+#include <instep/replay/simulation.hpp>
+
+#include "channel/connection.hpp"
+#include "protocol/notes.hpp"
+
+// What a client sends on the lanes besides ticks. A message's type is its place in `ToHost`, so new ones go
+// at the end.
+
+namespace instep::net {
+
+struct ResumePoint {
+    MatchId match = 0;
+    /// How many records of the stream the client has.
+    std::uint64_t records = 0;
+
+    static void fields(auto& self, auto& f) {
+        f("match", self.match);
+        f("records", self.records);
+    }
+};
+
+struct JoinRequest {
+    static constexpr Lane lane = Lane::main;
+    Identity identity;
+    /// One for each player.
+    std::vector<Bytes> profiles;
+    std::optional<Token> ticket;
+    std::optional<ResumePoint> resume;
+
+    static void fields(auto& self, auto& f) {
+        f("identity", self.identity);
+        f("profiles", self.profiles);
+        f("ticket", self.ticket);
+        f("resume", self.resume);
+    }
+};
+
+/// The entries that follow on the main lane are my players' inputs, one for each tick from this one.
+struct InputsFrom {
+    static constexpr Lane lane = Lane::main;
+    MatchId match = 0;
+    std::uint32_t tick = 0;
+
+    static void fields(auto& self, auto& f) {
+        f("match", self.match);
+        f("tick", self.tick);
+    }
+};
+
+struct CommandOrder {
+    static constexpr Lane lane = Lane::side;
+    MatchId match = 0;
+    /// Counts the sender's own players, so that it cannot name another's seat.
+    std::uint8_t player = 0;
+    /// It lands on this tick, or as soon after as it can.
+    std::uint32_t tick = 0;
+    Bytes command;
+
+    static void fields(auto& self, auto& f) {
+        f("match", self.match);
+        f("player", self.player);
+        f("tick", self.tick);
+        f("command", self.command);
+    }
+};
+
+struct Say {
+    static constexpr Lane lane = Lane::side;
+    /// None means everyone else.
+    std::vector<PeerId> recipients;
+    Bytes message;
+
+    static void fields(auto& self, auto& f) {
+        f("recipients", self.recipients);
+        f("message", self.message);
+    }
+};
+
+struct SetReady {
+    static constexpr Lane lane = Lane::main;
+    bool ready = false;
+
+    static void fields(auto& self, auto& f) { f("ready", self.ready); }
+};
+
+struct SetProfile {
+    static constexpr Lane lane = Lane::main;
+    std::uint8_t player = 0;
+    Bytes profile;
+
+    static void fields(auto& self, auto& f) {
+        f("player", self.player);
+        f("profile", self.profile);
+    }
+};
+
+struct SetPaused {
+    static constexpr Lane lane = Lane::main;
+    bool paused = false;
+
+    static void fields(auto& self, auto& f) { f("paused", self.paused); }
+};
+
+/// The figures of `PeerStats` that only the client knows, sent once a second.
+struct OwnStats {
+    static constexpr Lane lane = Lane::main;
+    /// In 16ths of a tick.
+    std::int16_t ticks_ahead = 0;
+    std::uint8_t input_delay = 0;
+    std::uint8_t rollback_depth = 0;
+    std::uint8_t deepest_rollback = 0;
+    std::uint32_t stalls = 0;
+    std::uint32_t rollbacks = 0;
+
+    static void fields(auto& self, auto& f) {
+        f("ticks_ahead", self.ticks_ahead);
+        f("input_delay", self.input_delay);
+        f("rollback_depth", self.rollback_depth);
+        f("deepest_rollback", self.deepest_rollback);
+        f("stalls", self.stalls);
+        f("rollbacks", self.rollbacks);
+    }
+};
+
+/// The answer to a `HashQuery`.
+struct FirstDifference {
+    static constexpr Lane lane = Lane::main;
+    std::uint8_t epoch = 0;
+    std::uint32_t tick = 0;
+    /// False if an earlier tick may differ whose hash is no longer kept.
+    bool exact = true;
+    std::uint64_t hash = 0;
+    std::string build;
+    /// An `OddState` follows.
+    bool has_state = false;
+
+    static void fields(auto& self, auto& f) {
+        f("epoch", self.epoch);
+        f("tick", self.tick);
+        f("exact", self.exact);
+        f("hash", self.hash);
+        f("build", self.build);
+        f("has_state", self.has_state);
+    }
+};
+
+/// Sent as a transfer: the client's state of the first differing tick, or the oldest that it has.
+struct OddState {
+    static constexpr Lane lane = Lane::side;
+    std::uint32_t tick = 0;
+    std::uint64_t hash = 0;
+    Bytes snapshot;
+    Bytes description;
+
+    static void fields(auto& self, auto& f) {
+        f("tick", self.tick);
+        f("hash", self.hash);
+        f("snapshot", self.snapshot);
+        f("description", self.description);
+    }
+};
+
+/// It goes behind the last messages and commands, and has the last hash, so that the end is checked too.
+struct Leave {
+    static constexpr Lane lane = Lane::side;
+    std::optional<ClientNote> progress;
+
+    static void fields(auto& self, auto& f) { f("progress", self.progress); }
+};
+
+using ToHost = std::variant<JoinRequest, InputsFrom, CommandOrder, Say, SetReady, SetProfile, SetPaused,
+                            OwnStats, FirstDifference, OddState, Leave>;
+
+}  // namespace instep::net

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <instep/net/options.hpp>
+#include <instep/replay/simulation.hpp>
+
+#include "channel/seal.hpp"
+
+// Checks what a session is made from.
+
+namespace instep::net {
+
+Status check_options(const HostOptions& options);
+Status check_options(const JoinOptions& options);
+
+/// Checks the profiles, and adds default ones until every player has one.
+Status complete_profiles(const Simulation* game, std::uint32_t players, std::vector<Bytes>& profiles);
+
+std::string ticket_text(const Token& ticket);
+
+/// Nothing for an empty text. Space around it, as a file has, is ignored.
+Result<std::optional<Token>> parse_ticket(std::string_view text);
+
+}  // namespace instep::net

@@ -1,0 +1,292 @@
+#include <instep/net/enet.hpp>
+
+#include <enet/enet.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <optional>
+
+namespace instep {
+namespace {
+
+using std::chrono::nanoseconds;
+
+// The session multiplexes and paces its own lanes, so one channel does. ENet shrinks a channel count in
+// silence, but never below one.
+constexpr std::size_t enet_channels = 1;
+constexpr std::size_t enet_overhead = 10;
+constexpr std::size_t enet_mtu_margin = 32;
+constexpr std::size_t enet_waiting_bytes = std::size_t{512} * 1024;
+constexpr std::size_t enet_client_slots = 4;
+constexpr int enet_socket_buffer_bytes = 1 << 20;
+// ENet's timeouts follow the wall clock, so they are put beyond any of the session's.
+constexpr enet_uint32 enet_timeout_ms = 6 * 60 * 60 * 1000;
+// A timeout reports reason 0.
+constexpr enet_uint32 enet_hang_up_reason = 1;
+constexpr int enet_service_retries = 256;
+// How long a slot may be taken by a connection that has sent no packet, or that is being closed.
+constexpr nanoseconds enet_idle_slot_limit = std::chrono::seconds(5);
+constexpr nanoseconds enet_sweep_interval = std::chrono::milliseconds(250);
+
+struct PacketDeleter {
+    void operator()(ENetPacket* packet) const { enet_packet_destroy(packet); }
+};
+using OwnedPacket = std::unique_ptr<ENetPacket, PacketDeleter>;
+
+std::string address_text(const ENetAddress& address) {
+    std::array<char, 64> text{};
+    enet_address_get_host_ip(&address, text.data(), text.size());
+    return std::string(text.data()) + ":" + std::to_string(address.port);
+}
+
+class EnetTransport final : public Transport {
+public:
+    // Takes over `host` and one `enet_initialize`. `remote` is where `connect` goes.
+    EnetTransport(ENetHost* host, std::optional<ENetAddress> remote)
+        : host_(host), peers_(host->peers, host->peerCount), remote_(remote), slots_(host->peerCount) {
+        // By default an unauthenticated peer can make ENet reserve 32 MiB.
+        host_->maximumPacketSize = max_packet_bytes;
+        host_->maximumWaitingData = enet_waiting_bytes;
+        enet_socket_set_option(host_->socket, ENET_SOCKOPT_RCVBUF, enet_socket_buffer_bytes);
+    }
+
+    EnetTransport(const EnetTransport&) = delete;
+    EnetTransport(EnetTransport&&) = delete;
+    EnetTransport& operator=(const EnetTransport&) = delete;
+    EnetTransport& operator=(EnetTransport&&) = delete;
+
+    ~EnetTransport() override {
+        enet_host_flush(host_);
+        for (ENetPeer& peer : peers_) {
+            enet_peer_disconnect_now(&peer, enet_hang_up_reason);
+        }
+        enet_host_destroy(host_);
+        enet_deinitialize();
+    }
+
+    Result<ConnectionId> connect() override {
+        if (!remote_) {
+            return Error{"a listening transport cannot connect; use enet_connect"};
+        }
+        for (ENetPeer& peer : peers_) {
+            if (slot(peer).id == 0) {
+                enet_peer_disconnect_now(&peer, enet_hang_up_reason);
+            }
+        }
+        ENetPeer* peer = enet_host_connect(host_, &*remote_, enet_channels, 0);
+        if (peer == nullptr) {
+            return Error{"cannot open another connection to " + address_text(*remote_)};
+        }
+        return adopt(*peer);
+    }
+
+    bool receive(nanoseconds now, Arrival& arrival) override {
+        sweep(now);
+        ENetEvent event{};
+        for (int failures = 0; failures < enet_service_retries;) {
+            const int outcome = enet_host_service(host_, &event, 0);
+            if (outcome == 0) {
+                return false;
+            }
+            // Version 1.3.17 reports any datagram over 4,096 bytes as a failure, and then works on.
+            if (outcome < 0) {
+                ++failures;
+            } else if (translate(event, arrival)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    void send(ConnectionId connection, std::span<const std::uint8_t> bytes) override {
+        ENetPeer* peer = find(connection);
+        // ENet would turn an oversized packet into reliable fragments. UNRELIABLE_FRAGMENT is no way out:
+        // its incomplete packets use up the receiver's quota for good.
+        if (peer == nullptr || bytes.size() > packet_limit(connection)) {
+            return;
+        }
+        // Reliable packets wait for each other after a loss. Sequenced ones are discarded when reordered,
+        // and every 65,536th turns reliable.
+        OwnedPacket packet(enet_packet_create(bytes.data(), bytes.size(), ENET_PACKET_FLAG_UNSEQUENCED));
+        if (packet && enet_peer_send(peer, 0, packet.get()) == 0) {
+            [[maybe_unused]] const ENetPacket* const owned_by_enet = packet.release();
+        }
+    }
+
+    // `enet_peer_send` only queues. Unsequenced packets all leave here, so ENet's queues cannot grow.
+    void flush() override { enet_host_flush(host_); }
+
+    void close(ConnectionId connection) override {
+        if (ENetPeer* peer = find(connection)) {
+            forget(*peer);
+            // Plain `enet_peer_disconnect` would drop what is still queued.
+            enet_peer_disconnect_later(peer, enet_hang_up_reason);
+        }
+    }
+
+    [[nodiscard]] std::string address(ConnectionId connection) const override {
+        if (remote_) {
+            return address_text(*remote_);
+        }
+        const ENetPeer* peer = find(connection);
+        return peer != nullptr ? address_text(peer->address) : std::string();
+    }
+
+    [[nodiscard]] std::size_t packet_limit(ConnectionId connection) const override {
+        const ENetPeer* peer = find(connection);
+        return peer != nullptr ? std::min(max_packet_bytes, peer->mtu - enet_mtu_margin) : max_packet_bytes;
+    }
+
+    [[nodiscard]] std::size_t packet_overhead() const override { return enet_overhead; }
+
+private:
+    // ENet reuses its peers, with their `data` left as it was, so connections get numbers of our own.
+    struct Slot {
+        ConnectionId id = 0;
+        enet_uint32 idle_connect_id = 0;
+        std::optional<nanoseconds> idle_since;
+    };
+
+    Slot& slot(const ENetPeer& peer) { return slots_[peer.incomingPeerID]; }
+
+    [[nodiscard]] ENetPeer* find(ConnectionId connection) const {
+        const auto found = connections_.find(connection);
+        return found != connections_.end() ? found->second : nullptr;
+    }
+
+    ConnectionId adopt(ENetPeer& peer) {
+        slot(peer) = {.id = ++last_id_};
+        connections_[last_id_] = &peer;
+        return last_id_;
+    }
+
+    void forget(const ENetPeer& peer) {
+        connections_.erase(slot(peer).id);
+        slot(peer) = {};
+    }
+
+    void on_connect(ENetPeer& peer) {
+        if (!remote_) {
+            forget(peer);
+        } else if (slot(peer).id == 0) {
+            enet_peer_disconnect_now(&peer, enet_hang_up_reason);
+            return;
+        }
+        // Left alone, the throttle drops packets whenever the round trip wanders. Configuring it before
+        // the connect event breaks ENet's handshake.
+        enet_peer_throttle_configure(&peer, ENET_PEER_PACKET_THROTTLE_INTERVAL,
+                                     ENET_PEER_PACKET_THROTTLE_SCALE, 0);
+        enet_peer_timeout(&peer, ENET_PEER_TIMEOUT_LIMIT, enet_timeout_ms, enet_timeout_ms);
+    }
+
+    bool translate(const ENetEvent& event, Arrival& arrival) {
+        const OwnedPacket packet(event.packet);
+        ENetPeer& peer = *event.peer;
+        if (event.type == ENET_EVENT_TYPE_CONNECT) {
+            on_connect(peer);
+            return false;
+        }
+        arrival.closed = event.type == ENET_EVENT_TYPE_DISCONNECT;
+        arrival.connection = slot(peer).id;
+        arrival.bytes.clear();
+        if (arrival.closed) {
+            forget(peer);
+        } else if (peer.state == ENET_PEER_STATE_CONNECTED || arrival.connection != 0) {
+            if (arrival.connection == 0 && !remote_) {
+                arrival.connection = adopt(peer);
+            }
+            const std::span<const std::uint8_t> bytes(packet->data, packet->dataLength);
+            arrival.bytes.assign(bytes.begin(), bytes.end());
+        }
+        return arrival.connection != 0;
+    }
+
+    // Half-open, mute and half-closed connections would otherwise hold their slots for minutes or hours.
+    void sweep(nanoseconds now) {
+        if (last_sweep_ && now - *last_sweep_ < enet_sweep_interval) {
+            return;
+        }
+        last_sweep_ = now;
+        for (ENetPeer& peer : peers_) {
+            Slot& state = slot(peer);
+            if (state.id != 0 || peer.state == ENET_PEER_STATE_DISCONNECTED ||
+                peer.state == ENET_PEER_STATE_ZOMBIE) {
+                state.idle_since.reset();
+            } else if (!state.idle_since || state.idle_connect_id != peer.connectID) {
+                state.idle_since = now;
+                state.idle_connect_id = peer.connectID;
+            } else if (now - *state.idle_since > enet_idle_slot_limit) {
+                enet_peer_disconnect_now(&peer, enet_hang_up_reason);
+            }
+        }
+    }
+
+    ENetHost* host_;
+    std::span<ENetPeer> peers_;
+    std::optional<ENetAddress> remote_;
+    std::vector<Slot> slots_;
+    std::map<ConnectionId, ENetPeer*> connections_;
+    ConnectionId last_id_ = 0;
+    std::optional<nanoseconds> last_sweep_;
+};
+
+// On success ENet is left initialised, for the transport to undo.
+Result<ENetAddress> start_and_resolve(const std::string& name, std::uint16_t port) {
+    if (enet_initialize() != 0) {
+        return Error{"cannot start ENet"};
+    }
+    ENetAddress address{.host = 0, .port = port};
+    if (name.empty() || enet_address_set_host(&address, name.c_str()) != 0) {
+        enet_deinitialize();
+        return Error{"cannot find an IPv4 address for \"" + name + "\""};
+    }
+    return address;
+}
+
+}  // namespace
+
+Result<Listener> enet_listen(const ListenOptions& options) {
+    if (options.max_connections < 1 || options.max_connections > ENET_PROTOCOL_MAXIMUM_PEER_ID) {
+        return Error{"max_connections is " + std::to_string(options.max_connections) +
+                     "; it must be 1 to 4095"};
+    }
+    if (options.max_connections_per_address < 1) {
+        return Error{"max_connections_per_address is 0; it must be at least 1"};
+    }
+    const Result<ENetAddress> address = start_and_resolve(options.address, options.port);
+    if (!address) {
+        return address.error();
+    }
+    // No bandwidth limits are declared, since they would set the throttle to work.
+    ENetHost* host = enet_host_create(&*address, options.max_connections, enet_channels, 0, 0);
+    if (host == nullptr) {
+        enet_deinitialize();
+        return Error{"cannot listen on " + address_text(*address) +
+                     ": the port is in use or not allowed, or the address is not this machine's"};
+    }
+    host->duplicatePeers = options.max_connections_per_address;
+    return Listener{std::make_unique<EnetTransport>(host, std::nullopt), host->address.port};
+}
+
+Result<std::unique_ptr<Transport>> enet_connect(const std::string& address, std::uint16_t port) {
+    if (port == 0) {
+        return Error{"cannot join port 0; the port must be 1 to 65535"};
+    }
+    const Result<ENetAddress> remote = start_and_resolve(address, port);
+    if (!remote) {
+        return remote.error();
+    }
+    // A client of this machine's own host has no reason to be reachable from outside.
+    constexpr enet_uint32 loopback_network = 127;
+    const bool loopback = ENET_NET_TO_HOST_32(remote->host) >> 24U == loopback_network;
+    const ENetAddress local{.host = ENET_HOST_TO_NET_32(loopback_network << 24U | 1U), .port = 0};
+    ENetHost* host = enet_host_create(loopback ? &local : nullptr, enet_client_slots, enet_channels, 0, 0);
+    if (host == nullptr) {
+        enet_deinitialize();
+        return Error{"cannot open a UDP socket"};
+    }
+    return std::unique_ptr<Transport>(std::make_unique<EnetTransport>(host, *remote));
+}
+
+}  // namespace instep
