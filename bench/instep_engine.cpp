@@ -1,0 +1,113 @@
+#include <instep/core/convert.hpp>
+#include <instep/core/world.hpp>
+#include <instep/replay/hash.hpp>
+
+#include <array>
+#include <cstdio>
+#include <cstdlib>
+
+#include "engine.hpp"
+
+namespace bench {
+namespace {
+
+// Timing a scene that was only partly built would mislead.
+template <class Outcome>
+Outcome must(Outcome outcome) {
+    if (!outcome) {
+        std::fprintf(stderr, "Instep refused the scene: %s\n", outcome.error().message.c_str());
+        std::exit(EXIT_FAILURE);
+    }
+    return outcome;
+}
+
+instep::Geometry geometry_of(const Shape& shape) {
+    switch (shape.form) {
+        case Form::polygon:
+            return instep::Polygon{shape.points};
+        case Form::capsule:
+            return instep::Capsule{shape.points[0], shape.points[1], shape.radius};
+        default:
+            return instep::Circle{shape.radius};
+    }
+}
+
+class Instep final : public RollbackEngine {
+public:
+    Instep(const Scene& scene, instep::Kernel kernel)
+        : world_(*must(instep::World::create({.gravity = {0, gravity},
+                                              .tick_rate = tick_rate,
+                                              .substeps = substeps,
+                                              .sleep = scene.sleep}))) {
+        must(world_.set_kernel(kernel));
+        for (const Body& body : scene.bodies) {
+            add_body(body);
+        }
+        for (const Hinge& hinge : scene.hinges) {
+            instep::JointDef def{
+                .body_a = bodies_[hinge.a], .body_b = bodies_[hinge.b], .anchor = hinge.anchor};
+            if (hinge.swing) {
+                def.limits = {-*hinge.swing, *hinge.swing};
+            }
+            static_cast<void>(must(world_.create_joint(def)));
+        }
+    }
+
+    void step() override { world_.step(); }
+
+    void set_velocity(std::size_t body, Vec2 velocity) override {
+        must(world_.set_velocity(bodies_[body], velocity));
+    }
+
+    Pose pose(std::size_t body) override {
+        const instep::BodyState state = *world_.body(bodies_[body]);
+        return {to_double(state.position.x), to_double(state.position.y), to_double(state.rotation.angle())};
+    }
+
+    double cast(const Ray&) override { std::abort(); }
+
+    void save(std::size_t slot) override { saves_[slot] = world_; }
+    void restore(std::size_t slot) override { world_ = *saves_[slot]; }
+    void hash() override { hash_ = instep::hash_of(world_); }
+    std::size_t snapshot_bytes() override { return instep::to_bytes(world_).size(); }
+
+private:
+    void add_body(const Body& body) {
+        using instep::BodyType;
+        constexpr std::array types{BodyType::static_body, BodyType::kinematic_body, BodyType::dynamic_body};
+        instep::BodyDef def{.type = types[static_cast<int>(body.motion)],
+                            .position = body.position,
+                            .angular_velocity = body.spin};
+        instep::ShapeDef material{.friction = friction};
+        material.filter.mask = body.collides ? material.filter.mask : 0;
+        for (const Shape& shape : body.shapes) {
+            if (shape.form != Form::chain) {
+                def.shapes.push_back(material);
+                def.shapes.back().geometry = geometry_of(shape);
+            }
+        }
+        bodies_.push_back(*must(world_.create_body(def)));
+        for (const Shape& shape : body.shapes) {
+            if (shape.form == Form::chain) {
+                static_cast<void>(must(world_.add_chain(bodies_.back(), shape.points, false, material)));
+            }
+        }
+    }
+
+    instep::World world_;
+    std::vector<instep::BodyId> bodies_;
+    std::array<std::optional<instep::World>, slots> saves_;
+    volatile std::uint64_t hash_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Engine> load_instep(const Scene& scene) {
+    return std::make_unique<Instep>(scene, instep::best_kernel());
+}
+
+std::unique_ptr<Engine> load_instep_portable(const Scene& scene) {
+    return std::make_unique<Instep>(scene, instep::Kernel::portable);
+}
+
+}  // namespace bench

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "engine.hpp"
+#include "timing.hpp"
+
+namespace bench {
+
+struct Contender {
+    std::string name;  ///< On the command line.
+    std::string title;
+    std::unique_ptr<Engine> (*load)(const Scene&);
+};
+
+/// What is timed on each tick.
+enum class Work {
+    step,      ///< The step, or the scene's ray casts.
+    keeping,   ///< The step, and apart from it the hash and the save.
+    rollback,  ///< A restore, then 8 times step, hash and save.
+};
+
+struct Job {
+    const Contender* contender = nullptr;
+    const Scene* scene = nullptr;
+    Work work = Work::step;
+};
+
+struct Measurement {
+    Times main;  ///< The step, the ray casts or the rollback frame.
+    Times hash;
+    Times save;
+    double quality = 0;
+    double memory_bytes = 0;
+    double snapshot_bytes = 0;
+};
+
+/// Runs the jobs in turn, `repeats` times over, each from a fresh world.
+std::vector<Measurement> measure(const std::vector<Job>& jobs, int repeats);
+
+/// The same for the hash and save of a game with no world: 3,000 units with queues of orders.
+Measurement measure_army(int repeats);
+
+/// A scene's quality figure, worked out from the poses alone so that it means the same for every engine.
+double quality_of(const Scene& scene, Engine& engine);
+
+/// What that figure is, with its unit.
+std::string describe(Quality quality);
+
+}  // namespace bench

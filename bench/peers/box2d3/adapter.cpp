@@ -1,0 +1,144 @@
+#include <box2d/box2d.h>
+#include <instep/core/convert.hpp>
+
+#include <array>
+#include <cmath>
+#include <cstdlib>
+
+#include "engine.hpp"
+
+namespace bench {
+namespace {
+
+b2Vec2 convert(Vec2 v) {
+    return {to_float(v.x), to_float(v.y)};
+}
+
+// Box2D's chains are floors from right to left, and their first and last edges do not collide.
+void attach_chain(b2BodyId body, const std::vector<b2Vec2>& points) {
+    std::vector<b2Vec2> reversed(points.rbegin(), points.rend());
+    reversed.insert(reversed.begin(), points.back() + b2Vec2{1, 0});
+    reversed.push_back(points.front() - b2Vec2{1, 0});
+    b2SurfaceMaterial material = b2DefaultSurfaceMaterial();
+    material.friction = to_float(friction);
+    b2ChainDef def = b2DefaultChainDef();
+    def.points = reversed.data();
+    def.count = static_cast<int>(reversed.size());
+    def.materials = &material;
+    def.materialCount = 1;
+    b2CreateChain(body, &def);
+}
+
+void attach(b2BodyId body, const Shape& shape, bool collides) {
+    b2ShapeDef def = b2DefaultShapeDef();
+    def.density = 1;
+    def.material.friction = to_float(friction);
+    def.filter.maskBits = collides ? def.filter.maskBits : 0;
+    std::vector<b2Vec2> points;
+    for (const Vec2 point : shape.points) {
+        points.push_back(convert(point));
+    }
+    const float radius = to_float(shape.radius);
+    if (shape.form == Form::circle) {
+        const b2Circle circle{{0, 0}, radius};
+        b2CreateCircleShape(body, &def, &circle);
+    } else if (shape.form == Form::capsule) {
+        const b2Capsule capsule{points[0], points[1], radius};
+        b2CreateCapsuleShape(body, &def, &capsule);
+    } else if (shape.form == Form::polygon) {
+        const b2Hull hull = b2ComputeHull(points.data(), static_cast<int>(points.size()));
+        const b2Polygon polygon = b2MakePolygon(&hull, 0);
+        b2CreatePolygonShape(body, &def, &polygon);
+    } else {
+        attach_chain(body, points);
+    }
+}
+
+class Box2d3 final : public RollbackEngine {
+public:
+    explicit Box2d3(const Scene& scene) {
+        b2WorldDef world = b2DefaultWorldDef();
+        world.gravity = convert({0, gravity});
+        world.enableSleep = scene.sleep;
+        world_ = b2CreateWorld(&world);
+        for (const Body& body : scene.bodies) {
+            b2BodyDef def = b2DefaultBodyDef();
+            def.type =
+                std::array{b2_staticBody, b2_kinematicBody, b2_dynamicBody}[static_cast<int>(body.motion)];
+            def.position = convert(body.position);
+            def.angularVelocity = to_float(body.spin);
+            bodies_.push_back(b2CreateBody(world_, &def));
+            for (const Shape& shape : body.shapes) {
+                attach(bodies_.back(), shape, body.collides);
+            }
+        }
+        for (const Hinge& hinge : scene.hinges) {
+            b2RevoluteJointDef def = b2DefaultRevoluteJointDef();
+            def.base.bodyIdA = bodies_[hinge.a];
+            def.base.bodyIdB = bodies_[hinge.b];
+            def.base.localFrameA.p = convert(hinge.anchor - scene.bodies[hinge.a].position);
+            def.base.localFrameB.p = convert(hinge.anchor - scene.bodies[hinge.b].position);
+            def.enableLimit = hinge.swing.has_value();
+            def.upperAngle = to_float(hinge.swing.value_or(0));
+            def.lowerAngle = -def.upperAngle;
+            b2CreateRevoluteJoint(world_, &def);
+        }
+    }
+
+    Box2d3(const Box2d3&) = delete;
+    Box2d3& operator=(const Box2d3&) = delete;
+    ~Box2d3() override { b2DestroyWorld(world_); }
+
+    void step() override { b2World_Step(world_, 1.0F / tick_rate, substeps); }
+
+    void set_velocity(std::size_t body, Vec2 velocity) override {
+        b2Body_SetLinearVelocity(bodies_[body], convert(velocity));
+    }
+
+    Pose pose(std::size_t body) override {
+        const auto transform = b2Body_GetTransform(bodies_[body]);
+        return {transform.p.x, transform.p.y, std::atan2(transform.q.s, transform.q.c)};
+    }
+
+    double cast(const Ray& ray) override {
+        const b2RayResult result = b2World_CastRayClosest(world_, convert(ray.from),
+                                                          convert(ray.to - ray.from), b2DefaultQueryFilter());
+        return result.hit ? result.fraction : 1;
+    }
+
+    // The buffer is kept and oversized, so that a save is nearly always one call.
+    void save(std::size_t slot) override {
+        std::vector<std::uint8_t>& image = images_[slot];
+        sizes_[slot] = b2World_Snapshot(world_, image.data(), static_cast<int>(image.size()));
+        if (static_cast<std::size_t>(sizes_[slot]) > image.size()) {
+            image.resize(2 * static_cast<std::size_t>(sizes_[slot]));
+            save(slot);
+        }
+    }
+
+    void restore(std::size_t slot) override {
+        if (!b2World_Restore(world_, images_[slot].data(), sizes_[slot])) {
+            std::abort();
+        }
+    }
+
+    void hash() override {}
+
+    std::size_t snapshot_bytes() override {
+        return static_cast<std::size_t>(b2World_Snapshot(world_, nullptr, 0));
+    }
+
+private:
+    b2WorldId world_{};
+    std::vector<b2BodyId> bodies_;
+    std::array<std::vector<std::uint8_t>, slots> images_;
+    std::array<int, slots> sizes_{};
+};
+
+}  // namespace
+
+std::unique_ptr<Engine> load_box2d3(const Scene& scene) {
+    return std::make_unique<Box2d3>(scene);
+}
+
+}  // namespace bench

@@ -1,0 +1,223 @@
+#include "scene.hpp"
+
+#include <instep/core/random.hpp>
+
+namespace bench {
+namespace {
+using namespace instep::literals;
+
+Shape box(Fixed width, Fixed height, Vec2 centre = {}) {
+    const Fixed x = width / 2;
+    const Fixed y = height / 2;
+    return {Form::polygon,
+            {centre + Vec2{-x, -y}, centre + Vec2{x, -y}, centre + Vec2{x, y}, centre + Vec2{-x, y}}};
+}
+
+// A circle, a box, a capsule or a pentagon that fits within this radius.
+Shape any_shape(instep::Random& random, Fixed radius) {
+    switch (random.below(4)) {
+        case 0:
+            return {Form::circle, {}, radius};
+        case 1:
+            return box(radius * 1.4_fx, radius * 1.4_fx);
+        case 2:
+            return {Form::capsule, {{-radius / 2, 0}, {radius / 2, 0}}, radius / 2};
+        default:
+            Shape pentagon{Form::polygon};
+            for (int corner = 0; corner < 5; ++corner) {
+                pentagon.points.push_back(
+                    instep::Rotation::from(instep::Angle::from_degrees(72 * corner)).direction() * radius);
+            }
+            return pentagon;
+    }
+}
+
+std::size_t add(Scene& scene, Motion motion, Vec2 position, Shape shape) {
+    scene.bodies.push_back({.motion = motion, .position = position, .shapes = {std::move(shape)}});
+    return scene.bodies.size() - 1;
+}
+
+// Rows of mixed shapes, centred above `foot`.
+void add_mixture(Scene& scene, Vec2 foot, int count, int columns, Fixed radius) {
+    instep::Random random(static_cast<std::uint64_t>(count));
+    const Fixed pitch = radius * 2.25_fx;
+    for (int i = 0; i < count; ++i) {
+        const Fixed x = pitch * (2 * (i % columns) + 1 - columns) / 2 + random.between(-radius, radius) / 10;
+        add(scene, Motion::dynamic, foot + Vec2{x, pitch * (i / columns) + radius},
+            any_shape(random, radius));
+    }
+}
+
+// Four walls around a space of this size.
+void add_walls(Scene& scene, Vec2 centre, Vec2 size, Fixed spin) {
+    const Vec2 reach = (size + Vec2{1, 1}) / 2;
+    scene.bodies.push_back({.motion = spin == 0 ? Motion::still : Motion::kinematic,
+                            .position = centre,
+                            .spin = spin,
+                            .shapes = {box(size.x + 2, 1, {0, -reach.y}), box(size.x + 2, 1, {0, reach.y}),
+                                       box(1, size.y, {-reach.x, 0}), box(1, size.y, {reach.x, 0})}});
+}
+
+void add_pyramid(Scene& scene, Vec2 foot, int base) {
+    for (int row = 0; row < base; ++row) {
+        for (int column = 0; column < base - row; ++column) {
+            add(scene, Motion::dynamic, foot + Vec2{2 * column + row + 1 - base, 2 * row + 1} / 2, box(1, 1));
+        }
+    }
+}
+
+// A square of pyramids, each on a floor of its own.
+Scene pyramids(int side, int base) {
+    Scene scene{.quality = Quality::sag};
+    for (int i = 0; i < side * side; ++i) {
+        const Vec2 foot = Vec2{i % side, i / side} * (base + 5);
+        add(scene, Motion::still, foot - Vec2{0, 0.5_fx}, box(base + 4, 1));
+        add_pyramid(scene, foot, base);
+    }
+    return scene;
+}
+
+Scene drum() {
+    Scene scene{.warm_up = 120, .ticks = 300};
+    add_walls(scene, {}, {30, 30}, 0.4_fx);
+    add_mixture(scene, {0, -14.5_fx}, 2000, 50, 0.25_fx);
+    return scene;
+}
+
+Scene joint_net() {
+    constexpr int side = 100;
+    Scene scene{.ticks = 100, .quality = Quality::joint_gap};
+    for (int i = 0; i < side * side; ++i) {
+        const Vec2 position{i % side, -(i / side)};
+        const bool pinned = i < side && i % 9 == 0;
+        const std::size_t knot =
+            add(scene, pinned ? Motion::still : Motion::dynamic, position, {Form::circle, {}, 0.4_fx});
+        scene.bodies.back().collides = false;
+        if (i % side > 0) {
+            scene.hinges.push_back({knot - 1, knot, position - Vec2{0.5_fx, 0}});
+        }
+        if (i >= side) {
+            scene.hinges.push_back({knot - side, knot, position + Vec2{0, 0.5_fx}});
+        }
+    }
+    return scene;
+}
+
+// Eleven capsules with arms spread, each hinged at its start to an earlier one.
+void add_ragdoll(Scene& scene, Vec2 foot) {
+    struct Bone {
+        std::size_t parent;
+        Vec2 start;
+        Vec2 end;
+        Fixed radius;
+    };
+    std::vector<Bone> bones{{0, {0, 0.95_fx}, {0, 1.15_fx}, 0.13_fx},
+                            {0, {0, 1.15_fx}, {0, 1.45_fx}, 0.14_fx},
+                            {1, {0, 1.65_fx}, {0, 1.75_fx}, 0.11_fx}};
+    for (const int side : {-1, 1}) {
+        const std::size_t thigh = bones.size();
+        bones.push_back({0, {0.1_fx * side, 0.88_fx}, {0.15_fx * side, 0.48_fx}, 0.08_fx});
+        bones.push_back({thigh, bones.back().end, {0.2_fx * side, 0.06_fx}, 0.06_fx});
+        bones.push_back({1, {0.18_fx * side, 1.45_fx}, {0.48_fx * side, 1.45_fx}, 0.06_fx});
+        bones.push_back({thigh + 2, bones.back().end, {0.78_fx * side, 1.45_fx}, 0.05_fx});
+    }
+    const std::size_t first = scene.bodies.size();
+    for (const Bone& bone : bones) {
+        const Vec2 half = (bone.end - bone.start) / 2;
+        const std::size_t body = add(scene, Motion::dynamic, foot + bone.start + half,
+                                     {Form::capsule, {-half, half}, bone.radius});
+        if (body != first) {
+            scene.hinges.push_back({first + bone.parent, body, foot + bone.start, 0.9_fx});
+        }
+    }
+}
+
+Scene ragdolls() {
+    Scene scene{.sleep = true, .ticks = 240, .quality = Quality::joint_gap};
+    Shape hills{Form::chain};
+    for (int i = -120; i <= 120; ++i) {
+        hills.points.push_back({0.5_fx * i, sin(0.25_fx * i) + 0.3_fx * sin(0.8_fx * i)});
+    }
+    add(scene, Motion::still, {}, hills);
+    for (int i = 0; i < 200; ++i) {
+        const int row = i / 40;
+        add_ragdoll(scene, {2.2_fx * (i % 40 - 20) + 0.3_fx * row, 2 + 2.5_fx * row});
+    }
+    return scene;
+}
+
+// Rays from the corners of a grid whose cells hold 5,000 static shapes and 1,000 resting dynamic ones.
+Scene ray_casts() {
+    Scene scene{.sleep = true, .warm_up = 90, .ticks = 20, .quality = Quality::ray_length};
+    instep::Random random(1);
+    for (int i = 0; i < 5000; ++i) {
+        const Vec2 centre{6 * (i % 100) + 3, 6 * (i / 100) + 3};
+        if (i % 5 == 0) {
+            add(scene, Motion::still, centre, box(3, 1));
+            add(scene, Motion::dynamic, centre + Vec2{0, 1}, box(1, 1));
+        } else {
+            const Vec2 shift{random.between(-1_fx, 1_fx), random.between(-1_fx, 1_fx)};
+            add(scene, Motion::still, centre + shift, any_shape(random, 1));
+        }
+    }
+    for (int i = 0; i < 10'000; ++i) {
+        const Vec2 from{6 * random.between(0, 100), 6 * random.between(0, 50)};
+        scene.rays.push_back({from, from + instep::Rotation::from(random.angle()).direction() * 50});
+    }
+    return scene;
+}
+
+}  // namespace
+
+Scene match() {
+    Scene scene{.sleep = true, .warm_up = 120, .ticks = 480};
+    add_walls(scene, {0, 20}, {100, 40}, 0);
+    for (const int x : {-42, -28, 28, 42}) {
+        add_pyramid(scene, {x, 0}, 10);
+    }
+    add_mixture(scene, {}, 272, 34, 0.4_fx);
+    for (const int x : {-35, -21, -19, -17, 17, 19, 21, 35}) {
+        scene.players.push_back(add(scene, Motion::dynamic, {x, 0.9_fx}, {Form::circle, {}, 0.9_fx}));
+    }
+    return scene;
+}
+
+Scene landscape(int idle) {
+    Scene scene{.sleep = true, .warm_up = 120, .ticks = 300};
+    add_walls(scene, {}, {8, 8}, 0.8_fx);
+    add_mixture(scene, {0, -3.5_fx}, 100, 10, 0.25_fx);
+    // Each plot is five static tiles that carry a stack of three boxes and a stack of two.
+    for (int plot = 0; plot < idle / 10; ++plot) {
+        const Vec2 cell{6 * (plot % 100) - 300, 6 * (plot / 100) - 150};
+        const Vec2 corner = cell + Vec2{cell.x < 0 ? -8 : 8, 0};
+        for (int i = 0; i < 5; ++i) {
+            add(scene, Motion::still, corner + Vec2{i, 0}, box(1, 1));
+            add(scene, Motion::dynamic, corner + Vec2{1 + 2 * (i / 3), 0.9_fx + 0.8_fx * (i % 3)},
+                box(0.8_fx, 0.8_fx));
+        }
+    }
+    return scene;
+}
+
+Scene pile(int count) {
+    Scene scene{.warm_up = 60, .ticks = 120};
+    const int columns = count / 20;
+    add_walls(scene, {0, 10}, {0.5625_fx * columns + 1, 20}, 0);
+    add_mixture(scene, {}, count, columns, 0.25_fx);
+    return scene;
+}
+
+std::vector<NamedScene> all_scenes() {
+    static_cast<void>(ray_casts);
+    return {
+        {"pyramid", "Pyramid of base 100", [] { return pyramids(1, 100); }},
+        {"pyramids", "100 pyramids of base 10", [] { return pyramids(10, 10); }},
+        {"drum", "Drum of 2,000 mixed shapes", drum},
+        {"net", "Net of 100 by 100 hinged knots", joint_net},
+        {"ragdolls", "200 ragdolls on terrain", ragdolls},
+        {"match", "Match of 500 bodies", match},
+        {"landscape", "100 moving, 50,000 idle", [] { return landscape(50'000); }},
+    };
+}
+
+}  // namespace bench
