@@ -1,2 +1,33 @@
 instep_module(core)
 target_compile_definitions(instep_core PRIVATE INSTEP_VERSION="${PROJECT_VERSION}")
+
+option(INSTEP_SIMD "Build the AVX2 or NEON kernel beside the portable one" ON)
+
+# The compiler is asked, since the name of the processor differs between systems and misleads when cross-compiling.
+if(INSTEP_SIMD)
+    include(CheckCXXSourceCompiles)
+    set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
+    check_cxx_source_compiles("
+        #if !defined(__x86_64__) && !(defined(_M_X64) && !defined(_M_ARM64EC))
+        #error
+        #endif" INSTEP_TARGET_X86_64)
+    check_cxx_source_compiles("
+        #if !defined(__AARCH64EL__) || !defined(__ARM_NEON)
+        #error
+        #endif" INSTEP_TARGET_ARM64)
+endif()
+
+# Tests of the internals need the same definitions as the library.
+set(simd INSTEP_HAS_AVX2=$<AND:$<BOOL:${INSTEP_SIMD}>,$<BOOL:${INSTEP_TARGET_X86_64}>>
+    INSTEP_HAS_NEON=$<AND:$<BOOL:${INSTEP_SIMD}>,$<BOOL:${INSTEP_TARGET_ARM64}>>)
+target_compile_definitions(instep_core PRIVATE ${simd})
+add_library(instep_core_internals INTERFACE)
+target_link_libraries(instep_core_internals INTERFACE instep_core)
+target_include_directories(instep_core_internals INTERFACE src)
+target_compile_definitions(instep_core_internals INTERFACE ${simd})
+
+if(INSTEP_SIMD AND INSTEP_TARGET_X86_64)
+    set_source_files_properties(src/solver/lanes_avx2.cpp PROPERTIES
+        COMPILE_OPTIONS $<IF:$<BOOL:${MSVC}>,/arch:AVX2,-mavx2>
+        SKIP_UNITY_BUILD_INCLUSION ON)
+endif()

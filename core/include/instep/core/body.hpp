@@ -52,6 +52,12 @@ struct Mass {
     Wide inertia;
     /// The centre of mass in the body's frame, m.
     Vec2 center;
+
+    static void fields(auto& self, auto& f) {
+        f("mass", self.mass);
+        f("inertia", self.inertia);
+        f("center", self.center);
+    }
 };
 
 /// A body as it is now. The members are those of `BodyDef`, with these additions.

@@ -22,6 +22,7 @@ enum class JointType : std::uint8_t {
     /// Slides like a prismatic joint, with limits and spring, and turns freely. The motor drives the turning.
     wheel,
     /// Drags the anchor on body B toward a point of the world, through a spring. No body A, limits or motor.
+    /// The coordinate is the distance left, m.
     target,
 };
 
@@ -29,6 +30,8 @@ enum class JointType : std::uint8_t {
 struct Limits {
     Fixed lower;
     Fixed upper;
+
+    friend constexpr bool operator==(const Limits&, const Limits&) = default;
 
     static void fields(auto& self, auto& f) {
         f("lower", self.lower);
@@ -40,6 +43,8 @@ struct Limits {
 struct Motor {
     Fixed speed;
     Wide max_force;
+
+    friend constexpr bool operator==(const Motor&, const Motor&) = default;
 
     static void fields(auto& self, auto& f) {
         f("speed", self.speed);
@@ -53,6 +58,8 @@ struct Spring {
     Fixed hertz = 5;
     /// The damping ratio: 0 swings on, 1 just does not overshoot.
     Fixed damping = 0.7_fx;
+
+    friend constexpr bool operator==(const Spring&, const Spring&) = default;
 
     static void fields(auto& self, auto& f) {
         f("hertz", self.hertz);

@@ -168,7 +168,7 @@ public:
     /// Moves the target of a target joint, in the world, m.
     Status set_target(JointId id, Vec2 target);
 
-    /// All contacts, or those of one dynamic or kinematic body, sleeping ones included. They are strictly
+    /// All contacts, or those of one body, sleeping ones included. They are strictly
     /// ordered by the lower, then the higher shape index.
     [[nodiscard]] std::vector<Contact> contacts() const;
     [[nodiscard]] std::vector<Contact> contacts(BodyId body) const;

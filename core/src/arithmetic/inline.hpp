@@ -1,0 +1,9 @@
+#pragma once
+
+// A kernel is only fast if all of it lies in one function, where its values can stay in registers.
+#if defined(__GNUC__) && defined(__OPTIMIZE__)
+#define INSTEP_INLINE_LAMBDA __attribute__((always_inline))
+#else
+#define INSTEP_INLINE_LAMBDA
+#endif
+#define INSTEP_INLINE INSTEP_INLINE_LAMBDA inline

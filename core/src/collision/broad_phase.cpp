@@ -1,0 +1,101 @@
+#include "collision/broad_phase.hpp"
+
+namespace instep::physics {
+namespace {
+
+/// The most proxies outside the tree when pairs are sought.
+constexpr std::size_t most_unsorted = 8;
+/// The tree is built again once its leaves have moved this many times each.
+constexpr std::size_t most_wear = 4;
+
+}  // namespace
+
+std::uint32_t BroadPhase::add(const Proxy& proxy) {
+    auto index = static_cast<std::uint32_t>(proxies.size());
+    if (free_.empty()) {
+        proxies.emplace_back();
+    } else {
+        index = free_.back();
+        free_.pop_back();
+    }
+    const bool moved = proxies[index].moved;
+    proxies[index] = proxy;
+    proxies[index].moved = moved;
+    loosen(index, proxy.tight.grown(slack));
+    // Queries between steps must stay quick while many bodies are being made.
+    if (proxies.size() > tree_.size() + tree_.size() / 4 + 64) {
+        std::vector<Entry> scratch;
+        rebuild(scratch);
+    }
+    return index;
+}
+
+void BroadPhase::remove(std::uint32_t index) {
+    proxies[index] = {.moved = proxies[index].moved};
+    loosen(index, {});
+    free_.push_back(index);
+}
+
+void BroadPhase::disturb(const Extent& extent) {
+    query_awake(extent, [&](const Entry& entry) {
+        proxies[entry.id].paired = {};
+        mark_moved(entry.id);
+    });
+}
+
+void BroadPhase::clear_awake() {
+    proxies.clear();
+    solid_pairs.clear();
+    sensing_pairs.clear();
+    moved_.clear();
+    free_.clear();
+    tree_.build({});
+}
+
+void BroadPhase::loosen(std::uint32_t index, const Extent& loose) {
+    proxies[index].loose = loose;
+    mark_moved(index);
+    if (index < tree_.size()) {
+        tree_.move(index, loose);
+        ++wear_;
+    }
+}
+
+void BroadPhase::mark_moved(std::uint32_t index) {
+    if (!proxies[index].moved) {
+        proxies[index].moved = true;
+        moved_.push_back(index);
+    }
+}
+
+void BroadPhase::rebuild(std::vector<Entry>& scratch) {
+    scratch.clear();
+    for (std::uint32_t index = 0; index < proxies.size(); ++index) {
+        scratch.push_back({proxies[index].loose, index});
+    }
+    tree_.build(scratch);
+    tree_.index_leaves(proxies.size());
+    wear_ = 0;
+}
+
+void BroadPhase::tidy(std::vector<Entry>& scratch) {
+    if (moved_.empty()) {
+        return;
+    }
+    if (proxies.size() > tree_.size() + most_unsorted || wear_ > most_wear * proxies.size()) {
+        rebuild(scratch);
+    }
+    // A pair that stays is one that the search will skip as known: both its extents overlapped before.
+    const auto outdated = [&](const Candidate& pair) {
+        const Proxy& proxy = proxies[pair.proxy];
+        if (!pair.both_awake()) {
+            return !proxy.loose.overlaps(pair.resting) || !proxy.paired.overlaps(pair.resting);
+        }
+        const Proxy& other = proxies[pair.other];
+        return !proxy.loose.overlaps(other.loose) || !proxy.paired.overlaps(other.paired);
+    };
+    std::erase_if(solid_pairs, outdated);
+    std::erase_if(sensing_pairs, outdated);
+}
+
+}  // namespace instep::physics

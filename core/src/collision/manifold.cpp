@@ -1,0 +1,334 @@
+#include "collision/manifold.hpp"
+
+#include "collision/tolerances.hpp"
+
+#include <optional>
+#include <utility>
+
+namespace instep::physics {
+namespace {
+
+constexpr Length unlimited = whole<20>(1 << 20);
+/// A corner's axis wins over a face's only by this much, so that rounding cannot tilt a flat contact.
+constexpr Length corner_preference = to<20>(0.00003_fx);
+
+/// A hull's core in the frame of hull B.
+struct Outline {
+    const Hull* hull;
+    std::array<Point, Hull::capacity> vertices;
+    std::array<Direction, Hull::capacity> normals;
+};
+
+/// The face of one outline that another lies farthest in front of, and its deepest vertex there.
+struct Face {
+    Length gap = -unlimited;
+    std::size_t index = 0;
+    std::size_t vertex = 0;
+};
+
+Face test_face(const Outline& owner, std::size_t index, const Outline& other) {
+    const Direction normal = owner.normals[index];
+    Q<50> least = dot(normal, other.vertices[0]);
+    std::size_t vertex = 0;
+    for (std::size_t i = 1; i < other.hull->count; ++i) {
+        const Q<50> height = dot(normal, other.vertices[i]);
+        vertex = height < least ? i : vertex;
+        least = min(height, least);
+    }
+    return {to<20>(least - dot(normal, owner.vertices[index])), index, vertex};
+}
+
+Face best_face(const Outline& owner, const Outline& other) {
+    Face best;
+    for (std::size_t index = 0; index < owner.hull->face_count(); ++index) {
+        const Face face = test_face(owner, index, other);
+        if (face.gap > best.gap) {
+            best = face;
+        }
+    }
+    return best;
+}
+
+/// The other end of the edge at a vertex that faces most against a normal; the vertex itself on a circle.
+template <class Normals>
+std::size_t facing_neighbour(const Hull& hull, const Normals& normals, std::size_t vertex, Direction normal) {
+    const std::size_t previous = hull.previous(vertex);
+    return dot(normals[vertex], normal) < dot(normals[previous], normal) ? hull.next(vertex) : previous;
+}
+
+/// Orders the points, and keeps the farther one only if its edge is less steep than 45°.
+void settle_points(Manifold& manifold) {
+    const Length span = along(left_of(manifold.axis.normal), manifold.points[1] - manifold.points[0]);
+    const bool single = abs(manifold.gaps[1] - manifold.gaps[0]) + axis_preference >= abs(span);
+    if (single ? manifold.gaps[1] < manifold.gaps[0] : span < Length{}) {
+        std::swap(manifold.points[0], manifold.points[1]);
+        std::swap(manifold.gaps[0], manifold.gaps[1]);
+    }
+    manifold.count = single ? 1 : 2;
+}
+
+/// Two hulls, neither of them a plane, in the frame of B.
+class Meeting {
+public:
+    Meeting(const Placed& a, const Placed& b)
+        : frame_(&b),
+          turn_(turn_between(b.rotation, a.rotation)),
+          skins_(to<20>(a.hull->radius + b.hull->radius)) {
+        a_.hull = a.hull;
+        b_.hull = b.hull;
+        const Point origin = turned_back<20>(b.rotation, a.origin - b.origin);
+        for (std::size_t i = 0; i < a.hull->count; ++i) {
+            a_.vertices[i] = origin + turned<20>(turn_, exact(a.hull->vertices[i]));
+            a_.normals[i] = turned<30>(turn_, a.hull->normals[i]);
+        }
+        for (std::size_t i = 0; i < b.hull->count; ++i) {
+            b_.vertices[i] = to<20>(b.hull->vertices[i]);
+            b_.normals[i] = b.hull->normals[i];
+        }
+    }
+
+    /// Finds the best axis, or stops at one whose gap is beyond `reach`.
+    void find_axis(Length reach) {
+        owner_ = Owner::b;
+        face_ = best_face(b_, a_);
+        if (gap() > reach) {
+            return;
+        }
+        const Face other = best_face(a_, b_);
+        if (other.gap > face_.gap + axis_preference) {
+            owner_ = Owner::a;
+            face_ = other;
+        }
+        // Cores that overlap are told apart by a face. So are those whose deepest vertex lies before it.
+        if (gap() <= reach && face_.gap > -axis_preference &&
+            !before_face(incident().vertices[face_.vertex])) {
+            try_corners();
+        }
+    }
+
+    void force_face(std::size_t index) {
+        owner_ = Owner::b;
+        face_ = test_face(b_, index, a_);
+    }
+
+    [[nodiscard]] Length gap() const { return face_.gap - skins_; }
+
+    [[nodiscard]] Separation separation() const {
+        const Direction normal = owner_ == Owner::neither ? corner_normal_ : reference().normals[face_.index];
+        return {turned<30>(frame_->rotation, owner_ == Owner::a ? -normal : normal), gap(), owner_};
+    }
+
+    /// The incident edge, cut to the width of the reference face. If none of it is left, the manifold has
+    /// the deepest vertex instead, unless `strict`.
+    [[nodiscard]] Manifold manifold(bool strict) const {
+        Manifold result{.axis = separation()};
+        if (owner_ == Owner::neither) {
+            result.count = 1;
+            result.points[0] =
+                in_world(a_.vertices[face_.vertex] - toward(corner_normal_, to<20>(a_.hull->radius)));
+            result.gaps[0] = gap();
+            return result;
+        }
+        const Outline& other = incident();
+        const Point start = reference().vertices[face_.index];
+        const Direction normal = reference().normals[face_.index];
+        const Direction tangent = left_of(normal);
+        const auto on_face = [&](Point point) {
+            return Point{along(tangent, point - start), along(normal, point - start)};
+        };
+
+        const Point deepest = on_face(other.vertices[face_.vertex]);
+        std::array ends{
+            deepest,
+            on_face(other.vertices[facing_neighbour(*other.hull, other.normals, face_.vertex, normal)])};
+        const Length width = face_width();
+        const Length first = min(ends[0].x, ends[1].x);
+        const Length last = max(ends[0].x, ends[1].x);
+        const Length shared = min(last, width) - max(first, Length{});
+        // Sharp corners that only graze each other slip past, as a crate does into a hole of its own width.
+        const bool grazing = skins_ == Length{} && min(abs(last), abs(first - width)) < axis_preference;
+        if (grazing || (strict && shared < -seam_tolerance)) {
+            return result;
+        }
+        ends = shared > Length{} ? std::array{cut(ends[0], ends[1], width), cut(ends[1], ends[0], width)}
+                                 : std::array{deepest, deepest};
+        for (std::size_t i = 0; i < 2; ++i) {
+            const Length skin = to<20>(a_.hull->radius);
+            const Length height = owner_ == Owner::a ? skin : ends[i].y - skin;
+            result.points[i] = in_world(start + to<20>(tangent * ends[i].x + normal * height));
+            result.gaps[i] = ends[i].y - skins_;
+        }
+        settle_points(result);
+        return result;
+    }
+
+private:
+    [[nodiscard]] const Outline& reference() const { return owner_ == Owner::a ? a_ : b_; }
+    [[nodiscard]] const Outline& incident() const { return owner_ == Owner::a ? b_ : a_; }
+    [[nodiscard]] Point in_world(Point local) const {
+        return frame_->origin + turned<20>(frame_->rotation, local);
+    }
+
+    [[nodiscard]] Length way_along_face(Point point) const {
+        return along(left_of(reference().normals[face_.index]), point - reference().vertices[face_.index]);
+    }
+    [[nodiscard]] Length face_width() const {
+        return way_along_face(reference().vertices[reference().hull->next(face_.index)]);
+    }
+    [[nodiscard]] bool before_face(Point point) const {
+        const Length way = way_along_face(point);
+        return way >= Length{} && way <= face_width();
+    }
+
+    /// One end of an edge, moved along the edge until its x is within [0, width].
+    static Point cut(Point end, Point other, Length width) {
+        const Length x = min(max(end.x, Length{}), width);
+        if (x == end.x) {
+            return end;
+        }
+        return {x, end.y + to<20>(quotient<28>(x - end.x, other.x - end.x) * (other.y - end.y))};
+    }
+
+    void try_corners() {
+        Q<32> least{detail::int64_max};
+        std::size_t corner_a = 0;
+        std::size_t corner_b = 0;
+        for (std::size_t i = 0; i < a_.hull->count; ++i) {
+            for (std::size_t j = 0; j < b_.hull->count; ++j) {
+                const Vector<16> between = to<16>(a_.vertices[i] - b_.vertices[j]);
+                if (dot(between, between) < least) {
+                    least = dot(between, between);
+                    corner_a = i;
+                    corner_b = j;
+                }
+            }
+        }
+        const Direction normal = polar(a_.vertices[corner_a] - b_.vertices[corner_b]).direction;
+        Q<50> lowest = dot(normal, a_.vertices[0]);
+        Q<50> highest = dot(normal, b_.vertices[0]);
+        for (std::size_t i = 1; i < a_.hull->count; ++i) {
+            lowest = min(lowest, dot(normal, a_.vertices[i]));
+        }
+        for (std::size_t j = 1; j < b_.hull->count; ++j) {
+            highest = max(highest, dot(normal, b_.vertices[j]));
+        }
+        const Length apart = to<20>(lowest - highest);
+        if (apart > face_.gap + corner_preference) {
+            owner_ = Owner::neither;
+            face_ = {apart, 0, corner_a};
+            corner_normal_ = normal;
+        }
+    }
+
+    const Placed* frame_;
+    Rotation turn_;
+    Length skins_;
+    Outline a_;
+    Outline b_;
+    Owner owner_ = Owner::b;
+    Face face_;
+    Direction corner_normal_{};
+};
+
+/// The vertex of a hull that lies farthest against a direction, and how far along it that is from the origin.
+std::pair<std::size_t, Length> lowest_vertex(const Placed& placed, Direction direction) {
+    const Direction local = turned_back<30>(placed.rotation, direction);
+    std::size_t vertex = 0;
+    Q<46> least = dot(local, exact(placed.hull->vertices[0]));
+    for (std::size_t i = 1; i < placed.hull->count; ++i) {
+        const Q<46> height = dot(local, exact(placed.hull->vertices[i]));
+        vertex = height < least ? i : vertex;
+        least = min(height, least);
+    }
+    return {vertex, to<20>(least)};
+}
+
+Manifold collide_with_plane(const Placed& a, const Placed& plane) {
+    const Direction normal = plane.normal(0);
+    Manifold result = collide_with_line(a, plane.origin, normal);
+    const std::size_t other = facing_neighbour(*a.hull, a.hull->normals, lowest_vertex(a, normal).first,
+                                               turned_back<30>(a.rotation, normal));
+    result.points[1] = a.vertex(other) - toward(normal, to<20>(a.hull->radius));
+    result.gaps[1] = result.gaps[0] + along(normal, result.points[1] - result.points[0]);
+    settle_points(result);
+    return result;
+}
+
+Manifold collide_circles(const Placed& a, const Placed& b) {
+    const Polar<20> between = polar(a.vertex(0) - b.vertex(0));
+    const Length gap = between.length - to<20>(a.hull->radius + b.hull->radius);
+    return {1,
+            {a.vertex(0) - toward(between.direction, to<20>(a.hull->radius))},
+            {gap},
+            {between.direction, gap, Owner::neither}};
+}
+
+/// An axis for hulls that are too far apart for one frame to hold both.
+std::optional<Separation> far_apart(const Placed& a, const Placed& b) {
+    const Point between = a.origin - b.origin;
+    const Length reaches = to<20>(a.hull->reach) + to<20>(b.hull->reach);
+    if (rough_length(between) <= reaches + whole<20>(256)) {
+        return std::nullopt;
+    }
+    const Polar<20> apart = polar(between);
+    if (apart.length <= reaches + whole<20>(128)) {
+        return std::nullopt;
+    }
+    return Separation{apart.direction, apart.length - reaches, Owner::neither};
+}
+
+bool are_circles(const Placed& a, const Placed& b) {
+    return a.hull->count == 1 && b.hull->count == 1;
+}
+
+}  // namespace
+
+Separation separate(const Placed& a, const Placed& b) {
+    if (b.hull->form == Form::plane) {
+        return {b.normal(0), gap_along(a, b, b.normal(0)), Owner::b};
+    }
+    if (are_circles(a, b)) {
+        return collide_circles(a, b).axis;
+    }
+    if (const std::optional<Separation> apart = far_apart(a, b)) {
+        return *apart;
+    }
+    Meeting meeting(a, b);
+    meeting.find_axis(unlimited);
+    return meeting.separation();
+}
+
+Length gap_along(const Placed& a, const Placed& b, Direction normal) {
+    const Length below = b.hull->form == Form::plane ? Length{} : lowest_vertex(b, -normal).second;
+    return along_far(normal, a.origin - b.origin) + lowest_vertex(a, normal).second + below -
+           to<20>(a.hull->radius + b.hull->radius);
+}
+
+Manifold collide(const Placed& a, const Placed& b, Length reach) {
+    if (b.hull->form == Form::plane || are_circles(a, b)) {
+        const Manifold result =
+            b.hull->form == Form::plane ? collide_with_plane(a, b) : collide_circles(a, b);
+        return result.axis.gap > reach ? Manifold{.axis = result.axis} : result;
+    }
+    if (const std::optional<Separation> apart = far_apart(a, b)) {
+        return {.axis = *apart};
+    }
+    Meeting meeting(a, b);
+    meeting.find_axis(reach);
+    return meeting.gap() > reach ? Manifold{.axis = meeting.separation()}
+                                 : meeting.manifold(/*strict=*/false);
+}
+
+Manifold collide_with_face(const Placed& a, const Placed& b, std::size_t face) {
+    Meeting meeting(a, b);
+    meeting.force_face(face);
+    return meeting.manifold(/*strict=*/true);
+}
+
+Manifold collide_with_line(const Placed& a, Point surface, Direction normal) {
+    const Point point = a.vertex(lowest_vertex(a, normal).first) - toward(normal, to<20>(a.hull->radius));
+    const Length gap = along_far(normal, point - surface);
+    return {1, {point}, {gap}, {normal, gap, Owner::b}};
+}
+
+}  // namespace instep::physics

@@ -1,0 +1,116 @@
+#include "collision/seams.hpp"
+
+#include "collision/tolerances.hpp"
+
+namespace instep::physics {
+namespace {
+
+/// Normals nearer than this sine count as one.
+constexpr Ratio same_normal = to<30>(0.0001_fx);
+/// A normal may lean this far past a ridge's far side, so that one of the two pieces always takes it.
+constexpr Ratio ridge_grace = to<30>(0.002_fx);
+
+/// The direction along a face that leads out over one of its ends.
+Direction over_end(Direction normal, std::size_t vertex, std::size_t face) {
+    return vertex == face ? -left_of(normal) : left_of(normal);
+}
+
+Ratio cosine(Direction a, Direction b) {
+    return to<30>(dot(a, b));
+}
+
+Smoothed flatten(Manifold& manifold, const Placed& a, const Placed& b, std::size_t face) {
+    manifold = collide_with_face(a, b, face);
+    if (manifold.count > 0) {
+        return Smoothed::kept;
+    }
+    manifold = collide_with_line(a, b.vertex(face), b.normal(face));
+    return Smoothed::passed_on;
+}
+
+}  // namespace
+
+Ratio convexity(const Placed& b, const Seam& seam) {
+    return cosine(seam.normal, over_end(b.normal(seam.face), seam.vertex, seam.face));
+}
+
+bool leans_over(const Manifold& manifold, const Placed& b, std::size_t vertex, std::size_t face) {
+    return cosine(manifold.axis.normal, over_end(b.normal(face), vertex, face)) > same_normal;
+}
+
+Smoothed smooth(Manifold& manifold, const Placed& a, const Placed& b, const Seam& seam) {
+    if (convexity(b, seam) <= same_normal) {
+        return flatten(manifold, a, b, seam.face);
+    }
+    // On a ridge, every normal from this face's to the neighbour's is real.
+    if (cosine(manifold.axis.normal, over_end(seam.normal, seam.vertex, seam.face)) <= ridge_grace) {
+        return Smoothed::kept;
+    }
+    manifold = collide_with_line(a, b.vertex(seam.vertex), seam.normal);
+    return Smoothed::passed_on;
+}
+
+Smoothed smooth_link(Manifold& manifold, const Placed& a, const Placed& link) {
+    for (const std::size_t end : {0U, 1U}) {
+        if (link.hull->continues(end) && leans_over(manifold, link, end, 0)) {
+            return smooth(manifold, a, link, {end, 0, link.normal(end + 2)});
+        }
+    }
+    return cosine(manifold.axis.normal, link.normal(0)) < -same_normal ? flatten(manifold, a, link, 0)
+                                                                       : Smoothed::kept;
+}
+
+bool in_front(const Placed& a, const Placed& link) {
+    return along(link.normal(0), a.point(a.hull->centroid) - link.vertex(0)) >= Length{};
+}
+
+std::optional<std::size_t> nearby_corner(const Manifold& manifold, const Placed& a, const Placed& b) {
+    std::array<Point, 2> on_b{};
+    for (std::size_t i = 0; i < 2; ++i) {
+        const std::size_t point = i < manifold.count ? i : 0;
+        on_b[i] =
+            turned_back<20>(b.rotation, manifold.points[point] -
+                                            toward(manifold.axis.normal, manifold.gaps[point]) - b.origin);
+    }
+    std::optional<std::size_t> corner;
+    Length nearest = to<20>(a.hull->thickness);
+    for (std::size_t vertex = 0; vertex < b.hull->count; ++vertex) {
+        const Point at = to<20>(b.hull->vertices[vertex]);
+        const Length away = max(rough_length(on_b[0] - at), rough_length(on_b[1] - at));
+        if (away < nearest) {
+            nearest = away;
+            corner = vertex;
+        }
+    }
+    return corner;
+}
+
+std::optional<Seam> find_seam(const Placed& a, const Placed& b, std::size_t vertex, std::size_t face,
+                              const Placed& neighbour) {
+    const Hull& hull = *neighbour.hull;
+    const Point corner = b.vertex(vertex);
+    const Point centroid = a.point(a.hull->centroid);
+    const std::size_t faces = hull.form == Form::convex ? hull.face_count() : 1;
+    for (std::size_t other = 0; other < faces && hull.radius == 0; ++other) {
+        const Direction normal = neighbour.normal(other);
+        if (cosine(normal, b.normal(face)) < whole_ratio / 2 ||
+            along(normal, centroid - corner) <= Length{}) {
+            continue;
+        }
+        if (hull.form == Form::plane) {
+            const bool flush = abs(along_far(normal, neighbour.origin - corner)) <= seam_tolerance;
+            return flush ? std::optional{Seam{vertex, face, normal}} : std::nullopt;
+        }
+        const Direction onward = over_end(normal, vertex, face);
+        const Point from = neighbour.vertex(other) - corner;
+        const Length start = along(onward, from);
+        const Length end = along(onward, neighbour.vertex(hull.next(other)) - corner);
+        if (abs(along(normal, from)) <= seam_tolerance && min(start, end) <= seam_tolerance &&
+            max(start, end) > seam_tolerance * 2) {
+            return Seam{vertex, face, normal};
+        }
+    }
+    return std::nullopt;
+}
+
+}  // namespace instep::physics

@@ -1,0 +1,125 @@
+#include "collision/tree.hpp"
+
+#include <algorithm>
+
+namespace instep::physics {
+namespace {
+
+/// Below this depth a node splits its entries by count, so 2^20 of them end by depth 34.
+constexpr int free_depth = 24;
+static_assert((free_depth + 12) * (Tree::width - 1) + 1 <= Tree::most_pending);
+
+std::int32_t middle_x(const Entry& entry) {
+    return entry.extent.left / 2 + entry.extent.right / 2;
+}
+
+std::int32_t middle_y(const Entry& entry) {
+    return entry.extent.bottom / 2 + entry.extent.top / 2;
+}
+
+/// Moves the entries whose middle is at most `cut` to the front, without a branch to mispredict.
+template <class Middle>
+std::size_t partition_at(std::span<Entry> entries, std::int64_t cut, const Middle& middle) {
+    std::size_t front = 0;
+    for (Entry& entry : entries) {
+        const Entry moved = entry;
+        entry = entries[front];
+        entries[front] = moved;
+        front += middle(moved) <= cut ? 1 : 0;
+    }
+    return front;
+}
+
+/// Parts the entries across the longer side of their middles, and returns the size of the first part.
+std::size_t split(std::span<Entry> entries, int depth) {
+    if (entries.size() <= 2 || depth >= free_depth) {
+        return entries.size() / 2;
+    }
+    Extent middles;
+    for (const Entry& entry : entries) {
+        middles = middles.joined({middle_x(entry), middle_y(entry), middle_x(entry), middle_y(entry)});
+    }
+    const std::int64_t across = std::int64_t{middles.right} - middles.left;
+    const std::int64_t upward = std::int64_t{middles.top} - middles.bottom;
+    const std::size_t front =
+        across >= upward
+            ? partition_at(entries, middles.left + across / 2, [](const Entry& e) { return middle_x(e); })
+            : partition_at(entries, middles.bottom + upward / 2, [](const Entry& e) { return middle_y(e); });
+    return front == entries.size() ? front / 2 : front;
+}
+
+}  // namespace
+
+void Tree::Node::set(std::size_t i, const Extent& extent) {
+    left[i] = extent.left;
+    bottom[i] = extent.bottom;
+    right[i] = extent.right;
+    top[i] = extent.top;
+}
+
+void Tree::build(std::span<Entry> entries) {
+    nodes_.clear();
+    size_ = entries.size();
+    if (!entries.empty()) {
+        build_node(entries, 0);
+    }
+}
+
+Extent Tree::build_node(std::span<Entry> entries, int depth) {
+    std::array<std::span<Entry>, width> parts;
+    if (entries.size() <= width) {
+        for (std::size_t i = 0; i < entries.size(); ++i) {
+            parts[i] = entries.subspan(i, 1);
+        }
+    } else {
+        parts[0] = entries;
+        for (std::size_t i = 1; i < width; ++i) {
+            std::span<Entry>& largest = *std::ranges::max_element(parts, {}, &std::span<Entry>::size);
+            const std::size_t front = split(largest, depth);
+            parts[i] = largest.subspan(front);
+            largest = largest.first(front);
+        }
+    }
+    const std::size_t index = nodes_.size();
+    nodes_.emplace_back();
+    Node node{};
+    for (std::size_t i = 0; i < width; ++i) {
+        if (parts[i].size() > 1) {
+            node.child[i] = static_cast<std::uint32_t>(nodes_.size());
+            node.set(i, build_node(parts[i], depth + 1));
+        } else {
+            node.child[i] = parts[i].empty() ? ~0U : parts[i][0].id | leaf_bit;
+            node.set(i, parts[i].empty() ? Extent{} : parts[i][0].extent);
+        }
+    }
+    nodes_[index] = node;
+    return node.whole();
+}
+
+void Tree::index_leaves(std::size_t id_count) {
+    node_places_.resize(nodes_.size());
+    leaf_places_.resize(id_count);
+    for (std::uint32_t place = 0; place < nodes_.size() * width; ++place) {
+        const std::uint32_t child = nodes_[place / width].child[place % width];
+        if ((child & leaf_bit) == 0) {
+            node_places_[child] = place;
+        } else if (child != ~0U) {
+            leaf_places_[child & ~leaf_bit] = place;
+        }
+    }
+}
+
+void Tree::move(std::uint32_t id, const Extent& extent) {
+    std::uint32_t place = leaf_places_[id];
+    for (Extent changed = extent; nodes_[place / width].extent(place % width) != changed;
+         place = node_places_[place / width]) {
+        Node& node = nodes_[place / width];
+        node.set(place % width, changed);
+        if (place < width) {
+            break;
+        }
+        changed = node.whole();
+    }
+}
+
+}  // namespace instep::physics

@@ -1,0 +1,110 @@
+#pragma once
+
+#include "geometry/extent.hpp"
+
+#include <array>
+#include <bit>
+#include <span>
+#include <vector>
+
+#if INSTEP_HAS_AVX2
+#include <emmintrin.h>
+#endif
+
+namespace instep::physics {
+
+/// An extent and what it stands for.
+struct Entry {
+    Extent extent;
+    std::uint32_t id;
+};
+
+/// A bounding tree with four children to a node. It is built in one go; afterwards its leaves can move.
+class Tree {
+public:
+    static constexpr std::size_t width = 4;
+    static constexpr std::uint32_t leaf_bit = 1U << 31;
+    /// The most nodes that a walk has pending, given the depth to which `build` keeps.
+    static constexpr std::size_t most_pending = 128;
+
+    /// Four extents side by side, and for each a node's index, or an id with `leaf_bit`. Node 0 is the root.
+    struct Node {
+        std::array<std::int32_t, width> left;
+        std::array<std::int32_t, width> bottom;
+        std::array<std::int32_t, width> right;
+        std::array<std::int32_t, width> top;
+        std::array<std::uint32_t, width> child;
+
+        [[nodiscard]] Extent extent(std::size_t i) const { return {left[i], bottom[i], right[i], top[i]}; }
+        [[nodiscard]] Extent whole() const {
+            return extent(0).joined(extent(1)).joined(extent(2).joined(extent(3)));
+        }
+        void set(std::size_t i, const Extent& extent);
+
+        /// One bit for each child that overlaps the extent.
+        [[nodiscard]] unsigned overlapping(const Extent& other) const {
+#if INSTEP_HAS_AVX2
+            // SSE2, which every machine of this family has.
+            const auto load = [](const auto& edges) {
+                return _mm_loadu_si128(reinterpret_cast<const __m128i*>(edges.data()));
+            };
+            const __m128i apart =
+                _mm_or_si128(_mm_or_si128(_mm_cmpgt_epi32(load(left), _mm_set1_epi32(other.right)),
+                                          _mm_cmpgt_epi32(_mm_set1_epi32(other.left), load(right))),
+                             _mm_or_si128(_mm_cmpgt_epi32(load(bottom), _mm_set1_epi32(other.top)),
+                                          _mm_cmpgt_epi32(_mm_set1_epi32(other.bottom), load(top))));
+            return static_cast<unsigned>(_mm_movemask_ps(_mm_castsi128_ps(apart))) ^ 15U;
+#else
+            unsigned bits = 0;
+            for (std::size_t i = 0; i < width; ++i) {
+                bits |= extent(i).overlaps(other) ? 1U << i : 0U;
+            }
+            return bits;
+#endif
+        }
+    };
+
+    /// Replaces the content. The entries get reordered.
+    void build(std::span<Entry> entries);
+
+    /// Lets `move` work, for ids that count from 0.
+    void index_leaves(std::size_t id_count);
+    /// Gives a leaf another extent.
+    void move(std::uint32_t id, const Extent& extent);
+
+    [[nodiscard]] std::size_t size() const {
+        return size_;
+    }
+    [[nodiscard]] std::span<const Node> nodes() const {
+        return nodes_;
+    }
+
+    /// Calls `visit(entry)` for every leaf that overlaps the extent, in no stated order.
+    template <class Visit>
+    void query(const Extent& extent, const Visit& visit) const {
+        std::array<std::uint32_t, most_pending> pending;
+        pending[0] = 0;
+        for (std::size_t count = nodes_.empty() ? 0 : 1; count > 0;) {
+            const Node& node = nodes_[pending[--count]];
+            for (unsigned bits = node.overlapping(extent); bits != 0; bits &= bits - 1) {
+                const auto i = static_cast<std::size_t>(std::countr_zero(bits));
+                if ((node.child[i] & leaf_bit) != 0) {
+                    visit(Entry{node.extent(i), node.child[i] & ~leaf_bit});
+                } else {
+                    pending[count++] = node.child[i];
+                }
+            }
+        }
+    }
+
+private:
+    Extent build_node(std::span<Entry> entries, int depth);
+
+    std::vector<Node> nodes_;
+    /// The node and child, as node * width + child, that holds each node and each id.
+    std::vector<std::uint32_t> node_places_;
+    std::vector<std::uint32_t> leaf_places_;
+    std::size_t size_ = 0;
+};
+
+}  // namespace instep::physics

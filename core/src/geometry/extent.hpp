@@ -1,0 +1,70 @@
+#pragma once
+
+#include "arithmetic/vector.hpp"
+
+#include <instep/core/geometry.hpp>
+
+#include <algorithm>
+#include <limits>
+
+namespace instep::physics {
+
+/// An upright rectangle in raw `Fixed` units, edges included. The default is empty, and overlaps nothing.
+struct Extent {
+    /// Real extents stop one short of the ends of the range, which are kept for the empty one.
+    static constexpr std::int32_t edge_limit = std::numeric_limits<std::int32_t>::max() - 1;
+
+    std::int32_t left = edge_limit + 1;
+    std::int32_t bottom = edge_limit + 1;
+    std::int32_t right = -edge_limit - 1;
+    std::int32_t top = -edge_limit - 1;
+
+    friend constexpr bool operator==(const Extent&, const Extent&) = default;
+
+    /// The smallest extent from one corner to the other.
+    static constexpr Extent between(Point lower, Point upper) {
+        constexpr Length half_unit = to<20>(Q<17>{1});
+        const auto held = [](Length edge) { return wrap(bound(to<16>(edge), Q<16>{edge_limit})).raw; };
+        return {held(lower.x - half_unit), held(lower.y - half_unit), held(upper.x + half_unit),
+                held(upper.y + half_unit)};
+    }
+
+    [[nodiscard]] constexpr Point lower() const { return to<20>(Vector<16>{{left}, {bottom}}); }
+    [[nodiscard]] constexpr Point upper() const { return to<20>(Vector<16>{{right}, {top}}); }
+    [[nodiscard]] constexpr Bounds bounds() const { return {to_vec2(lower()), to_vec2(upper())}; }
+
+    /// Half of the way round.
+    [[nodiscard]] constexpr Q<16> girth() const { return {std::int64_t{right} - left + top - bottom}; }
+
+    [[nodiscard]] constexpr bool overlaps(const Extent& other) const {
+        // Either side of each test is as likely as the other, so one branch beats four.
+        return ((std::min(right, other.right) - std::int64_t{std::max(left, other.left)}) |
+                (std::min(top, other.top) - std::int64_t{std::max(bottom, other.bottom)})) >= 0;
+    }
+
+    [[nodiscard]] constexpr bool holds(const Extent& other) const {
+        return left <= other.left && bottom <= other.bottom && other.right <= right && other.top <= top;
+    }
+
+    [[nodiscard]] constexpr Extent joined(const Extent& other) const {
+        return {std::min(left, other.left), std::min(bottom, other.bottom), std::max(right, other.right),
+                std::max(top, other.top)};
+    }
+
+    /// Grown by a margin on every side, and stretched along a way.
+    [[nodiscard]] constexpr Extent grown(Length margin, Point way = {}) const {
+        constexpr Length zero{};
+        return between(lower() + Point{min(way.x, zero) - margin, min(way.y, zero) - margin},
+                       upper() + Point{max(way.x, zero) + margin, max(way.y, zero) + margin});
+    }
+};
+
+/// The extent of a turned rectangle with a skin, given its middle and its half sizes.
+constexpr Extent extent_around(Point middle, Rotation rotation, Vec2 half, Fixed skin) {
+    const Direction axis{abs(axis_of(rotation).x), abs(axis_of(rotation).y)};
+    const Point reach{to<20>(dot(axis, exact(half))) + to<20>(skin),
+                      to<20>(dot(axis, exact({half.y, half.x}))) + to<20>(skin)};
+    return Extent::between(middle - reach, middle + reach);
+}
+
+}  // namespace instep::physics

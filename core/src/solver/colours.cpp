@@ -1,0 +1,109 @@
+#include "solver/colours.hpp"
+
+#include <bit>
+
+namespace instep::physics {
+namespace {
+
+/// r × d. Deep overlaps can put a point outside its body; the clamp keeps the coefficients in range.
+Length lever(Point arm, Direction direction, const Inertia& body) {
+    return bound(to<20>(cross(arm, direction)), body.radius);
+}
+
+/// One body's side of a row.
+struct Side {
+    Q<26> arm;
+    Q<26> gain;
+
+    Side(Length lever, const Inertia& body, Q<24> agility)
+        : arm(unbiased(to<26>(lever * body.per_rim))), gain(unbiased(to<26>(agility * arm))) {}
+};
+
+void set_row(RowColumns& row, std::size_t lane, const Side& a, const Side& b) {
+    row.arm_a[lane] = wrap(a.arm);
+    row.arm_b[lane] = wrap(b.arm);
+    row.gain_a[lane] = wrap(a.gain);
+    row.gain_b[lane] = wrap(b.gain);
+    row.mass[lane] = pack(unbiased(reciprocal<31>(whole<26>(1) + to<26>(a.gain * a.arm + b.gain * b.arm))));
+}
+
+}  // namespace
+
+std::uint8_t pick_colour(std::uint32_t taken, bool firm) {
+    const std::uint32_t range = firm ? ~0U << first_firm_colour : ~0U;
+    return static_cast<std::uint8_t>(std::countr_zero((~taken | overflow_colours) & range));
+}
+
+std::uint32_t Colour::take_lane(bool overflow) {
+    if (overflow || free_.empty()) {
+        const auto first = static_cast<std::uint32_t>(batches_.size() * batch_width);
+        batches_.emplace_back();
+        for (std::uint32_t lane = batch_width - 1; !overflow && lane > 0; --lane) {
+            free_.push_back(first + lane);
+        }
+        return first;
+    }
+    const std::uint32_t lane = free_.back();
+    free_.pop_back();
+    return lane;
+}
+
+void Colour::give_back(std::uint32_t lane) {
+    Batch& batch = batch_of(lane);
+    const std::size_t i = lane % batch_width;
+    batch.body_a[i] = 0;
+    batch.body_b[i] = 0;
+    for (RowColumns* row : {&batch.points.front(), &batch.points.back(), &batch.tangent}) {
+        row->mass[i] = {};
+        row->impulse[i] = {};
+    }
+    free_.push_back(lane);
+}
+
+void Colour::clear() {
+    batches_.clear();
+    free_.clear();
+}
+
+void set_levers(ContactLink& link, const ContactState& contact, const Inertia& a, const Inertia& b) {
+    for (std::size_t point = 0; point < 2; ++point) {
+        const bool used = point < contact.count;
+        link.lever_a[point] = wrap(used ? lever(contact.points[point], contact.normal, a) : Length{});
+        link.lever_b[point] =
+            wrap(used ? lever(contact.points[point] + contact.stance.offset, contact.normal, b) : Length{});
+    }
+}
+
+void prepare(Batch& batch, const ContactState& contact, const ContactLink& link, const Inertia& a,
+             const Inertia& b) {
+    const std::size_t lane = link.lane % batch_width;
+    batch.body_a[lane] = link.body_a;
+    batch.body_b[lane] = link.body_b;
+    batch.normal_x[lane] = wrap(to_mirrored<26>(contact.normal.x));
+    batch.normal_y[lane] = wrap(to_mirrored<26>(contact.normal.y));
+    batch.share_b[lane] = pack(unbiased(to<31>(link.share_b)));
+    batch.friction[lane] = wrap(to<26>(link.friction));
+    batch.surface_speed[lane] = wrap(to<20>(link.surface_speed));
+
+    const Q<24> agility_a = to<24>((whole_ratio - link.share_b) * a.agility);
+    const Q<24> agility_b = to<24>(link.share_b * b.agility);
+    const std::array<Side, 2> on_a{{{link.lever_a[0], a, agility_a}, {link.lever_a[1], a, agility_a}}};
+    const std::array<Side, 2> on_b{{{link.lever_b[0], b, agility_b}, {link.lever_b[1], b, agility_b}}};
+    for (std::size_t point = 0; point < 2; ++point) {
+        set_row(batch.points[point], lane, on_a[point], on_b[point]);
+        batch.points[point].impulse[lane] = contact.impulses[point];
+    }
+    if (contact.count < 2) {
+        batch.points[1].mass[lane] = {};
+    }
+    batch.coupling[lane] =
+        wrap(whole<26>(1) + to<26>(on_a[0].gain * on_a[1].arm + on_b[0].gain * on_b[1].arm));
+
+    const std::size_t deepest = contact.deepest();
+    const Direction tangent = left_of(contact.normal);
+    set_row(batch.tangent, lane, {lever(contact.points[deepest], tangent, a), a, agility_a},
+            {lever(contact.arm_b(deepest), tangent, b), b, agility_b});
+    batch.tangent.impulse[lane] = contact.friction_impulse;
+}
+
+}  // namespace instep::physics

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "solver/batch.hpp"
+#include "solver/contact.hpp"
+
+#include <vector>
+
+namespace instep::physics {
+
+/// Colours are solved in order. Those of pairs with a body that cannot give way come last, so that nothing is
+/// left pushed into a wall. Each range ends with an overflow colour, solved one contact at a time.
+inline constexpr std::uint8_t yielding_overflow = 22;
+inline constexpr std::uint8_t first_firm_colour = 23;
+inline constexpr std::uint8_t firm_overflow = 31;
+inline constexpr std::size_t colour_count = 32;
+inline constexpr std::uint32_t overflow_colours = (1U << yielding_overflow) | (1U << firm_overflow);
+
+constexpr bool overflows(std::uint8_t colour) {
+    return colour == yielding_overflow || colour == firm_overflow;
+}
+
+/// The first colour of its range that is not among those taken.
+std::uint8_t pick_colour(std::uint32_t taken, bool firm);
+
+/// The contacts of one colour, as the kernels want them. Which lane a contact has changes no result.
+class Colour {
+public:
+    /// Finds a lane. An overflow contact gets a batch of its own, after all others.
+    std::uint32_t take_lane(bool overflow);
+    void give_back(std::uint32_t lane);
+    void clear();
+
+    /// True once the lanes should be dealt again.
+    [[nodiscard]] bool sparse() const { return free_.size() > batch_width + batches_.size() * 2; }
+
+    Batch& batch_of(std::uint32_t lane) { return batches_[lane / batch_width]; }
+    std::vector<Batch>& batches() { return batches_; }
+
+private:
+    std::vector<Batch> batches_;
+    std::vector<std::uint32_t> free_;
+};
+
+/// Works out a contact's levers from its manifold.
+void set_levers(ContactLink& link, const ContactState& contact, const Inertia& a, const Inertia& b);
+
+/// Fills a contact's lane, all but its clearances.
+void prepare(Batch& batch, const ContactState& contact, const ContactLink& link, const Inertia& a,
+             const Inertia& b);
+
+}  // namespace instep::physics

@@ -1,0 +1,207 @@
+// The safety net under the solver: whatever the contacts did not foresee, or could not stop, is swept along
+// the way that it really went, stopped where it first meets something, and given its impulse there.
+#include "collision/seams.hpp"
+#include "solver/impact.hpp"
+#include "step/contact_array.hpp"
+#include "step/encounter.hpp"
+#include "step/hits.hpp"
+#include "step/pairs.hpp"
+#include "step/stages.hpp"
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+namespace instep::physics {
+namespace {
+
+/// When the middle of shape A, which is already deep in B, would sink in further.
+std::optional<Moment> core_approach(const Encounter& encounter) {
+    const Hull& hull = encounter.a.shape->hull;
+    const Hull core{.count = 1, .radius = hull.thickness / 8, .reach = hull.thickness / 8};
+    Path path = encounter.a.path;
+    path.hull = &core;
+    path.arm = path.arm + hull.centroid;
+    const Length gap = separate(path.start(), encounter.b.path.start()).gap;
+    if (gap < -to<20>(core.radius)) {
+        return std::nullopt;
+    }
+    return first_approach(path, encounter.b.path, min(Length{}, gap - sweep_tolerance * 2));
+}
+
+/// When two shapes meet that would otherwise sink deeper into each other than a contact ever lets them.
+std::optional<Moment> deep_approach(const Encounter& encounter) {
+    const Path& a = encounter.a.path;
+    const Path& b = encounter.b.path;
+    if (b.hull->form == Form::link && !in_front(a.start(), b.start())) {
+        return std::nullopt;
+    }
+    const Length depth = to<20>(encounter.b.body->is_dynamic() ? min(a.hull->thickness, b.hull->thickness)
+                                                               : a.hull->thickness) /
+                         4;
+    const Length gap = separate(a.start(), b.start()).gap;
+    if (gap <= sweep_tolerance - depth) {
+        return core_approach(encounter);
+    }
+    const std::optional<Moment> deep = first_approach(a, b, -depth);
+    if (!deep || gap <= sweep_tolerance) {
+        return deep;
+    }
+    return min(*deep, first_approach(a, b, Length{}).value_or(*deep));
+}
+
+void sweep_pair(Engine& engine, std::uint32_t one, std::uint32_t other, bool bullet) {
+    const Relation relation = relation_of(engine, one, other);
+    if (relation == Relation::ignore) {
+        return;
+    }
+    const Encounter encounter = Encounter::of(engine, one, other);
+    if (!(bullet || encounter.b.body->is_static()) || !encounter.a.swept().overlaps(encounter.b.swept())) {
+        return;
+    }
+    if (relation == Relation::solid) {
+        if (const std::optional<Moment> moment = deep_approach(encounter)) {
+            engine.scratch.collisions.push_back({*moment, encounter.a.index, encounter.b.index, true});
+        }
+    } else if (const auto moment = first_approach(encounter.a.path, encounter.b.path, -sweep_tolerance);
+               moment && moment->raw > 0) {
+        engine.scratch.sensor_crossings.push_back({*moment, encounter.a.index, encounter.b.index, false});
+    }
+}
+
+void sweep_body(Engine& engine, std::uint32_t place) {
+    const BodyCache& body = engine.cached[place];
+    const BroadPhase& broad = engine.broad;
+    for (std::uint32_t index = body.first_proxy; index != none; index = broad.proxies[index].next) {
+        const std::uint32_t shape = broad.proxies[index].shape;
+        const Extent swept =
+            Party::swept_extent(broad.proxies[index].tight, engine.scratch.strides[place], body.swing);
+        const auto visit_resting = [&](const Entry& entry) {
+            sweep_pair(engine, shape, entry.id, body.bullet);
+        };
+        broad.statics.query(swept, visit_resting);
+        if (body.bullet) {
+            broad.sleepers.query(swept, visit_resting);
+            broad.query_awake(swept, [&](const Entry& entry) {
+                sweep_pair(engine, shape, broad.proxies[entry.id].shape, true);
+            });
+        }
+    }
+}
+
+void find_collisions(Engine& engine) {
+    Scratch& scratch = engine.scratch;
+    if (std::ranges::any_of(scratch.fast_bodies,
+                            [&](std::uint32_t place) { return engine.cached[place].bullet; })) {
+        cover_strides(engine);
+    }
+    for (const std::uint32_t place : scratch.fast_bodies) {
+        sweep_body(engine, place);
+    }
+    for (const Collision& pair : scratch.fast_pairs) {
+        if (const auto moment = first_approach(Party::moving(engine, pair.shape_a).path,
+                                               Party::moving(engine, pair.shape_b).path, Length{})) {
+            scratch.collisions.push_back({*moment, pair.shape_a, pair.shape_b, false});
+        }
+    }
+    const auto rank = [](const Collision& collision) {
+        return std::tuple(collision.moment.raw, collision.shape_a, collision.shape_b, !collision.deep);
+    };
+    std::ranges::sort(scratch.collisions, {}, rank);
+    const auto repeats = std::ranges::unique(scratch.collisions, {}, rank);
+    scratch.collisions.erase(repeats.begin(), repeats.end());
+}
+
+/// Wakes a sleeper that was hit. It starts to move in the next tick.
+std::uint32_t rouse_late(Engine& engine, std::uint32_t shape) {
+    Scratch& scratch = engine.scratch;
+    const auto first = static_cast<std::uint32_t>(engine.awake.size());
+    const std::uint32_t place = rouse(engine, shape);
+    predict(engine, first);
+    for (std::size_t woken = first; woken < engine.awake.size(); ++woken) {
+        scratch.strides[woken] = {};
+        scratch.velocities[woken] = {};
+    }
+    scratch.travels.resize(first);
+    scratch.travels.resize(engine.awake.size());
+    scratch.stops.resize(engine.awake.size(), end_of_tick);
+    return place;
+}
+
+/// The pair's contact in the array or among the newcomers; the one given becomes a newcomer if there is none.
+ContactState& lasting_contact(Engine& engine, const NewContact& fresh) {
+    const std::uint64_t key = fresh.state.key();
+    if (const std::uint32_t index = engine.find_contact(key); index != none) {
+        return engine.contacts[index];
+    }
+    // Collisions of one pair are few and close in time, so the search ends at once or the list is short.
+    std::vector<NewContact>& newcomers = engine.scratch.newcomers;
+    const auto known = std::find_if(newcomers.rbegin(), newcomers.rend(),
+                                    [&](const NewContact& other) { return other.state.key() == key; });
+    return known != newcomers.rend() ? known->state : newcomers.emplace_back(fresh).state;
+}
+
+void resolve(Engine& engine, const Collision& collision) {
+    Scratch& scratch = engine.scratch;
+    const Encounter encounter{Party::moving(engine, collision.shape_a),
+                              Party::moving(engine, collision.shape_b)};
+    if (min(scratch.stops[encounter.a.body->awake], scratch.stops[encounter.b.body->awake]) <
+        collision.moment) {
+        return;
+    }
+    const std::optional<ContactState> contact = contact_at(engine, encounter, collision.moment);
+    if (!contact) {
+        return;
+    }
+    ContactLink link = link_between(encounter.a, encounter.b, *contact);
+    const Inertia a = encounter.a.body->build.inertia;
+    const Inertia b = encounter.b.body->build.inertia;
+    std::array<Speed, 2> closing{};
+    for (std::size_t point = 0; point < contact->count; ++point) {
+        if (contact->gaps[point] <= contact->gaps[contact->deepest()] + release_gap) {
+            closing[point] = closing_speed(*contact, link, point, scratch.velocities[link.body_a],
+                                           scratch.velocities[link.body_b], a, b);
+        }
+    }
+    if (!collision.deep && max(closing[0], closing[1]) <= Speed{}) {
+        return;
+    }
+
+    link.body_a = rouse_late(engine, collision.shape_a);
+    link.body_b = rouse_late(engine, collision.shape_b);
+    // A slow body that is hit keeps its whole tick, so that a hail of bullets cannot hold it in place.
+    const bool stop_b = is_fast(engine.cached[link.body_b], scratch.strides[link.body_b]);
+    if (stop_b) {
+        scratch.stops[link.body_b] = collision.moment;
+    }
+    if (!stop_b || is_fast(engine.cached[link.body_a], scratch.strides[link.body_a])) {
+        scratch.stops[link.body_a] = collision.moment;
+    }
+
+    const Impact impact(*contact, link, a, b);
+    const Speed impulse =
+        impact.bounce(scratch.velocities[link.body_a], scratch.velocities[link.body_b], closing);
+    impact.rub(scratch.velocities[link.body_a], scratch.velocities[link.body_b], impulse);
+    report_hit(engine, *contact, link, closing);
+    ContactState& lasting = lasting_contact(engine, {*contact, link});
+    add_to_total(lasting, impulse);
+    if (std::exchange(lasting.touching, 1) == 0) {
+        engine.events.contact_begin.push_back(engine.pair_of(lasting));
+    }
+}
+
+}  // namespace
+
+void sweep_fast_bodies(Engine& engine) {
+    Scratch& scratch = engine.scratch;
+    scratch.stops.assign(engine.awake.size(), end_of_tick);
+    scratch.collisions.clear();
+    scratch.sensor_crossings.clear();
+    find_collisions(engine);
+    for (const Collision& collision : scratch.collisions) {
+        resolve(engine, collision);
+    }
+    admit_contacts(engine);
+}
+
+}  // namespace instep::physics

@@ -1,0 +1,154 @@
+// The substeps, and what is read from the contacts after them.
+#include "collision/tolerances.hpp"
+#include "solver/impact.hpp"
+#include "step/hits.hpp"
+#include "step/stages.hpp"
+
+namespace instep::physics {
+namespace {
+
+void run_colours(Engine& engine, void (*kernel)(const Pass&)) {
+    for (std::size_t colour = 0; colour < colour_count; ++colour) {
+        std::vector<Batch>& batches = engine.colours[colour].batches();
+        if (!batches.empty()) {
+            kernel({batches.data(), batches.size(), engine.scratch.velocities.data(),
+                    engine.scratch.moved.data(),
+                    colour < first_firm_colour ? engine.timing.yielding : engine.timing.firm});
+        }
+    }
+}
+
+JointPass begin_joints(Engine& engine) {
+    Scratch& scratch = engine.scratch;
+    scratch.breakable.clear();
+    scratch.joint_work.resize(engine.awake_joints.size());
+    for (std::uint32_t place = 0; place < engine.awake_joints.size(); ++place) {
+        const JointLink& link = engine.joint_links[place];
+        scratch.joint_work[place].link = &link;
+        scratch.joint_work[place].impulses =
+            engine.awake_joints[place].impulses.map([](Packed<20> impulse) { return to<28>(impulse); });
+        if (link.breakable) {
+            scratch.breakable.push_back(place);
+        }
+    }
+    scratch.frames.resize(scratch.joint_work.empty() ? 0 : engine.awake.size());
+    return {scratch.joint_work, scratch.velocities.data(), scratch.frames.data(), &engine.timing};
+}
+
+/// Works out where the jointed bodies are after the substeps so far.
+void place_frames(Engine& engine) {
+    Scratch& scratch = engine.scratch;
+    for (std::size_t place = 1; place < scratch.frames.size(); ++place) {
+        const BodyCache& cache = engine.cached[place];
+        if (cache.jointed) {
+            const Motion& motion = engine.awake[place].motion;
+            const std::array<Speed, 4>& sum = scratch.drifts[place].sum;
+            const Angle angle = motion.angle + angle_of(engine.timing.turn(sum[2], cache.inertia.rim));
+            scratch.frames[place] = {
+                to<20>(motion.center) + to<20>(Vector<20>{sum[0], sum[1]} * engine.timing.substep),
+                angle == motion.angle ? cache.rotation : Rotation::from(angle), angle};
+        }
+    }
+}
+
+/// The substeps' velocities are summed and divided once, so that no rounded time step adds up.
+void measure_strides(Engine& engine) {
+    Scratch& scratch = engine.scratch;
+    const Timing& timing = engine.timing;
+    const auto way = [&](Speed sum) { return to<32>(sum) / timing.rate; };
+    scratch.travels.resize(engine.awake.size());
+    scratch.fast_bodies.clear();
+    for (std::uint32_t place = 1; place < engine.awake.size(); ++place) {
+        const BodyCache& cache = engine.cached[place];
+        const std::array<Speed, 4>& sum = scratch.drifts[place].sum;
+        const Vector<32> travel{way(sum[0]), way(sum[1])};
+        const Stride stride{to<20>(travel), timing.turn(sum[2], cache.inertia.rim)};
+        scratch.travels[place] = travel;
+        scratch.strides[place] = stride;
+        if (is_fast(cache, stride)) {
+            scratch.fast_bodies.push_back(place);
+        }
+    }
+}
+
+/// Reports and bounces a contact that pushed, going by how fast its points closed when the tick began.
+void follow_up(Engine& engine, ContactState& contact, const ContactLink& link, std::array<bool, 2> pushed) {
+    Scratch& scratch = engine.scratch;
+    const Inertia& a = engine.cached[link.body_a].inertia;
+    const Inertia& b = engine.cached[link.body_b].inertia;
+    std::array<Speed, 2> closing{};
+    for (std::size_t point = 0; point < contact.count; ++point) {
+        if (pushed[point]) {
+            closing[point] = closing_speed(contact, link, point, scratch.initial[link.body_a],
+                                           scratch.initial[link.body_b], a, b);
+        }
+    }
+    report_hit(engine, contact, link, closing);
+    if (link.restitution > 0 && max(closing[0], closing[1]) > bounce_speed) {
+        add_to_total(contact,
+                     Impact(contact, link, a, b)
+                         .bounce(scratch.velocities[link.body_a], scratch.velocities[link.body_b], closing));
+    }
+}
+
+}  // namespace
+
+void solve(Engine& engine) {
+    Scratch& scratch = engine.scratch;
+    const Kernels& kernels = *engine.kernels;
+    const std::size_t count = engine.awake.size();
+    scratch.moved.resize(count);
+    const JointPass joints = begin_joints(engine);
+
+    for (std::int64_t substep = 0; substep < engine.timing.substeps; ++substep) {
+        kernels.accelerate(scratch.velocities.data(), scratch.drifts.data(), count);
+        place_frames(engine);
+        if (substep == 0) {
+            warm_start_joints(joints);
+            run_colours(engine, kernels.warm_start);
+        }
+        solve_joints(joints, /*moved=*/substep > 0);
+        run_colours(engine, kernels.solve);
+        kernels.advance(scratch.velocities.data(), scratch.drifts.data(), scratch.moved.data(), count);
+        relax_joints(joints);
+        run_colours(engine, kernels.relax);
+    }
+
+    for (std::size_t place = 0; place < joints.joints.size(); ++place) {
+        engine.awake_joints[place].impulses =
+            joints.joints[place].impulses.map([](Impulse impulse) { return wrap(to<20>(impulse)); });
+    }
+    measure_strides(engine);
+}
+
+void finish_contacts(Engine& engine) {
+    const Timing& timing = engine.timing;
+    const Pose* const poses = engine.scratch.poses.data();
+    const std::array<Length, 2> touching_within{touch_gap * timing.rate, release_gap * timing.rate};
+    const Length least_pace = min(to<20>(engine.settings.hit_speed), bounce_speed) / (2 * timing.tick_rate);
+
+    for (std::size_t index = 0; index < engine.contacts.size(); ++index) {
+        ContactState& contact = engine.contacts[index];
+        const ContactLink& link = engine.links[index];
+        const Batch& batch = engine.colours[contact.colour].batch_of(link.lane);
+        const std::size_t lane = link.lane % batch_width;
+        contact.impulses = {batch.points[0].impulse[lane], batch.points[1].impulse[lane]};
+        contact.friction_impulse = batch.tangent.impulse[lane];
+        contact.total = wrap(batch.total[0][lane] + batch.total[1][lane]);
+
+        const bool pushed = contact.total.raw != 0;
+        const bool touching =
+            pushed || min(batch.clearance[0][lane], batch.clearance[contact.count - 1][lane]) <=
+                          touching_within[contact.touching];
+        if (touching != (contact.touching != 0)) {
+            contact.touching = touching ? 1 : 0;
+            (touching ? engine.events.contact_begin : engine.events.contact_end)
+                .push_back(engine.pair_of(contact));
+        }
+        if (pushed && poses[link.body_a].pace + poses[link.body_b].pace > least_pace) {
+            follow_up(engine, contact, link, {batch.total[0][lane].raw != 0, batch.total[1][lane].raw != 0});
+        }
+    }
+}
+
+}  // namespace instep::physics

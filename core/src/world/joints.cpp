@@ -1,0 +1,247 @@
+// The calls of World that make, change, destroy and read joints.
+#include "geometry/checks.hpp"
+#include "world/build.hpp"
+#include "world/joint_list.hpp"
+#include "world/residence.hpp"
+
+namespace instep {
+
+using namespace physics;
+
+namespace {
+
+Status check_bodies(const Engine& engine, const JointDef& def) {
+    if (def.body_a && !engine.bodies.holds(def.body_a)) {
+        return refusal({"body_a: ", stale(def.body_a).message});
+    }
+    if (!engine.bodies.holds(def.body_b)) {
+        return refusal({"body_b: ", stale(def.body_b).message});
+    }
+    if (def.body_a == def.body_b) {
+        return Error{"bodies of a joint are one and the same"};
+    }
+    if (def.body_a && def.type == JointType::target) {
+        return Error{"body_a is given, but a target joint pulls body_b alone"};
+    }
+    if (!engine.bodies[def.body_b.index].is_dynamic() &&
+        !(def.body_a && engine.bodies[def.body_a.index].is_dynamic())) {
+        return Error{"bodies of a joint are both static or kinematic; one must be dynamic"};
+    }
+    return {};
+}
+
+Status check_geometry(const JointDef& def, bool slides) {
+    if (def.type == JointType::distance && !def.anchor_b) {
+        return Error{"anchor_b is missing, but a distance joint needs two anchors"};
+    }
+    if (def.axis && (!slides || *def.axis == Vec2{})) {
+        return refusal(
+            {"axis is ", to_string(*def.axis),
+             slides ? ", which has no direction" : ", but only prismatic and wheel joints have one"});
+    }
+    const Vec2 anchor_b = def.anchor_b.value_or(def.anchor);
+    return first_failure(
+        {check_range("anchor", def.anchor, limits::max_coordinate),
+         check_range("anchor_b", anchor_b, limits::max_coordinate),
+         check_range("anchor_b from anchor", distance(def.anchor, anchor_b), 0, limits::max_joint_length)});
+}
+
+/// A point of the world in a body's frame, if the body may have an anchor there.
+Result<Vec2> local_anchor(const Engine& engine, BodyId id, std::string_view name, Vec2 point) {
+    if (!id) {
+        return point;
+    }
+    const BodySlot& body = engine.bodies[id.index];
+    const Point away = to<20>(to<32>(point) - engine.origin_of(body));
+    const Direction axis = axis_of(engine.rotation_of(body));
+    const WideVec2 local{to_wide(to<16>(along_far(axis, away))),
+                         to_wide(to<16>(along_far(left_of(axis), away)))};
+    const Status near_enough = check_anchor(name, local, body.type);
+    return near_enough ? Result<Vec2>(local.to_vec2()) : near_enough.error();
+}
+
+Result<JointSetup> make_setup(const Engine& engine, const JointDef& def) {
+    JointSetup setup{.type = def.type,
+                     .limits = def.limits,
+                     .motor = def.motor,
+                     .spring = def.type == JointType::target ? def.spring.value_or(Spring{}) : def.spring,
+                     .max_force = def.max_force,
+                     .break_force = def.break_force,
+                     .break_torque = def.break_torque,
+                     .collide = def.collide,
+                     .tag = def.tag};
+    if (const Status sound = first_failure({check_bodies(engine, def), check_geometry(def, setup.slides())});
+        !sound) {
+        return sound.error();
+    }
+    const Vec2 point_b = def.anchor_b.value_or(def.anchor);
+    const Result<Vec2> anchor_a = local_anchor(engine, def.body_a, "anchor", def.anchor);
+    const Result<Vec2> anchor_b =
+        local_anchor(engine, def.body_b, def.anchor_b ? "anchor_b" : "anchor", point_b);
+    if (!anchor_a || !anchor_b) {
+        return anchor_a ? anchor_b.error() : anchor_a.error();
+    }
+    setup.anchor_a = *anchor_a;
+    setup.anchor_b = *anchor_b;
+    setup.rest = def.rest.value_or(def.type == JointType::distance ? distance(def.anchor, point_b) : 0);
+    const Frame a = def.body_a ? engine.frame_of(engine.bodies[def.body_a.index]) : Frame{};
+    setup.reference = engine.frame_of(engine.bodies[def.body_b.index]).angle - a.angle;
+    if (setup.slides()) {
+        const Vec2 axis = def.axis.value_or(def.type == JointType::wheel ? Vec2{0, 1} : Vec2{1, 0});
+        setup.axis = pack(turned_back<30>(a.rotation, polar(exact(axis)).direction));
+    }
+    const Status sound = check(setup);
+    return sound ? Result<JointSetup>(setup) : sound.error();
+}
+
+bool same_parts(const JointSetup& one, const JointSetup& other) {
+    return one.limits.has_value() == other.limits.has_value() &&
+           one.motor.has_value() == other.motor.has_value() &&
+           one.spring.has_value() == other.spring.has_value();
+}
+
+/// Changes a joint's setup. Setting what it already has wakes nothing.
+template <class Change>
+Status change_joint(Engine& engine, JointId id, const Change& change) {
+    if (!engine.joints.holds(id)) {
+        return stale(id);
+    }
+    const JointSetup before = engine.joints[id.index].setup;
+    JointSetup setup = before;
+    change(setup);
+    if (Status sound = check(setup); !sound || setup == before) {
+        return sound;
+    }
+    for (const std::uint32_t body : std::array(engine.joints[id.index].bodies)) {
+        if (body != none) {
+            wake(engine, body);
+        }
+    }
+    JointSlot& joint = engine.joints.edit(id.index);
+    joint.setup = setup;
+    StoredImpulses& impulses =
+        joint.awake == none ? joint.impulses : engine.awake_joints[joint.awake].impulses;
+    if (!same_parts(before, setup)) {
+        impulses = {impulses.x, impulses.y, impulses.angle};
+    }
+    if (joint.awake != none) {
+        engine.joint_links.edit(joint.awake) = link_of(engine, joint);
+    }
+    return {};
+}
+
+}  // namespace
+
+Result<JointId> World::create_joint(const JointDef& def) {
+    Engine& engine = *engine_;
+    const Status room = check_range("count of joints", engine.joints.living + 1, 0, limits::max_joints);
+    const Result<JointSetup> setup = room ? make_setup(engine, def) : room.error();
+    if (!setup) {
+        return setup.error();
+    }
+    const JointSlot joint{.bodies = {def.body_a ? def.body_a.index : none, def.body_b.index},
+                          .setup = *setup};
+    for (const std::uint32_t body : joint.bodies) {
+        if (body != none && !engine.bodies[body].is_static()) {
+            physics::wake(engine, body);
+            BodySlot& slot = engine.bodies.edit(body);
+            slot.longest_arm = max(slot.longest_arm, arm_length(joint, body, slot));
+            fit_rim(slot.build, slot);
+        }
+    }
+    const std::uint32_t index = engine.joints.insert(joint);
+    thread_joint(engine, index);
+    sync_joint(engine, index);
+    for (const std::uint32_t body : joint.bodies) {
+        mark_edited(engine, body);
+    }
+    return engine.joints.id(index);
+}
+
+Status World::destroy_joint(JointId id) {
+    if (!contains(id)) {
+        return stale(id);
+    }
+    remove_joint(*engine_, id.index);
+    return {};
+}
+
+Result<JointState> World::joint(JointId id) const {
+    const Engine& engine = *engine_;
+    if (!contains(id)) {
+        return stale(id);
+    }
+    const JointSlot& joint = engine.joints[id.index];
+    const JointSetup& setup = joint.setup;
+    const JointLink link = link_of(engine, joint);
+    const Frame a = link_frame(engine, joint.bodies[0]);
+    const Frame b = link_frame(engine, joint.bodies[1]);
+    const JointPose pose = JointPose::of(link, a, b);
+    const Direction axis = turned<30>(a.rotation, link.axis);
+    Length coordinate = setup.slides() ? along_far(axis, pose.between) : joint_angle(link, a, b, {});
+    if (setup.type == JointType::distance || setup.type == JointType::target) {
+        coordinate = polar(pose.between).length;
+    }
+    const Reaction reaction =
+        reaction_of(link, joint.awake == none ? joint.impulses : engine.awake_joints[joint.awake].impulses, a,
+                    b, engine.timing);
+    return JointState{.type = setup.type,
+                      .body_a = engine.bodies.id(joint.bodies[0]),
+                      .body_b = engine.bodies.id(joint.bodies[1]),
+                      .anchor_a = to_place(a.center + pose.arm_a),
+                      .anchor_b = to_place(b.center + pose.arm_b),
+                      .axis = to_vec2(axis),
+                      .coordinate = to_fixed(coordinate),
+                      .rest = setup.rest,
+                      .limits = setup.limits,
+                      .motor = setup.motor,
+                      .spring = setup.spring,
+                      .max_force = setup.max_force,
+                      .break_force = setup.break_force,
+                      .break_torque = setup.break_torque,
+                      .force = reaction.force,
+                      .torque = reaction.torque,
+                      .collide = setup.collide,
+                      .tag = setup.tag};
+}
+
+std::vector<JointId> World::joints() const {
+    return engine_->joints.ids();
+}
+
+std::vector<JointId> World::joints(BodyId body) const {
+    return contains(body) ? engine_->joints.ids(engine_->joints_of(body.index)) : std::vector<JointId>{};
+}
+
+Status World::set_limits(JointId id, const std::optional<Limits>& limits) {
+    return change_joint(*engine_, id, [&](JointSetup& setup) { setup.limits = limits; });
+}
+
+Status World::set_motor(JointId id, const std::optional<Motor>& motor) {
+    return change_joint(*engine_, id, [&](JointSetup& setup) { setup.motor = motor; });
+}
+
+Status World::set_spring(JointId id, const std::optional<Spring>& spring) {
+    return change_joint(*engine_, id, [&](JointSetup& setup) { setup.spring = spring; });
+}
+
+Status World::set_rest(JointId id, Fixed rest) {
+    return change_joint(*engine_, id, [&](JointSetup& setup) { setup.rest = rest; });
+}
+
+Status World::set_breaking(JointId id, std::optional<Wide> force, std::optional<Wide> torque) {
+    return change_joint(*engine_, id, [&](JointSetup& setup) {
+        setup.break_force = force;
+        setup.break_torque = torque;
+    });
+}
+
+Status World::set_target(JointId id, Vec2 target) {
+    if (contains(id) && engine_->joints[id.index].setup.type != JointType::target) {
+        return Error{"target is given, but the joint is not a target joint"};
+    }
+    const Status held = check_range("target", target, limits::max_coordinate);
+    return held ? change_joint(*engine_, id, [&](JointSetup& setup) { setup.anchor_a = target; }) : held;
+}
+
+}  // namespace instep

@@ -1,0 +1,107 @@
+#pragma once
+
+#include <instep/core/bytes.hpp>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <memory>
+#include <vector>
+
+namespace instep::physics {
+
+/// An array whose copies share memory until one of them changes it. Copying costs one pointer; the first
+/// change copies one page and the tables above it. Each page and table remembers its hash.
+template <class T>
+class SharedArray {
+public:
+    /// Where blocks begin is part of the hash, so these are fixed by the rules.
+    static constexpr std::uint32_t page_size = 16;
+    static constexpr std::uint32_t table_size = 64;
+
+    [[nodiscard]] std::uint32_t size() const { return size_; }
+
+    const T& operator[](std::uint32_t index) const {
+        return root_->tables[index / per_table]
+            ->pages[index / page_size % table_size]
+            ->items[index % page_size];
+    }
+
+    /// The element, to be changed. References to its neighbours taken before may now show an old state.
+    T& edit(std::uint32_t index) {
+        Table& table = own(own(root_).tables[index / per_table]);
+        return own(table.pages[index / page_size % table_size]).items[index % page_size];
+    }
+
+    T& append() {
+        if (size_ / per_table == own(root_).tables.size()) {
+            root_->tables.emplace_back();
+        }
+        return edit(size_++) = T{};
+    }
+
+    void pop() { edit(--size_) = T{}; }
+
+    /// Writes the count and calls `write(writer, element)` for each, in nested blocks.
+    template <class Write>
+    void write(Writer& writer, const Write& write) const {
+        writer.count(size_);
+        if (size_ == 0) {
+            return;
+        }
+        writer.block(root_->digest, [&](Writer& in_root) {
+            for (std::uint32_t first = 0; first < size_; first += per_table) {
+                write_table(in_root, first, write);
+            }
+        });
+    }
+
+private:
+    static constexpr std::uint32_t per_table = page_size * table_size;
+
+    struct Page {
+        std::array<T, page_size> items{};
+        BlockDigest digest;
+    };
+    struct Table {
+        std::array<std::shared_ptr<Page>, table_size> pages;
+        BlockDigest digest;
+    };
+    struct Root {
+        std::vector<std::shared_ptr<Table>> tables;
+        BlockDigest digest;
+    };
+
+    template <class Block>
+    static Block& own(std::shared_ptr<Block>& block) {
+        if (block.use_count() == 1) {
+            // Another thread's copy may only just have let go of it.
+            std::atomic_thread_fence(std::memory_order_acquire);
+            block->digest.reset();
+        } else {
+            block = block ? std::make_shared<Block>(*block) : std::make_shared<Block>();
+        }
+        return *block;
+    }
+
+    template <class Write>
+    void write_table(Writer& writer, std::uint32_t begin, const Write& write) const {
+        const Table& table = *root_->tables[begin / per_table];
+        writer.block(table.digest, [&](Writer& in_table) {
+            for (std::uint32_t first = begin; first < std::min(size_, begin + per_table);
+                 first += page_size) {
+                const Page& page = *table.pages[first / page_size % table_size];
+                in_table.block(page.digest, [&](Writer& in_page) {
+                    for (std::uint32_t i = 0; i < std::min(page_size, size_ - first); ++i) {
+                        write(in_page, page.items[i]);
+                    }
+                });
+            }
+        });
+    }
+
+    std::shared_ptr<Root> root_;
+    std::uint32_t size_ = 0;
+};
+
+}  // namespace instep::physics
