@@ -145,14 +145,13 @@ Status ChunkReader::read_preamble() {
     Reader reader(preamble);
     const auto magic = reader.read<Magic>();
     format_version_ = reader.read<std::uint32_t>();
-    constexpr std::array kinds = {FileKind::replay, FileKind::desync_report, FileKind::snapshot};
-    const auto known =
-        std::find_if(kinds.begin(), kinds.end(), [&](FileKind kind) { return magic_of(kind) == magic; });
-    if (known == kinds.end()) {
+    for (const FileKind kind : {FileKind::replay, FileKind::desync_report, FileKind::snapshot}) {
+        kind_ = magic_of(kind) == magic ? kind : kind_;
+    }
+    if (magic_of(kind_) != magic) {
         return Error{name() +
                      " is not an Instep replay, desync report or snapshot, or its first 8 bytes are damaged"};
     }
-    kind_ = *known;
     if (!is_sealed(preamble, 0) || format_version_ == 0) {
         return Error{name() + " is damaged within its first 16 bytes"};
     }

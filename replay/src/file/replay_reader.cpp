@@ -165,7 +165,7 @@ Error ReplayReader::error(Entry entry) const {
 }
 
 Status ReplayReader::load_keyframe(Simulation& state) const {
-    const Status status = state.load(keyframe_.snapshot);
+    Status status = state.load(keyframe_.snapshot);
     if (!status) {
         return Error{chunks_.name() + ": the state of tick " + std::to_string(keyframe_.place.tick) +
                      ", at byte " + std::to_string(keyframe_.place.offset) +

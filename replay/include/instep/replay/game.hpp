@@ -298,7 +298,7 @@ private:
         for (SeatSet left = record.present; left != 0; left &= left - 1) {
             const int seat = std::countr_zero(left);
             players_.push_back({.seat = static_cast<std::uint8_t>(seat)});
-            if (static_cast<std::size_t>(seat + 1) * input_bytes() <= record.inputs.size()) {
+            if ((static_cast<std::size_t>(seat) + 1) * input_bytes() <= record.inputs.size()) {
                 players_.back().input = decode_input<Input>(record.input(seat, input_bytes()));
             }
         }
