@@ -1,0 +1,109 @@
+# shellcheck shell=bash
+# shellcheck disable=SC2154  # root is set by ./dev, which reads this file.
+# Builds the checker for each target, runs it on the golden replays and prints one table.
+
+# target | title | kernels | Debian packages
+cross_targets='gcc-O3|x86-64, GCC -O3 -ffast-math|portable avx2|
+gcc-O0|x86-64, GCC -O0|portable avx2|
+clang-O3|x86-64, Clang -O3 -ffast-math|portable avx2|clang
+clang-O0|x86-64, Clang -O0|portable avx2|clang
+x86|32-bit x86|portable|g++-i686-linux-gnu qemu-user
+arm64|ARM64|portable neon|g++-aarch64-linux-gnu qemu-user
+arm32|32-bit ARM|portable|g++-arm-linux-gnueabihf qemu-user
+riscv64|RISC-V 64|portable|g++-riscv64-linux-gnu qemu-user
+s390x|s390x, big-endian|portable|g++-s390x-linux-gnu qemu-user
+windows|Windows x86-64, MinGW|portable avx2|g++-mingw-w64-x86-64-posix wine wine64
+wasm|WebAssembly|portable|emscripten nodejs'
+
+goldens=$root/tests/cross/golden
+exchange=$root/build/cross-snapshots
+
+cross_build() { quietly build "$1" --target instep_checker; }
+
+# run_checker PRESET ARGUMENT...
+run_checker() {
+    local command
+    mapfile -t command <"$root/build/$1/tests/cross/checker-Release.command"
+    timeout 900 "${command[@]}" "${@:2}" 2>&1 | tr -d '\r'
+}
+
+# field NAME OUTPUT: the first value that the checker printed under that name.
+field() { sed -n "/^$1=/{s///p;q}" <<<"$2"; }
+
+table_row() { printf '%-31s %-9s %-18s %-15s %s\n' "$@"; }
+
+# cross_row TARGET TITLE KERNEL. The release build is the other party to every exchange of snapshots.
+cross_row() {
+    local simd=on output back own=$exchange/$1-$3
+    [[ $3 != portable ]] || simd=off
+    if [[ $3 == avx2 ]] && ! grep -qw avx2 /proc/cpuinfo; then
+        table_row "$2" "$3" "SKIPPED: this processor has no AVX2"
+        return
+    fi
+    mkdir -p "$own"
+    if ! output=$(INSTEP_SIMD=$simd run_checker "cross-$1" check "$goldens" "$own" "$exchange/reference") ||
+        [[ -z $(field ticks "$output") ]]; then
+        table_row "$2" "$3" "FAILED: $(field failure "$output")"
+        echo "$output" >&2
+    elif [[ $(field kernel "$output") != "$3" ]]; then
+        table_row "$2" "$3" "FAILED: it ran on the $(field kernel "$output") kernel"
+    elif ! back=$(run_checker release check "$goldens" "$exchange/reference" "$own"); then
+        table_row "$2" "$3" "FAILED: loading its snapshots, $(field failure "$back")"
+    else
+        table_row "$2" "$3" "$(field ticks "$output") ticks equal" "both ways" "$(field faulty "$output")"
+    fi
+}
+
+cross_update() {
+    need_for release
+    cross_build release
+    run_checker release record "$goldens"
+    say "recorded the golden replays again; now run ./dev cross"
+}
+
+cross_main() {
+    if [[ ${1:-} == --update ]]; then
+        cross_update
+        return
+    fi
+    local name title kernels packages kernel line chosen=() wanted=() table
+    (($#)) || mapfile -t chosen <<<"$cross_targets"
+    for name in "$@"; do
+        if ! line=$(grep -m 1 -- "^$name|" <<<"$cross_targets"); then
+            say "there is no target \"$name\"; there are: $(cut -d '|' -f 1 <<<"$cross_targets" | xargs)"
+            return 2
+        fi
+        chosen+=("$line")
+    done
+    if [[ $(uname -sm) != 'Linux x86_64' ]]; then
+        say "the table is made on x86-64 Linux; ./dev test checks the golden replays on this machine"
+        return 1
+    fi
+    read -ra wanted <<<"$(printf '%s\n' "${chosen[@]}" | cut -d '|' -f 4 | xargs -n 1 | sort -u | xargs)"
+    need_for release
+    # A target whose tools are missing fails in its own row.
+    need "${wanted[@]}" || true
+
+    cross_build release
+    rm -rf "$exchange"
+    mkdir -p "$exchange/reference"
+    if ! quietly run_checker release check "$goldens" "$exchange/reference" "$exchange/reference"; then
+        say "the release build itself differs from the golden replays"
+        return 1
+    fi
+
+    table=$(table_row Target Kernel Replays Snapshots 'Platform-dependent game')
+    for line in "${chosen[@]}"; do
+        IFS='|' read -r name title kernels packages <<<"$line"
+        say "checking $title"
+        if ! cross_build "cross-$name"; then
+            table+=$'\n'$(table_row "$title" - "FAILED: it does not build (it needs ${packages:-g++})")
+            continue
+        fi
+        for kernel in $kernels; do
+            table+=$'\n'$(cross_row "$name" "$title" "$kernel")
+        done
+    done
+    echo "$table"
+    [[ $table != *FAILED* ]]
+}
