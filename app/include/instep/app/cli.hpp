@@ -1,0 +1,25 @@
+#pragma once
+
+#include <instep/app/detail/adapter.hpp>
+#include <instep/app/hooks.hpp>
+
+namespace instep {
+
+/// What `run_cli` needs besides the game's type.
+template <class Game>
+struct CliOptions {
+    /// The game's assets, if it declares a Context. Without them it gets a default-made one.
+    const ContextOf<Game>* context = nullptr;
+};
+
+/// A whole program for a game: `demo`, `host`, `join`, `verify`, `diff`, `synctest`, `view` and the rest.
+/// hooks.hpp lists what the game may add. It prints, handles SIGINT and SIGTERM during a match, and returns
+/// the exit status: 0 fine, 1 states differ, 2 bad usage or a bad file, 3 a network failure or a refusal.
+///
+///     int main(int argc, char** argv) { return instep::run_cli<Sumo>(argc, argv); }
+template <class Game>
+int run_cli(int argc, const char* const* argv, const CliOptions<Game>& options = {}) {
+    return detail::run_program(argc, argv, detail::AdapterFor<Game>(options.context));
+}
+
+}  // namespace instep

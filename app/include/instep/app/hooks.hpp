@@ -1,0 +1,46 @@
+#pragma once
+
+// `run_cli` works with any game. It uses each of these members that the game has:
+//
+//     World world;                                        // or world(), const and not; else no physics tools
+//     static Game create(const MatchStart&);              // or Result<Game>; else Game{}, and no scenes
+//     static constexpr std::uint32_t tick_rate;           // else the world's, or 60
+//     static Input controls(const Controls&);             // or a const member, which may also take the seat
+//     Input bot(int seat, Random&) const;                 // asked about ten times a second; else random
+//     input void draw(Canvas&) const;                           // may also take the previous Game; else the
+//     world Bounds view() const;                                // what the camera shows, m; else the whole
+//     world static constexpr std::string_view help;             // a line on the controls, shown in the
+//     window
+
+#include <instep/app/canvas.hpp>
+#include <instep/app/scene.hpp>
+#include <instep/core/random.hpp>
+
+#include <array>
+#include <cstdint>
+
+namespace instep {
+
+/// What the host knows when it makes the state of tick 0.
+struct MatchStart {
+    /// The scene named on the command line, or null.
+    const Scene* scene = nullptr;
+    /// Seats in all, 1 to `max_seats`.
+    std::uint32_t seats = 2;
+};
+
+/// The keyboard, the gamepad and the mouse during one tick. A tap between two ticks counts for the next.
+///
+/// Without a `controls` hook, an Input's first two signed numbers get the stick (integers -1, 0 or 1), and
+/// its first four bools the buttons.
+struct Controls {
+    /// The arrows, WASD, the left stick or the direction pad. Each part is -1 to 1, and y is up.
+    Vec2 stick;
+    /// Space or Z, X or J, C or K, and V or L; or the gamepad's A, X, B and Y.
+    std::array<bool, 4> buttons{};
+    /// Where the mouse points in the world, m, and whether its left button is down.
+    Vec2 pointer;
+    bool pointer_down = false;
+};
+
+}  // namespace instep

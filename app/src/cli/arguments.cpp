@@ -1,0 +1,241 @@
+#include "cli/arguments.hpp"
+
+#include "cli/console.hpp"
+#include "viewer/overlays.hpp"
+
+#include <instep/net/enet.hpp>
+#include <instep/net/limits.hpp>
+#include <instep/replay/simulation.hpp>
+#include <instep/replay/text.hpp>
+
+#include <fmt/format.h>
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include <charconv>
+#include <filesystem>
+#include <limits>
+
+namespace instep::app {
+namespace {
+
+/// Leaves room above the last tick for inputs that run ahead of it.
+constexpr std::uint64_t max_tick_argument = 2'000'000'000;
+
+/// Adds a flag with a number. CLI11's own conversion would read "010" as octal and wrap "-1" around.
+template <class Number, class Target>
+CLI::Option* add_number(CLI::App& command, const std::string& name, Target& target, Number low, Number high,
+                        const std::string& help) {
+    const auto convert = [name, &target, low, high](const std::string& text) {
+        Number value{};
+        const char* end = text.data() + text.size();
+        const auto [stop, error] = std::from_chars(text.data(), end, value);
+        if (error != std::errc() || stop != end || !(value >= low && value <= high)) {
+            throw CLI::ValidationError(fmt::format("{} {}: it must be a {}number from {} to {}", name, text,
+                                                   std::is_integral_v<Number> ? "whole " : "", low, high));
+        }
+        target = value;
+    };
+    return command.add_option_function<std::string>(name, convert, help)
+        ->type_name(std::is_integral_v<Number> ? "N" : "SECONDS");
+}
+
+template <class Target>
+CLI::Option* add_count(CLI::App& command, const std::string& name, Target& target, std::uint64_t low,
+                       std::uint64_t high, const std::string& help) {
+    return add_number(command, name, target, static_cast<std::uint32_t>(low),
+                      static_cast<std::uint32_t>(high), help);
+}
+
+template <class Target>
+CLI::Option* add_seed(CLI::App& command, const std::string& name, Target& target, const std::string& help) {
+    return add_number(command, name, target, std::uint64_t{0}, std::numeric_limits<std::uint64_t>::max(),
+                      help)
+        ->type_name("SEED");
+}
+
+CLI::Option* add_text(CLI::App& command, const std::string& name, const std::string& kind,
+                      std::string& target, const std::string& help) {
+    return command.add_option(name, target, help)->type_name(kind)->check([](const std::string& text) {
+        return text.empty() ? "it must not be empty" : "";
+    });
+}
+
+CLI::App& add_command(CLI::App& program, Arguments& into, const std::string& name, const std::string& help) {
+    CLI::App& command = *program.add_subcommand(name, help);
+    command.add_flag("--json", into.json, "Print one JSON object a line");
+    return command;
+}
+
+void add_timing_flags(CLI::App& command, Arguments& into) {
+    add_count(command, "--ticks", into.ticks, 1, max_tick_argument, "End the match after this tick");
+    add_count(command, "--input-delay", into.input_delay, 0, max_input_delay,
+              "Ticks from a key to its effect (default: what the round trips need)");
+    add_count(command, "--rollback", into.rollback, 0, max_rollback,
+              "Ticks that a peer may predict (default 0: pure lockstep)");
+}
+
+void add_output_flags(CLI::App& command, Arguments& into) {
+    command.add_flag("--headless", into.headless, "Open no window");
+    add_text(command, "--record", "FILE", into.record, "Write a replay (.isr)");
+    command.add_flag("--force", into.force, "Overwrite the replay if it exists");
+    add_text(command, "--reports", "FOLDER", into.reports,
+             "Where desync reports go (default: the working folder)");
+    add_number(command, "--stats", into.stats, 0.1, 86400.0, "Print statistics this often");
+}
+
+void add_peer_flags(CLI::App& command, Arguments& into, CLI::Option* seatless) {
+    add_seed(command, "--bot", into.bot, "Let a bot play, with no window")->excludes(seatless);
+    add_output_flags(command, into);
+    command.add_option("--password", into.password, "The match's password")->envname("INSTEP_PASSWORD");
+    add_count(command, "--inject-desync", into.inject_desync, 1, max_tick_argument,
+              "Move the first dynamic body by one raw unit on this tick, on this peer alone")
+        ->type_name("TICK");
+}
+
+void add_match_commands(CLI::App& program, Arguments& into) {
+    const auto seconds = [](std::chrono::milliseconds time) {
+        return std::chrono::duration<double>(time).count();
+    };
+
+    CLI::App& demo =
+        add_command(program, into, "demo", "Play against bots on this machine; record and verify it");
+    add_text(demo, "SCENE", "", into.subject, "A scene file to play on");
+    add_count(demo, "--players", into.players, 1, 16, "Players, you included (default 4)");
+    add_timing_flags(demo, into);
+    add_seed(demo, "--seed", into.seed, "The bots' seed (default 1)");
+    add_output_flags(demo, into);
+
+    CLI::App& host = add_command(program, into, "host", "Host a match");
+    add_text(host, "SCENE", "", into.subject, "A scene file to play on");
+    add_text(host, "--bind", "ADDRESS", into.bind, "The local address to listen on (default: all)");
+    add_number(host, "--port", into.port, std::uint16_t{0}, std::uint16_t{65535},
+               fmt::format("The UDP port (default {}); 0 picks a free one", default_port));
+    add_count(host, "--players", into.players, 1, max_seats, "Start when this many are seated (default 2)");
+    add_count(host, "--max-players", into.max_players, 1, max_seats, "Seats in all (default: --players)");
+    add_count(host, "--spectators", into.spectators, 0, max_spectators,
+              "The most spectators at once (default 64)");
+    CLI::Option* dedicated = host.add_flag("--dedicated", into.dedicated, "Take no seat and open no window");
+    add_timing_flags(host, into);
+    host.add_flag("--repeat-late-inputs", into.repeat_late_inputs, "Never wait for a late player");
+    add_number(host, "--timeout", into.timeout, seconds(min_timeout), seconds(max_timeout),
+               "The silence after which either end gives up (default 10)");
+    add_number(host, "--seat-hold", into.seat_hold, 0.0, 86400.0,
+               "How long a dropped player's seat is held (default: to the end)");
+    add_peer_flags(host, into, dedicated);
+
+    CLI::App& join = add_command(program, into, "join", "Join a match");
+    add_text(join, "ADDRESS", "", into.subject, "The host, as ADDRESS or ADDRESS:PORT")->required();
+    CLI::Option* spectate = join.add_flag("--spectate", into.spectate, "Watch without a seat");
+    add_text(join, "--ticket", "FILE", into.ticket,
+             "Keep the secret that reclaims this seat; use it if it is there");
+    add_number(join, "--connect-timeout", into.connect_timeout, seconds(min_timeout), seconds(max_timeout),
+               "How long to try to get in (default 10)");
+    add_peer_flags(join, into, spectate);
+}
+
+void add_file_commands(CLI::App& program, Arguments& into) {
+    const auto add_files = [&](CLI::App& command, const std::string& name, const std::string& help) {
+        command.add_option(name, into.files, help)->type_name("")->required();
+    };
+    const auto add_field_limit = [&](CLI::App& command) {
+        add_count(command, "--fields", into.fields, 0, 1'000'000,
+                  "The most differing fields to list (default 40)");
+    };
+
+    CLI::App& run = add_command(program, into, "run", "Step a scene's world and print its state");
+    add_text(run, "SCENE", "", into.subject, "A scene file")->required();
+    add_count(run, "--ticks", into.ticks, 0, max_tick_argument, "How many steps to take")->required();
+    add_count(run, "--every", into.every, 1, max_tick_argument, "Print every N-th tick (default: the last)");
+
+    CLI::App& verify =
+        add_command(program, into, "verify", "Simulate replays again and compare every tick's hash");
+    add_files(verify, "REPLAY", "One or more replays");
+    add_field_limit(verify);
+
+    CLI::App& info =
+        add_command(program, into, "info", "Describe a replay, a desync report, a snapshot or a scene");
+    add_files(info, "FILE", "One or more files");
+
+    CLI::App& diff =
+        add_command(program, into, "diff", "List what differs in a desync report or between two files");
+    add_files(diff, "FILE", "A report, two replays or two snapshots");
+    add_field_limit(diff);
+
+    CLI::App& sync =
+        add_command(program, into, "synctest", "Repeat ticks of a bots' match to expose unsaved state");
+    add_text(sync, "SCENE", "", into.subject, "A scene file to play on");
+    add_count(sync, "--ticks", into.ticks, 1, max_tick_argument, "How long to play (default 600)");
+    add_count(sync, "--players", into.players, 1, max_seats, "How many bots (default 2)");
+    add_count(sync, "--rollback", into.rollback, 1, 1000, "Ticks repeated at a time (default 8)");
+    add_seed(sync, "--seed", into.seed, "The bots' seed (default 1)");
+}
+
+void add_picture_flags(CLI::App& command, Arguments& into) {
+    add_text(command, "FILE", "", into.subject, "A scene, a replay, a desync report or a snapshot")
+        ->required();
+    add_count(command, "--tick", into.tick, 0, max_tick_argument,
+              "The tick to show (default: the first; a report's own)");
+    add_count(command, "--width", into.width, 64, max_picture_side, "In pixels (default 1280)");
+    add_count(command, "--height", into.height, 64, max_picture_side, "In pixels (default 720)");
+    command
+        .add_option("--show", into.overlays,
+                    fmt::format("Overlays, between commas: {}", fmt::join(overlay_names, ", ")))
+        ->type_name("LIST")
+        ->delimiter(',')
+        ->allow_extra_args(false);
+    add_count(command, "--body", into.body, 0, max_tick_argument,
+              "List the fields of the body with this index");
+}
+
+void add_viewer_commands(CLI::App& program, Arguments& into) {
+    CLI::App& view = add_command(program, into, "view", "Show a file in a window");
+    add_picture_flags(view, into);
+    view.add_flag("--paused", into.paused, "Begin paused");
+
+    CLI::App& render = add_command(program, into, "render", "Draw one tick of a file as PNG or SVG");
+    add_picture_flags(render, into);
+    add_text(render, "-o,--output", "FILE", into.output, "The picture, ending in .png or .svg")->required();
+}
+
+}  // namespace
+
+std::variant<Arguments, int> parse_arguments(int argc, const char* const* argv, std::string_view game) {
+    Arguments arguments;
+    arguments.program = argc > 0 ? printable(std::filesystem::path(argv[0]).filename().string()) : "instep";
+    CLI::App program(fmt::format("Plays, records and inspects matches of {}.", game), arguments.program);
+    program.set_version_flag("--version", fmt::format("{} ({})", game, build_description()),
+                             "Print the version");
+    program.add_flag("--json", arguments.json, "Print one JSON object a line");
+    program.require_subcommand(0, 1);
+    add_match_commands(program, arguments);
+    add_file_commands(program, arguments);
+    add_viewer_commands(program, arguments);
+    program.footer(
+        "Exit status: 0 fine; 1 states differ; 2 bad usage or a bad file; 3 network failure or refusal.");
+
+    const auto chosen = [&] {
+        const auto commands = program.get_subcommands();
+        return commands.empty() ? std::string() : commands.front()->get_name();
+    };
+    try {
+        if (argc > 1) {
+            program.parse(argc, argv);
+        }
+    } catch (const CLI::Success& request) {
+        return program.exit(request);
+    } catch (const CLI::ParseError& error) {
+        const std::string command = chosen().empty() ? arguments.program : arguments.program + " " + chosen();
+        Console(arguments).warn(fmt::format("{}\nSee {} --help.", printable(error.what(), 500), command));
+        return exit_bad_input;
+    }
+    arguments.command = chosen();
+    if (arguments.command.empty()) {
+        Console(arguments).warn("a command is needed\n\n" + program.help());
+        return exit_bad_input;
+    }
+    return arguments;
+}
+
+}  // namespace instep::app

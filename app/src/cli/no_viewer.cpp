@@ -1,0 +1,26 @@
+// Takes the place of viewer/ in a build without SDL2 and Cairo.
+
+#include "cli/commands.hpp"
+#include "match/window.hpp"
+
+namespace instep::app {
+namespace {
+
+constexpr const char* no_viewer = "this program was built without the viewer, which needs SDL2 and Cairo";
+
+}  // namespace
+
+Result<std::unique_ptr<MatchWindow>> open_match_window(const GameAdapter& /*game*/,
+                                                       const std::string& /*place*/) {
+    return Error{no_viewer};
+}
+
+int view_command(const Invocation& /*call*/) {
+    throw Failure{no_viewer};
+}
+
+int render_command(const Invocation& /*call*/) {
+    throw Failure{no_viewer};
+}
+
+}  // namespace instep::app

@@ -1,0 +1,80 @@
+#include "cli/commands.hpp"
+
+#include <algorithm>
+#include <array>
+#include <csignal>
+#include <exception>
+
+namespace instep {
+namespace app {
+namespace {
+
+int dispatch(const Invocation& call) {
+    struct Entry {
+        std::string_view name;
+        int (*run)(const Invocation&);
+    };
+    constexpr std::array<Entry, 10> entries{{{"demo", demo_command},
+                                             {"host", host_command},
+                                             {"join", join_command},
+                                             {"run", run_command},
+                                             {"verify", verify_command},
+                                             {"info", info_command},
+                                             {"diff", diff_command},
+                                             {"synctest", synctest_command},
+                                             {"view", view_command},
+                                             {"render", render_command}}};
+    const auto named = [&](const Entry& entry) { return entry.name == call.arguments.command; };
+    return std::find_if(entries.begin(), entries.end(), named)->run(call);
+}
+
+}  // namespace
+
+std::unique_ptr<Simulation> create_start(const Invocation& call, std::uint32_t seats,
+                                         const detail::WorldFault& fault) {
+    std::optional<Scene> scene;
+    if (!call.arguments.subject.empty()) {
+        scene = take(load_scene(call.arguments.subject));
+    }
+    return take(call.game.create({scene ? &*scene : nullptr, seats}, fault));
+}
+
+std::optional<FileKind> kind_unless_scene(const std::string& path) {
+    const Result<FileKind> kind = file_kind(path);
+    const std::filesystem::path extension = std::filesystem::path(path).extension();
+    if (kind || extension == ".isr" || extension == ".isd" || extension == ".iss") {
+        return take(kind);
+    }
+    return std::nullopt;
+}
+
+}  // namespace app
+
+int detail::run_program(int argc, const char* const* argv, const GameAdapter& game) {
+    const auto parsed = app::parse_arguments(argc, argv, game.traits().name);
+    if (const int* status = std::get_if<int>(&parsed)) {
+        return *status;
+    }
+#ifdef SIGXFSZ
+    // A limit on the size of files is then reported as a full disk is.
+    std::signal(SIGXFSZ, SIG_IGN);
+#endif
+    const auto& arguments = std::get<app::Arguments>(parsed);
+    app::Console console(arguments);
+    try {
+        const int status = app::dispatch({arguments, game, console});
+        if (!console.output_error().empty()) {
+            throw app::Failure{"cannot write to standard output: " + console.output_error(),
+                               status == app::exit_fine ? app::exit_bad_input : status};
+        }
+        return status;
+    } catch (const app::Failure& failure) {
+        console.warn(failure.message);
+        return failure.status;
+    } catch (const std::exception& error) {
+        console.warn(app::path_text(error.what()));
+        return app::exit_bad_input;
+    }
+}
+
+}  // namespace instep

@@ -1,0 +1,101 @@
+#include "commands/shared.hpp"
+
+#include <instep/replay/info.hpp>
+
+#include <fmt/format.h>
+
+#include <bit>
+
+namespace instep::app {
+namespace {
+
+void describe_scene(const std::string& path, Console& console) {
+    const Scene scene = take(load_scene(path));
+    std::size_t shapes = 0;
+    for (const SceneBody& body : scene.bodies) {
+        shapes += scene.world.shapes(body.id).size();
+    }
+    const WorldDef& settings = scene.world.settings();
+    const std::size_t joints = scene.world.joints().size();
+    const std::string hash = hash_text(hash_of(scene.world));
+    console.print(
+        Json::object({{"path", path},
+                      {"kind", "scene"},
+                      {"rules", settings.rules},
+                      {"tick_rate", settings.tick_rate},
+                      {"hash", hash},
+                      {"bodies", scene.bodies.size()},
+                      {"shapes", shapes},
+                      {"joints", joints},
+                      {"actions", scene.actions.size()},
+                      {"spawns", scene.spawns.size()}}),
+        fmt::format("{}: a scene with {}, {}, {}, {} and {}\nrules {}, {} ticks a second, hash {} at tick 0",
+                    path_text(path), counted(scene.bodies.size(), "body", "bodies"), counted(shapes, "shape"),
+                    counted(joints, "joint"), counted(scene.actions.size(), "action"),
+                    counted(scene.spawns.size(), "spawn point"), settings.rules, settings.tick_rate, hash));
+}
+
+const char* kind_name(FileKind kind) {
+    if (kind == FileKind::replay) {
+        return "replay";
+    }
+    return kind == FileKind::snapshot ? "snapshot" : "report";
+}
+
+Json info_json(const std::string& path, const FileInfo& info) {
+    const FileHeader& header = info.header;
+    Json metadata = Json::object({});
+    for (const auto& [key, value] : header.metadata) {
+        metadata.add(key, value);
+    }
+    Json object = Json::object({{"path", path},
+                                {"kind", kind_name(header.kind)},
+                                {"format", header.format_version},
+                                {"bytes", info.file_bytes},
+                                {"complete", info.complete},
+                                {"game", header.identity.game},
+                                {"rules", header.identity.rules},
+                                {"content_hash", hash_text(header.identity.content_hash())},
+                                {"build", header.build},
+                                {"tick_rate", header.settings.tick_rate},
+                                {"seats", header.settings.seats},
+                                {"tick", header.tick},
+                                {"metadata", metadata}});
+    if (header.kind == FileKind::replay) {
+        object.add("last_tick", info.replay.last_tick);
+        object.add("players", std::popcount(info.replay.seats_used));
+        object.add("joins", info.replay.joins);
+        object.add("leaves", info.replay.leaves);
+        object.add("commands", info.replay.commands);
+        object.add("keyframes", info.replay.keyframes);
+        object.add("resynchronisations", info.replay.replacements);
+    }
+    if (info.damage) {
+        object.add("damage",
+                   Json::object({{"offset", info.damage->offset}, {"message", info.damage->message}}));
+    }
+    return object;
+}
+
+int describe_file(const std::string& path, Console& console) {
+    if (!kind_unless_scene(path)) {
+        describe_scene(path, console);
+        return exit_fine;
+    }
+    ProgressLine progress("reading");
+    const FileInfo info = take(inspect_file(path, {.progress = progress.callback()}));
+    progress.clear();
+    console.print(info_json(path, info), path_text(path) + ": " + to_string(info));
+    if (info.damage) {
+        throw Failure{path_text(path) + ": " + info.damage->message};
+    }
+    return exit_fine;
+}
+
+}  // namespace
+
+int info_command(const Invocation& call) {
+    return for_each_file(call, [&](const std::string& path) { return describe_file(path, call.console); });
+}
+
+}  // namespace instep::app

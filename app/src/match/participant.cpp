@@ -1,0 +1,141 @@
+#include "match/participant.hpp"
+
+#include "match/reporter.hpp"
+#include "match/ticket.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <csignal>
+#include <thread>
+
+namespace instep::app {
+namespace {
+
+std::atomic<bool> stop_requested{false};
+
+void request_stop(int /*signal*/) {
+    stop_requested = true;
+}
+
+/// How long the window stays after a match that the user did not leave, to show how it ended.
+constexpr std::chrono::seconds closing_screen_time{2};
+
+}  // namespace
+
+StopSignals::StopSignals() {
+    stop_requested = false;
+    for (const int number : {SIGINT, SIGTERM}) {
+        replaced_.emplace_back(number, std::signal(number, request_stop));
+    }
+#ifdef SIGPIPE
+    replaced_.emplace_back(SIGPIPE, std::signal(SIGPIPE, SIG_IGN));
+#endif
+}
+
+StopSignals::~StopSignals() {
+    for (const auto& [number, handler] : replaced_) {
+        std::signal(number, handler);
+    }
+}
+
+Participant::Participant(const Invocation& call, SessionBase session, Options options)
+    : call_(&call), session_(std::move(session)), options_(std::move(options)) {}
+
+void Participant::update(std::chrono::nanoseconds now) {
+    const auto read_input = [this](int seat, std::uint32_t /*tick*/, std::span<std::uint8_t> input) {
+        if (options_.bot) {
+            options_.bot->play(session_.current_simulation(), seat, input);
+        } else if (options_.window != nullptr) {
+            call_->game.controls(session_.current_simulation(), options_.window->take_controls(), seat,
+                                 input);
+        }
+    };
+    for (const SessionEvent& event : session_.update(now, read_input)) {
+        handle(event);
+    }
+    if (finished_) {
+        leave();
+    }
+    const std::optional<double> interval = call_->arguments.stats;
+    if (interval && !options_.silent && session_.phase() == SessionPhase::playing && now >= statistics_due_) {
+        statistics_due_ = now + std::chrono::duration_cast<std::chrono::nanoseconds>(
+                                    std::chrono::duration<double>(*interval));
+        print_statistics(call_->console, session_);
+    }
+}
+
+void Participant::handle(const SessionEvent& event) {
+    using Kind = SessionEvent::Kind;
+    finished_ = finished_ || event.kind == Kind::finished;
+    desynced_ = desynced_ ||
+                (event.kind == Kind::desync && (session_.is_host() || event.peer == session_.local_peer()));
+    lost_a_file_ = lost_a_file_ || event.kind == Kind::warning;
+    if (options_.silent) {
+        return;
+    }
+    // The ticket is saved before anything is printed, so that whoever sees the event finds the file.
+    const std::string& ticket_path = call_->arguments.ticket;
+    if ((event.kind == Kind::admitted || event.kind == Kind::reconnected) && !ticket_path.empty()) {
+        if (const Status saved = save_ticket(ticket_path, session_.ticket()); !saved) {
+            handle({.kind = Kind::warning, .text = saved.error().message});
+        }
+    }
+    std::string text = print_event(call_->console, session_, event);
+    const bool news = event.tick != 1 && event.kind != Kind::started && event.kind != Kind::finished &&
+                      event.kind != Kind::admitted;
+    if (options_.window != nullptr && news && !text.empty()) {
+        options_.window->announce(std::move(text));
+    }
+}
+
+void Participant::leave() {
+    if (!std::exchange(leaving_, true)) {
+        session_.close();
+    }
+}
+
+int Participant::conclude() const {
+    // Once the last tick is in, a goodbye that gets lost does no harm.
+    const Status status = finished_ ? Status() : session_.status();
+    if (!status) {
+        const std::string& message = status.error().message;
+        const bool named = message.find(options_.place) != std::string::npos;
+        call_->console.warn(named ? message : options_.place + ": " + message);
+    }
+    if (desynced_ || session_.close_reason() == CloseReason::desynced) {
+        return exit_states_differ;
+    }
+    if (!status) {
+        return exit_network;
+    }
+    return lost_a_file_ ? exit_bad_input : exit_fine;
+}
+
+void play(std::span<Participant> participants, MatchWindow* window) {
+    using Clock = std::chrono::steady_clock;
+    const Clock::time_point start = Clock::now();
+    Participant& own = participants.front();
+    bool staying = true;
+    const auto attend = [&] {
+        staying = (window == nullptr || window->update(own.session())) && staying && !stop_requested;
+        // Packets wait for the next round, so a longer nap would add to every round trip.
+        const bool alone = window == nullptr && own.session().phase() == SessionPhase::lobby &&
+                           own.session().peers().size() == 1;
+        std::this_thread::sleep_for(std::chrono::milliseconds(alone ? 10 : 1));
+    };
+    while (!std::all_of(participants.begin(), participants.end(), std::mem_fn(&Participant::closed))) {
+        for (Participant& participant : participants) {
+            if (own.closed() || (!staying && &participant == &own)) {
+                participant.leave();
+            }
+            participant.update(Clock::now() - start);
+        }
+        attend();
+    }
+    for (const auto end = Clock::now() + closing_screen_time;
+         window != nullptr && staying && Clock::now() < end;) {
+        attend();
+    }
+}
+
+}  // namespace instep::app

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "cli/console.hpp"
+
+#include <instep/net/session_base.hpp>
+
+#include <string>
+
+namespace instep::app {
+
+/// Prints an event, as JSON or as text, if it is one that the command line shows. Returns the text.
+std::string print_event(Console& console, const SessionBase& session, const SessionEvent& event);
+
+/// Prints a `stats` event for each peer whose statistics this one has.
+void print_statistics(Console& console, const SessionBase& session);
+
+}  // namespace instep::app

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <instep/app/detail/adapter.hpp>
+#include <instep/net/session_base.hpp>
+
+#include <memory>
+#include <string>
+
+namespace instep::app {
+
+/// The window in which someone plays or watches a match.
+class MatchWindow {
+public:
+    MatchWindow() = default;
+    MatchWindow(const MatchWindow&) = delete;
+    MatchWindow& operator=(const MatchWindow&) = delete;
+    virtual ~MatchWindow() = default;
+
+    /// Handles the keys, and draws a frame if one is due. Returns false once the user has asked to leave.
+    virtual bool update(SessionBase& session) = 0;
+    /// The controls for the next tick.
+    virtual Controls take_controls() = 0;
+    /// Shows a line for a few seconds.
+    virtual void announce(std::string text) = 0;
+};
+
+/// Fails without a display, or in a build without the viewer. `place` says where the match is, for the
+/// waiting screen.
+Result<std::unique_ptr<MatchWindow>> open_match_window(const detail::GameAdapter& game,
+                                                       const std::string& place);
+
+}  // namespace instep::app

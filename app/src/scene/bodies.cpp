@@ -1,0 +1,178 @@
+#include "scene/parts.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+
+namespace instep::app {
+namespace {
+
+constexpr std::array<std::string_view, 8> outline_keys{"circle",  "box",   "polygon", "hull",
+                                                       "capsule", "plane", "segment", "chain"};
+constexpr std::array<std::string_view, 11> shape_keys{"offset",      "angle",         "density", "friction",
+                                                      "restitution", "surface_speed", "one_way", "sensor",
+                                                      "category",    "mask",          "tag"};
+
+/// A shape as the file gives it. A chain has points in place of a geometry.
+struct ShapeEntry {
+    Table table;
+    std::string_view outline;
+    ShapeDef def;
+    std::vector<Vec2> chain;
+    bool loop = false;
+};
+
+std::string_view outline_key(const Table& table) {
+    std::string_view found;
+    for (const std::string_view key : outline_keys) {
+        if (table.has(key)) {
+            if (!found.empty()) {
+                table.refuse(key, fmt::format("the shape is already a {}; list two shapes", found));
+            }
+            found = key;
+        }
+    }
+    if (found.empty()) {
+        table.allow(
+            {"circle", "box", "polygon", "hull", "capsule", "plane", "segment", "chain", "radius", "loop"},
+            shape_keys);
+        table.refuse_table(fmt::format("a shape needs one of the keys {}", fmt::join(outline_keys, ", ")));
+    }
+    return found;
+}
+
+Geometry read_rounded(const Table& table, std::string_view key) {
+    table.allow({key, "radius"}, shape_keys);
+    if (key == "capsule") {
+        const auto [a, b] = table.two_points(key);
+        return Capsule{a, b, table.need<Fixed>("radius")};
+    }
+    const Fixed radius = table.get("radius", Fixed{});
+    if (key == "box") {
+        const auto size = table.need<Vec2>(key);
+        return Box{size.x, size.y, radius};
+    }
+    const auto points = table.need<std::vector<Vec2>>(key);
+    return Polygon{points, radius};
+}
+
+ShapeEntry read_shape(const Table& table) {
+    ShapeEntry entry{table, outline_key(table)};
+    const std::string_view key = entry.outline;
+    ShapeDef& def = entry.def;
+    if (key == "circle") {
+        table.allow({key}, shape_keys);
+        def.geometry = Circle{table.need<Fixed>(key)};
+    } else if (key == "plane") {
+        table.allow({key}, shape_keys);
+        def.geometry = Plane{table.need<Vec2>(key)};
+    } else if (key == "segment") {
+        table.allow({key}, shape_keys);
+        const auto [a, b] = table.two_points(key);
+        def.geometry = Segment{a, b};
+    } else if (key == "chain") {
+        table.allow({key, "loop"}, shape_keys);
+        table.read(key, entry.chain);
+        table.read("loop", entry.loop);
+    } else {
+        def.geometry = read_rounded(table, key);
+    }
+    table.read("offset", def.offset);
+    table.read("angle", def.angle);
+    table.read("density", def.density);
+    table.read("friction", def.friction);
+    table.read("restitution", def.restitution);
+    table.read("surface_speed", def.surface_speed);
+    table.read("one_way", def.one_way);
+    table.read("sensor", def.sensor);
+    def.filter.category = table.get("category", Bits{def.filter.category}).value;
+    def.filter.mask = table.get("mask", Bits{def.filter.mask}).value;
+    def.tag = table.get("tag", Bits{}).value;
+    return entry;
+}
+
+/// Finds which part of a refused body is at fault, by making it bare and then with each shape alone.
+[[noreturn]] void blame_body(const Table& table, BodyDef def, std::span<const ShapeEntry> shapes,
+                             const Error& error) {
+    World scratch;
+    def.shapes.clear();
+    table.check(scratch.create_body(def), "type").value();
+    for (const ShapeEntry& shape : shapes) {
+        if (shape.outline != "chain") {
+            def.shapes = {shape.def};
+            const BodyId made = *shape.table.check(scratch.create_body(def), shape.outline);
+            scratch.destroy_body(made);
+        }
+    }
+    table.blame(error, "shapes");
+}
+
+void read_mass(const Table& table, World& world, BodyId body, BodyType type) {
+    for (const std::string_view key : {"mass", "inertia", "center"}) {
+        if (!table.has(key)) {
+            continue;
+        }
+        if (type != BodyType::dynamic_body) {
+            table.refuse(key, "only a dynamic body has a mass");
+        }
+        const Mass own = *world.mass(body);
+        const Wide mass = table.get("mass", own.mass);
+        const Mass given{mass, table.get("inertia", own.inertia / own.mass * mass),
+                         table.get("center", own.center)};
+        const Vec2 velocity = world.body(body)->velocity;
+        table.check(world.set_mass(body, given), key);
+        // The file gives the velocity of the centre of mass, wherever that has moved.
+        table.check(world.set_velocity(body, velocity), "velocity");
+        return;
+    }
+}
+
+}  // namespace
+
+BodyType read_body_type(const Table& table) {
+    constexpr std::array<std::string_view, 3> words{"dynamic", "kinematic", "static"};
+    constexpr std::array types{BodyType::dynamic_body, BodyType::kinematic_body, BodyType::static_body};
+    return types[table.choice("type", words)];
+}
+
+BodyId read_body(const Table& table, World& world) {
+    table.allow({"name", "type", "position", "angle", "velocity", "angular_velocity", "linear_damping",
+                 "angular_damping", "gravity_scale", "fixed_rotation", "bullet", "awake", "tag", "mass",
+                 "inertia", "center", "shapes"});
+    BodyDef def;
+    if (table.has("type")) {
+        def.type = read_body_type(table);
+    }
+    table.read("position", def.position);
+    table.read("angle", def.angle);
+    table.read("velocity", def.velocity);
+    table.read("angular_velocity", def.angular_velocity);
+    table.read("linear_damping", def.linear_damping);
+    table.read("angular_damping", def.angular_damping);
+    table.read("gravity_scale", def.gravity_scale);
+    table.read("fixed_rotation", def.fixed_rotation);
+    table.read("bullet", def.bullet);
+    table.read("awake", def.awake);
+    def.tag = table.get("tag", Bits{}).value;
+
+    std::vector<ShapeEntry> shapes;
+    for (const Table& shape : table.tables("shapes", "this shape")) {
+        shapes.push_back(read_shape(shape));
+        if (shapes.back().outline != "chain") {
+            def.shapes.push_back(shapes.back().def);
+        }
+    }
+    const Result<BodyId> body = world.create_body(def);
+    if (!body) {
+        blame_body(table, def, shapes, body.error());
+    }
+    for (const ShapeEntry& shape : shapes) {
+        if (shape.outline == "chain") {
+            shape.table.check(world.add_chain(*body, shape.chain, shape.loop, shape.def), "chain").value();
+        }
+    }
+    read_mass(table, world, *body, def.type);
+    return *body;
+}
+
+}  // namespace instep::app

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "viewer/pen.hpp"
+
+#include <instep/core/world.hpp>
+#include <instep/replay/simulation.hpp>
+
+namespace instep::app {
+
+/// The state of one tick: a game, its world, or both.
+struct Moment {
+    const Simulation* game = nullptr;
+    const World* world = nullptr;
+};
+
+/// What one picture shows.
+struct Frame {
+    std::uint32_t tick = 0;
+    Moment current;
+    Moment previous;
+    /// How far the picture lies from the previous moment to the current one.
+    double fraction = 1;
+    SeatSet local_seats = 0;
+    /// Another peer's world on the same tick.
+    const World* rival = nullptr;
+};
+
+/// The canvas that games draw on.
+class Stage final : public Canvas {
+public:
+    Stage(Pen& pen, const Camera& camera, const Frame& frame) : pen_(&pen), camera_(&camera), frame_(frame) {}
+
+    [[nodiscard]] double fraction() const override { return frame_.fraction; }
+    [[nodiscard]] bool is_local(int seat) const override;
+    [[nodiscard]] std::optional<Pose> pose(BodyId body) const override;
+
+    void background(Paint top, Paint bottom) override { pen_->gradient(top, bottom); }
+    void world(const Styler& styler) override;
+    void circle(Spot center, double radius, const Style& style) override;
+    void polygon(std::span<const Spot> corners, const Style& style) override;
+    void line(std::span<const Spot> points, const Style& style) override;
+    void label(Spot center, std::string_view text, double size, Paint paint) override;
+    void caption(Spot center, std::string_view text, double size, Paint paint) override;
+
+    /// Draws one body's shapes.
+    void body(BodyId id, const Styler& styler);
+
+private:
+    void shape(const ShapeDef& def, const Pose& pose, const Style& style);
+    void half_space(Spot origin, Spot normal, const Style& style);
+    void joint(const JointState& joint);
+    [[nodiscard]] std::vector<Dot> to_picture(std::span<const Spot> spots) const;
+
+    Pen* pen_;
+    const Camera* camera_;
+    Frame frame_;
+};
+
+}  // namespace instep::app
