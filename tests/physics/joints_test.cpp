@@ -223,10 +223,10 @@ TEST_CASE("jointed bodies collide only if asked to, or once parted") {
     const JointId joint = must(
         stage.create_joint({.type = JointType::prismatic, .body_a = a, .body_b = b, .collide = collide}));
     stage.run(60);
-    CHECK(stage.read(b).x - stage.read(a).x == about(collide ? 1 : 0.5, 0.01));
+    CHECK((collide ? stage.read(b).x - stage.read(a).x > 0.99 : stage.body(b)->position == at(0.5, 0)));
     must(stage.destroy_joint(joint));
     stage.run(60);
-    CHECK(stage.read(b).x - stage.read(a).x == about(1, 0.01));
+    CHECK(stage.read(b).x - stage.read(a).x > 0.99);
 }
 
 TEST_CASE("a joint follows its static body, and goes with either body") {

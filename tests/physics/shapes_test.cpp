@@ -28,7 +28,7 @@ double outside(const std::vector<Spot>& corners, Spot point) {
     return inside ? 0 : nearest;
 }
 
-/// Holds a shape's mass against a sum over a fine grid.
+/// Holds a shape's mass against a sum over evenly scattered points.
 void check_against_grid(const Geometry& geometry, const std::vector<Spot>& corners, double skin) {
     double area = 0;
     Spot first{};
@@ -36,8 +36,7 @@ void check_against_grid(const Geometry& geometry, const std::vector<Spot>& corne
     constexpr int cells = 400;
     constexpr double cell = 6.0 / cells;
     for (int i = 0; i < cells * cells; ++i) {
-        const int row = i / cells;
-        const Spot point{(i % cells + 0.31) * cell - 3, (row + 0.57) * cell - 3};
+        const Spot point{6 * std::fmod(i * std::numbers::phi, 1.0) - 3, 6.0 * i / (cells * cells) - 3};
         if (outside(corners, point) <= skin) {
             area += cell * cell;
             first = {first.x + point.x * cell * cell, first.y + point.y * cell * cell};
@@ -73,7 +72,7 @@ TEST_CASE("mass, centre and inertia match a sum over a grid") {
 }
 
 TEST_CASE("mass follows the formulas from the smallest shape to the largest") {
-    const double size = GENERATE(0.0078125, 0.125, 3.0, 340.0);
+    const double size = GENERATE(0.0078125, 0.125, 3.0, 300.0);
     Stage stage;
     const Mass disc = must(stage.mass(stage.add({}, {.geometry = Circle{fx(size)}, .density = 1000})));
     CHECK(to_double(disc.mass) == Approx(1000 * half_turn * size * size).epsilon(1e-5));

@@ -193,14 +193,15 @@ std::optional<ContactState> foresee(const Engine& engine, const Encounter& encou
     const Length short_way =
         cornered ? min(contact_margin, least_leeway * 4 + skins_of(encounter.a, encounter.b) / 8)
                  : contact_margin;
+    const Length room = max(gap - touch_gap, gap / 2);
     Moment moment{};
-    if (way > short_way && gap > sweep_tolerance && closing + swings > gap) {
+    if (way > short_way && gap > sweep_tolerance && closing + swings > room) {
         if (const std::optional<Moment> meeting = first_approach(a, b, Length{})) {
             moment = *meeting;
             placed_a = a.at(moment);
             placed_b = b.at(moment);
             manifold = collide(placed_a, placed_b, contact_margin + way);
-        } else if (gap > contact_margin || closing > gap) {
+        } else if (gap > contact_margin || closing > room) {
             return std::nullopt;
         }
     }
