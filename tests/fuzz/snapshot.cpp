@@ -1,10 +1,13 @@
-// Loads a snapshot and steps it.
+// Loads a snapshot, of a game with a World or of one without, and steps it.
 
 #include "replay/fuzzing.hpp"
-#include "replay/matches.hpp"
+#include "replay/games.hpp"
+#include "replay/yard.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-    static const instep::GameSimulation<instep::test::Skirmish> game;
-    instep::test::exercise_snapshot({data, size}, game);
+    static const instep::GameSimulation<instep::test::Skirmish> skirmish;
+    static const instep::GameSimulation<instep::test::Yard> yard;
+    instep::test::exercise_snapshot({data, size}, skirmish);
+    instep::test::exercise_snapshot({data, size}, yard);
     return 0;
 }

@@ -3,6 +3,7 @@
 #include "fuzzing.hpp"
 #include "matches.hpp"
 #include "support/catch.hpp"
+#include "yard.hpp"
 
 namespace instep::test {
 namespace {
@@ -56,6 +57,14 @@ TEST_CASE("edited snapshots step or are refused, safely") {
     REQUIRE(game.load(skirmish_report().last_agreed->snapshot));
     fuzz_briefly(encode_snapshot(game).value(), 3000,
                  [&](ByteView bytes) { return exercise_snapshot(bytes, game); });
+}
+
+TEST_CASE("edited worlds step or are refused, safely") {
+    GameSimulation<Yard> game(Yard::furnished());
+    for (std::uint32_t tick = 1; tick <= 60; ++tick) {
+        game.tick(tick, {});
+    }
+    fuzz_briefly(game.save(), 1500, [&](ByteView bytes) { return exercise_snapshot(bytes, game); });
 }
 
 }  // namespace instep::test

@@ -2,10 +2,12 @@
 // the library and never by writing them again.
 
 #include <instep/replay/player.hpp>
+#include <instep/replay/testing.hpp>
 #include <instep/replay/verify.hpp>
 
 #include "matches.hpp"
 #include "support/catch.hpp"
+#include "yard.hpp"
 
 namespace instep::test {
 namespace {
@@ -46,6 +48,31 @@ TEST_CASE("the sample snapshot loads") {
     CHECK(load_snapshot(sample("skirmish-1.iss"), game).value().tick == 38);
     CHECK(capture_state(game, 38) == skirmish_report().last_agreed);
     CHECK(read_snapshot(sample("skirmish-1.iss"))->state == skirmish_report().last_agreed);
+}
+
+TEST_CASE("the samples with a world of rules 1 verify and load") {
+    const Verification result = verify_replay(sample("yard-1.isr"), GameSimulation<Yard>()).value();
+    INFO(to_string(result));
+    CHECK(result.complete);
+    CHECK(result.header.identity.rules == 1);
+
+    GameSimulation<Yard> game;
+    REQUIRE(load_snapshot(sample("yard-1.iss"), game));
+    CHECK(game.hash() == result.hash);
+    const World& world = game.game().world;
+    CHECK((world.awake_count() > 0 && world.awake_count() < world.body_count() - 1));
+}
+
+// Only for rules that have not been released.
+TEST_CASE("write the samples with a world again", "[.write-world-samples]") {
+    REQUIRE(record_golden(sample("yard-1.isr"), Yard::furnished(), {.ticks = 90}));
+    ReplayPlayer player = ReplayPlayer::open(sample("yard-1.isr"), GameSimulation<Yard>()).value();
+    REQUIRE(player.seek(90));
+    REQUIRE(write_file(sample("yard-1.iss"), encode_snapshot(player.state(), {.tick = 90}).value(),
+                       IfExists::overwrite));
+    // Bare bytes let the fuzzer insert and remove some without breaking a chunk.
+    REQUIRE(
+        write_file(sample("../../fuzz/corpus/snapshot/yard"), player.state().save(), IfExists::overwrite));
 }
 
 // For a new format: give the samples its number and run this. It never overwrites one.

@@ -3,6 +3,7 @@
 #include "faults.hpp"
 #include "matches.hpp"
 #include "support/catch.hpp"
+#include "yard.hpp"
 
 namespace instep::test {
 namespace {
@@ -25,6 +26,7 @@ struct ChangedWalkers : Walkers {
 TEST_CASE("sound games pass the sync test") {
     REQUIRE(sync_test<Walkers>());
     REQUIRE(sync_test<Faulty<Fault::none>>());
+    REQUIRE(sync_test(Yard::furnished()));
     CHECK(sync_test<Skirmish>({}, {.ticks = 99, .players = 64}).tick == 99);
     CHECK(sync_test<Walkers>({}, {.players = 0}).message == "the match has 0 seats; it must have 1 to 64");
     CHECK_FALSE(sync_test<Walkers>({}, {.rollback = 0}));
