@@ -224,10 +224,6 @@ public:
         }
     }
 
-    void describe_input(Describer& describer, Label label, ByteView input) const override {
-        describer(label, decode_input<Input>(input));
-    }
-
     [[nodiscard]] const void* type_tag() const noexcept override { return &detail::type_marker<Game>; }
 
 private:

@@ -117,9 +117,6 @@ public:
     /// Turns a seat's input into the guess for the tick after it. Without a `predict` hook it stays as it is.
     virtual void predict_input(std::span<std::uint8_t> input) const noexcept = 0;
 
-    /// Describes the fields of an input under a label.
-    virtual void describe_input(Describer& describer, Label label, ByteView input) const = 0;
-
     /// An address that is the same for all simulations of one C++ type, in place of run-time type
     /// information.
     [[nodiscard]] virtual const void* type_tag() const noexcept = 0;
