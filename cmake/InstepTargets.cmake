@@ -2,6 +2,13 @@
 include(GNUInstallDirs)
 set(instep_package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/instep)
 
+block()
+    include(CheckCXXSourceCompiles)
+    set(CMAKE_CXX_STANDARD 20)
+    set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
+    check_cxx_source_compiles("#include <algorithm>\nusing std::ranges::set_difference;" INSTEP_HAS_RANGE_ALGORITHMS)
+endblock()
+
 # Turns the project's warnings on for one target, without passing them to its users.
 function(instep_warnings target)
     if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang" AND NOT MSVC)
@@ -26,6 +33,10 @@ function(instep_module module)
         PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
         PRIVATE src)
     instep_warnings(instep_${module})
+    if(NOT INSTEP_HAS_RANGE_ALGORITHMS)
+        target_compile_options(instep_${module} PRIVATE
+            -include ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/compatibility/range_algorithms.hpp)
+    endif()
 
     if(INSTEP_INSTALL)
         install(TARGETS instep_${module} EXPORT instep_${module} COMPONENT ${module}
