@@ -1,5 +1,5 @@
 #include <instep/core/convert.hpp>
-#include <instep/core/world.hpp>
+#include <instep/core/queries.hpp>
 #include <instep/replay/hash.hpp>
 
 #include <array>
@@ -64,7 +64,10 @@ public:
         return {to_double(state.position.x), to_double(state.position.y), to_double(state.rotation.angle())};
     }
 
-    double cast(const Ray&) override { std::abort(); }
+    double cast(const Ray& ray) override {
+        const auto hit = cast_ray(world_, ray.from, ray.to);
+        return hit ? to_double(hit->fraction) : 1;
+    }
 
     void save(std::size_t slot) override { saves_[slot] = world_; }
     void restore(std::size_t slot) override { world_ = *saves_[slot]; }

@@ -208,16 +208,14 @@ Scene pile(int count) {
 }
 
 std::vector<NamedScene> all_scenes() {
-    static_cast<void>(ray_casts);
-    return {
-        {"pyramid", "Pyramid of base 100", [] { return pyramids(1, 100); }},
-        {"pyramids", "100 pyramids of base 10", [] { return pyramids(10, 10); }},
-        {"drum", "Drum of 2,000 mixed shapes", drum},
-        {"net", "Net of 100 by 100 hinged knots", joint_net},
-        {"ragdolls", "200 ragdolls on terrain", ragdolls},
-        {"match", "Match of 500 bodies", match},
-        {"landscape", "100 moving, 50,000 idle", [] { return landscape(50'000); }},
-    };
+    return {{"pyramid", "Pyramid of base 100", [] { return pyramids(1, 100); }},
+            {"pyramids", "100 pyramids of base 10", [] { return pyramids(10, 10); }},
+            {"drum", "Drum of 2,000 mixed shapes", drum},
+            {"net", "Net of 100 by 100 hinged knots", joint_net},
+            {"ragdolls", "200 ragdolls on terrain", ragdolls},
+            {"match", "Match of 500 bodies", match},
+            {"landscape", "100 moving, 50,000 idle", [] { return landscape(50'000); }},
+            {"rays", "10,000 ray casts", ray_casts}};
 }
 
 }  // namespace bench
