@@ -1,6 +1,7 @@
 #pragma once
 
 #include "collision/resting_index.hpp"
+#include "solver/contact.hpp"
 
 namespace instep::physics {
 
@@ -22,14 +23,25 @@ struct Proxy {
     std::uint32_t body = 0;
     std::uint32_t next = none;
     bool moved = false;
+    /// Whether its filter meets nothing; whether it is a solid of a dynamic body whose filter has the lowest
+    /// bit of both sets, so that it meets all others of the kind; and whether its body has joints.
+    bool inert = false;
+    bool plain = false;
+    bool jointed = false;
 };
 
 /// Two shapes without a contact whose loose extents overlap.
 struct Candidate {
+    static constexpr Packed<20> unknown_gap = pack(whole<20>(-2000));
+
     std::uint32_t proxy;
     /// A proxy if `resting` is empty, else a shape with that extent.
     std::uint32_t other;
     Extent resting;
+    /// An axis toward the first shape, the gap along it, and how the bodies stood when that was found.
+    PackedVector<30> normal{};
+    Packed<20> gap = unknown_gap;
+    Stance stance{};
 
     [[nodiscard]] bool both_awake() const { return resting.left > resting.right; }
 };
@@ -110,25 +122,25 @@ private:
     template <class Relate>
     void find_pairs_of(std::uint32_t index, const Relate& relate) {
         const Proxy& proxy = proxies[index];
-        const auto keep = [&](std::uint32_t shape, const Candidate& pair) {
-            const Relation relation = relate(proxy.shape, shape);
+        const auto keep = [&](Relation relation, const Candidate& pair) {
             if (relation != Relation::ignore) {
                 (relation == Relation::solid ? solid_pairs : sensing_pairs).push_back(pair);
             }
         };
-        if (proxy.shape == none) {
+        if (proxy.shape == none || proxy.inert) {
             return;
         }
         query_awake(proxy.loose, [&](const Entry& entry) {
             const Proxy& other = proxies[entry.id];
             if (!proxy.paired.overlaps(other.paired) && other.body != proxy.body &&
                 (!other.moved || index < entry.id)) {
-                keep(other.shape, {index, entry.id, {}});
+                const bool plain = proxy.plain && other.plain && !(proxy.jointed && other.jointed);
+                keep(plain ? Relation::solid : relate(proxy.shape, other.shape), {index, entry.id, {}});
             }
         });
         const auto visit_resting = [&](const Entry& entry) {
             if (!proxy.paired.overlaps(entry.extent)) {
-                keep(entry.id, {index, entry.id, entry.extent});
+                keep(relate(proxy.shape, entry.id), {index, entry.id, entry.extent});
             }
         };
         statics.query(proxy.loose, visit_resting);

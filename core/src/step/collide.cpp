@@ -5,13 +5,21 @@
 #include "step/stages.hpp"
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 namespace instep::physics {
 namespace {
 
 /// What came of looking at a pair that has no contact in the array.
-enum class Finding : std::uint8_t { apart, contact, useless };
+struct Finding {
+    enum class Kind : std::uint8_t { apart, contact, useless };
+
+    Kind kind;
+    /// If they are apart: an axis that shows it, pointing at the first shape.
+    Direction normal{};
+    Length gap{};
+};
 
 void end_contact(Engine& engine, const ContactState& contact) {
     if (contact.touching != 0) {
@@ -32,54 +40,106 @@ bool defer_if_fast(Engine& engine, const Encounter& encounter, const ContactStat
 /// Makes a pair a newcomer if it needs a contact. Nothing is taken on the broad phase's word.
 Finding consider(Engine& engine, std::uint32_t one, std::uint32_t other, const ContactState* old) {
     if (!engine.shapes[one].alive || !engine.shapes[other].alive) {
-        return Finding::useless;
+        return {Finding::Kind::useless};
     }
     const Encounter encounter = Encounter::of(engine, one, other);
     if (!encounter.a.body->is_dynamic() || (encounter.a.body->awake | encounter.b.body->awake) == 0) {
-        return Finding::useless;
+        return {Finding::Kind::useless};
     }
-    std::optional<ContactState> contact = foresee(engine, encounter, old != nullptr);
-    if (!contact || !encounter.a.swept().overlaps(encounter.b.swept())) {
-        return Finding::apart;
+    auto [axis, contact] = foresee(engine, encounter, old != nullptr);
+    const Finding apart{Finding::Kind::apart, encounter.a.index == one ? axis.normal : -axis.normal,
+                        axis.gap};
+    if (contact.count == 0 || !encounter.a.swept().overlaps(encounter.b.swept())) {
+        return apart;
     }
-    if (relation_of(engine, one, other) != Relation::solid || engine.find_contact(contact->key()) != none) {
-        return Finding::useless;
+    if (relation_of(engine, one, other) != Relation::solid || engine.find_contact(contact.key()) != none) {
+        return {Finding::Kind::useless};
     }
-    ContactLink link = link_between(encounter.a, encounter.b, *contact);
-    if (defer_if_fast(engine, encounter, *contact, link)) {
-        return Finding::apart;
+    ContactLink link = link_between(encounter.a, encounter.b, contact);
+    if (defer_if_fast(engine, encounter, contact, link)) {
+        return apart;
     }
     if (old != nullptr) {
-        inherit(*contact, *old);
+        inherit(contact, *old);
     }
     link.leeway = wrap(-link.leeway);
-    engine.scratch.newcomers.push_back({*contact, link});
-    return Finding::contact;
+    engine.scratch.newcomers.push_back({contact, link});
+    return {Finding::Kind::contact};
 }
 
 void review_suspects(Engine& engine) {
     for (const ContactState& suspect : engine.scratch.suspects) {
-        const Finding finding = consider(engine, suspect.shape_a, suspect.shape_b, &suspect);
-        if (finding != Finding::contact) {
+        const Finding::Kind kind = consider(engine, suspect.shape_a, suspect.shape_b, &suspect).kind;
+        if (kind != Finding::Kind::contact) {
             end_contact(engine, suspect);
         }
-        if (finding == Finding::apart) {
+        if (kind == Finding::Kind::apart) {
             remember_pair(engine, suspect.shape_a, suspect.shape_b);
         }
     }
     engine.scratch.suspects.clear();
 }
 
+/// Whether the gap that a pair was last seen with, less all the motion since and all that is to come in this
+/// tick, proves that it can have no contact.
+bool provably_apart(const Engine& engine, const Candidate& pair, std::uint32_t a, std::uint32_t b) {
+    // The narrow phase may see a gap as this much smaller than it is. Beyond the long way, offsets may wrap.
+    constexpr Length doubt = axis_preference * 10;
+    constexpr Length long_way = whole<20>(100);
+    const Scratch& scratch = engine.scratch;
+    const Departure since = Departure::between(pair.stance, Stance::of(scratch.poses[a], scratch.poses[b]));
+    const Length turning =
+        to<20>((abs(since.turn_a) + abs(radians_of(scratch.strides[a].turn))) * engine.cached[a].swing +
+               (abs(since.turn_b) + abs(radians_of(scratch.strides[b].turn))) * engine.cached[b].swing);
+    const Length coming =
+        min(along(pair.normal, scratch.strides[a].travel - scratch.strides[b].travel), Length{});
+    const Length spare =
+        pair.gap + along(pair.normal, since.offset) + coming - turning - contact_margin - doubt;
+    return min(spare, long_way - abs(since.offset.x) - abs(since.offset.y)) > Length{};
+}
+
 void review_candidates(Engine& engine) {
-    const std::vector<Extent>& swept = engine.scratch.swept;
+    Scratch& scratch = engine.scratch;
+    std::vector<Candidate>& pairs = engine.broad.solid_pairs;
     const std::vector<Proxy>& proxies = engine.broad.proxies;
-    std::erase_if(engine.broad.solid_pairs, [&](const Candidate& pair) {
-        if (!swept[pair.proxy].overlaps(pair.both_awake() ? swept[pair.other] : pair.resting)) {
-            return false;
+    const auto other_body = [&](const Candidate& pair) {
+        return pair.both_awake() ? proxies[pair.other].body : 0;
+    };
+
+    // Lists are thinned without branches, which could not be predicted.
+    std::vector<std::uint32_t>& doubtful = scratch.indices;
+    doubtful.resize(pairs.size());
+    std::size_t near_count = 0;
+    for (std::uint32_t index = 0; index < pairs.size(); ++index) {
+        Candidate& pair = pairs[index];
+        const bool overlapping =
+            scratch.swept[pair.proxy].overlaps(pair.both_awake() ? scratch.swept[pair.other] : pair.resting);
+        pair.gap = overlapping ? pair.gap : Candidate::unknown_gap;
+        doubtful[near_count] = index;
+        near_count += overlapping ? 1 : 0;
+    }
+    std::size_t count = 0;
+    for (const std::uint32_t index : std::span(doubtful).first(near_count)) {
+        doubtful[count] = index;
+        count +=
+            provably_apart(engine, pairs[index], proxies[pairs[index].proxy].body, other_body(pairs[index]))
+                ? 0
+                : 1;
+    }
+    while (count > 0) {
+        Candidate& pair = pairs[doubtful[--count]];
+        const Finding finding =
+            consider(engine, proxies[pair.proxy].shape, other_shape(engine, pair), nullptr);
+        if (finding.kind == Finding::Kind::apart) {
+            pair.stance =
+                Stance::of(scratch.poses[proxies[pair.proxy].body], scratch.poses[other_body(pair)]);
+            pair.normal = wrap(finding.normal);
+            pair.gap = pack(finding.gap);
+        } else {
+            pair = pairs.back();
+            pairs.pop_back();
         }
-        return consider(engine, proxies[pair.proxy].shape, other_shape(engine, pair), nullptr) !=
-               Finding::apart;
-    });
+    }
 }
 
 /// Drops the repeats among the newcomers, keeping the first, and wakes the sleepers that they touch.
@@ -108,13 +168,13 @@ void receive_newcomers(Engine& engine) {
 /// Makes a contact's manifold again. Returns whether there still is one.
 bool remake(Engine& engine, ContactState& contact, ContactLink& link) {
     const Encounter encounter{Party::moving(engine, contact.shape_a), Party::moving(engine, contact.shape_b)};
-    std::optional<ContactState> fresh = foresee(engine, encounter, /*held=*/true);
-    if (!fresh) {
+    ContactState fresh = foresee(engine, encounter, /*held=*/true).contact;
+    if (fresh.count == 0) {
         return false;
     }
-    inherit(*fresh, contact);
-    fit_link(link, encounter.a, encounter.b, *fresh);
-    contact = *fresh;
+    inherit(fresh, contact);
+    fit_link(link, encounter.a, encounter.b, fresh);
+    contact = fresh;
     return !defer_if_fast(engine, encounter, contact, link);
 }
 

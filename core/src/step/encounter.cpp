@@ -171,49 +171,47 @@ void fit_link(ContactLink& link, const Party& a, const Party& b, const ContactSt
         wrap(min(reuse_distance, least_leeway + (contact.cornered != 0 ? skins_of(a, b) / 32 : size / 8)));
 }
 
-std::optional<ContactState> foresee(const Engine& engine, const Encounter& encounter, bool held) {
+Foresight foresee(const Engine& engine, const Encounter& encounter, bool held) {
     const Path& a = encounter.a.path;
     const Path& b = encounter.b.path;
     const Point travel = a.stride.travel - b.stride.travel;
-    const Length swings =
-        a.stride.swing(swing_of(a)) + (b.stride.turn.raw == 0 ? Length{} : b.stride.swing(swing_of(b)));
+    const Length swings = a.stride.swing(swing_of(a)) + b.stride.swing(swing_of(b));
     const Length way = rough_length(travel) + swings;
     Placed placed_a = a.start();
     Placed placed_b = b.start();
-    Manifold manifold = collide(placed_a, placed_b, contact_margin + way);
-    const Length gap = manifold.axis.gap;
-    const Length closing = -along(manifold.axis.normal, travel);
-    if (gap > contact_margin + max(closing + swings, Length{}) ||
-        (b.hull->form == Form::link && !in_front(placed_a, placed_b))) {
-        return std::nullopt;
+    Manifold manifold = collide(placed_a, placed_b, contact_margin);
+    const Separation axis = manifold.axis;
+    if (b.hull->form == Form::link && !in_front(placed_a, placed_b)) {
+        return {axis};
     }
 
     // A contact acts as an endless plane. For a long way, that would turn a near miss into a hit.
-    const bool cornered = manifold.axis.owner == Owner::neither;
     const Length short_way =
-        cornered ? min(contact_margin, least_leeway * 4 + skins_of(encounter.a, encounter.b) / 8)
-                 : contact_margin;
-    const Length room = max(gap - touch_gap, gap / 2);
+        axis.owner == Owner::neither
+            ? min(contact_margin, least_leeway * 4 + skins_of(encounter.a, encounter.b) / 8)
+            : contact_margin;
+    const Length closing = -along(axis.normal, travel);
+    const Length room = max(axis.gap - touch_gap, axis.gap / 2);
     Moment moment{};
-    if (way > short_way && gap > sweep_tolerance && closing + swings > room) {
+    if (way > short_way && axis.gap > sweep_tolerance && closing + swings > room) {
         if (const std::optional<Moment> meeting = first_approach(a, b, Length{})) {
             moment = *meeting;
             placed_a = a.at(moment);
             placed_b = b.at(moment);
-            manifold = collide(placed_a, placed_b, contact_margin + way);
-        } else if (gap > contact_margin || closing > room) {
-            return std::nullopt;
+            manifold = collide(placed_a, placed_b, contact_margin);
+        } else if (closing > room) {
+            return {axis};
         }
     }
     if (manifold.count == 0 ||
         smooth_seams(manifold, engine, encounter, placed_a, placed_b) == Smoothed::passed_on) {
-        return std::nullopt;
+        return {axis};
     }
     if (has_one_way(encounter) &&
         (!from_solid_side(encounter, manifold.axis.normal) || (!held && manifold.gap() < -one_way_depth))) {
-        return std::nullopt;
+        return {axis};
     }
-    return contact_from(manifold, encounter, moment);
+    return {axis, contact_from(manifold, encounter, moment)};
 }
 
 std::optional<ContactState> contact_at(const Engine& engine, const Encounter& encounter, Moment moment) {

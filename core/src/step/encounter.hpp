@@ -62,9 +62,16 @@ ContactLink link_between(const Party& a, const Party& b, const ContactState& con
 /// Works out again the part of a link that depends on the manifold.
 void fit_link(ContactLink& link, const Party& a, const Party& b, const ContactState& contact);
 
-/// The contact that the shapes need for the way that they are expected to go, if any, without impulses.
-/// `held` says whether they had one.
-std::optional<ContactState> foresee(const Engine& engine, const Encounter& encounter, bool held);
+/// What two shapes need for the way that they are expected to go.
+struct Foresight {
+    /// How they stand when the tick begins.
+    Separation axis;
+    /// Without impulses. It has points only if the shapes come within `contact_margin` of each other.
+    ContactState contact;
+};
+
+/// `held` says whether the shapes had a contact.
+Foresight foresee(const Engine& engine, const Encounter& encounter, bool held);
 
 /// The contact of shapes that a sweep has brought together at a moment, unless they may pass each other.
 std::optional<ContactState> contact_at(const Engine& engine, const Encounter& encounter, Moment moment);

@@ -179,7 +179,11 @@ void add_proxies(Engine& engine, std::uint32_t place) {
                                   .radius = shape.hull.radius,
                                   .shape = index,
                                   .body = place,
-                                  .next = first});
+                                  .next = first,
+                                  .inert = shape.filter.category == 0 || shape.filter.mask == 0,
+                                  .plain = body.is_dynamic() && !shape.sensor &&
+                                           (shape.filter.category & shape.filter.mask & 1) != 0,
+                                  .jointed = body.joint_count > 0});
     });
 }
 
