@@ -1,6 +1,8 @@
 #pragma once
 
+#include "joints/joint_batch.hpp"
 #include "solver/rows.hpp"
+#include "solver/timing.hpp"
 
 #include <optional>
 
@@ -52,40 +54,9 @@ struct JointSetup {
 /// What is wrong with a setup, if anything.
 Status check(const JointSetup& setup);
 
-/// The impulses of a joint's rows in the last substep, m/s or rad/s.
-template <class Number>
-struct JointImpulses {
-    /// What holds the anchors: together, along the world's axes; or on their line, in x alone.
-    Number x;
-    Number y;
-    /// What holds the angle of a weld or a prismatic joint.
-    Number angle;
-    /// What acts on the joint's coordinate. A rod's is its spring.
-    Number spring;
-    Number motor;
-    Number lower;
-    Number upper;
-
-    template <class Convert>
-    [[nodiscard]] auto map(const Convert& convert) const -> JointImpulses<decltype(convert(x))> {
-        return {convert(x),     convert(y),     convert(angle), convert(spring),
-                convert(motor), convert(lower), convert(upper)};
-    }
-
-    static void fields(auto& self, auto& f) {
-        f("x", self.x);
-        f("y", self.y);
-        f("angle", self.angle);
-        f("spring", self.spring);
-        f("motor", self.motor);
-        f("lower", self.lower);
-        f("upper", self.upper);
-    }
-};
-
 using StoredImpulses = JointImpulses<Packed<20>>;
 
-/// Where a body is in the present substep.
+/// Where a body is.
 struct Frame {
     Point center;
     Rotation rotation;
@@ -100,39 +71,40 @@ struct JointEnd {
     /// Zero unless it is dynamic.
     Wide mass;
     Inertia inertia;
-    /// Its centre of mass in its own frame; and, if it is static, where it stands.
+    /// Its centre of mass in its own frame; and where it stands.
     Vec2 center;
     Frame frame{};
 };
 
 /// All that the solver needs of a joint which lasts from tick to tick. It follows from the state.
-/// A static body is folded in: its anchor, its axis and its angle are given in the world.
+/// A static body is folded in: its anchor goes into the offset, and its angle into the axis and the
+/// reference.
 struct JointLink {
     std::uint32_t body_a = 0;
     std::uint32_t body_b = 0;
     /// From each centre of mass.
-    Vec2 anchor_a;
-    Vec2 anchor_b;
+    PackedVector<20> anchor_a{};
+    PackedVector<20> anchor_b{};
+    PackedVector<20> offset{};
     Couple couple{};
-    JointType type = JointType::revolute;
-    /// Whether either body can be moved, and turned; and which parts the joint has.
-    bool active = false;
-    bool turns = false;
-    bool limited = false;
-    bool powered = false;
-    bool sprung = false;
+    JointKind kind;
+    bool dynamic_a = false;
+    bool dynamic_b = false;
     bool breakable = false;
 
-    AngleRow angle_row{};
+    Packed<20> turn_gain_a{};
+    Packed<20> turn_gain_b{};
+    /// A hinge's reference is the middle of its limits, or else its rest, so that the angle wraps far from
+    /// both.
     Angle reference;
     PackedVector<30> axis{};
-    /// m or rad.
+    /// m; or rad from the reference.
     Packed<20> rest{};
     Packed<20> lower{};
     Packed<20> upper{};
     Packed<20> motor_speed{};
-    /// Of the motor, or of a target joint's pull.
-    Impulse strength{};
+    /// The largest impulse of the motor, or of a target joint's pull.
+    Packed<20> strength{};
     Springiness spring{};
     /// The reduced mass, kg; and that over the reduced inertia, 1/m².
     Wide mass;
@@ -141,25 +113,17 @@ struct JointLink {
 
 JointLink link_joint(const JointSetup& setup, const JointEnd& a, const JointEnd& b, const Timing& timing);
 
-/// How a joint stands.
+/// How a joint stands in the world.
 struct JointPose {
-    /// From each centre of mass to its anchor, and from anchor A to anchor B.
-    Point arm_a;
-    Point arm_b;
-    Point between;
-
-    INSTEP_INLINE static JointPose of(const JointLink& link, const Frame& a, const Frame& b) {
-        const Point arm_a = turned<20>(a.rotation, exact(link.anchor_a));
-        const Point arm_b = turned<20>(b.rotation, exact(link.anchor_b));
-        return {arm_a, arm_b, b.center + arm_b - a.center - arm_a};
-    }
+    Point anchor_a;
+    Point anchor_b;
+    /// Zero unless the joint slides.
+    Direction axis;
+    /// m or rad.
+    Length coordinate;
 };
 
-/// How far B has turned against A since the joint was made, rad, taken within half a turn of `middle`.
-inline Length joint_angle(const JointLink& link, const Frame& a, const Frame& b, Length middle) {
-    const Turns about = to<32>(middle * to<36>(Q<64>{detail::turns_per_radian}));
-    return middle + to<20>(radians_of(turns_of(b.angle - a.angle - link.reference - angle_of(about))));
-}
+JointPose pose_of(const JointSetup& setup, const JointEnd& a, const JointEnd& b);
 
 /// What a joint's impulses mean for body B.
 struct Reaction {
@@ -167,7 +131,7 @@ struct Reaction {
     Wide torque;
 };
 
-Reaction reaction_of(const JointLink& link, const StoredImpulses& impulses, const Frame& a, const Frame& b,
+Reaction reaction_of(const JointLink& link, const StoredImpulses& impulses, const JointPose& pose,
                      const Timing& timing);
 
 }  // namespace instep::physics

@@ -38,6 +38,31 @@ struct Softness {
     Packed<20> fastest;
 };
 
+/// A constraint as a damped spring, stepped implicitly. With h the substep and x = 2π hertz h:
+///   c = x (2ζ + x);   mass_scale = c / (1 + c);   stiffness = x² / (1 + c) / h
+/// and the impulse that it wants is mass_scale (p - e v) - e stiffness C, for an error C and a speed v.
+struct Springiness {
+    Packed<31> mass_scale;
+    /// The stiffness, which spans nine powers of ten, as a share times a whole number.
+    Packed<31> fine;
+    Packed<0> coarse;
+    /// A larger error pulls no harder.
+    Packed<20> farthest;
+};
+
+/// Three parts of some bodies' velocities, or of records of the same form, on lanes.
+template <class L>
+struct LaneBodies {
+    L x;
+    L y;
+    L spin;
+};
+
+/// The fraction bits of what lanes `invert`.
+inline constexpr int determinant_bits = 10;
+
+struct JointPass;
+
 inline constexpr std::size_t batch_width = 8;
 
 /// The largest impulse of one point in one substep; and the largest gap, as gap × substep rate.
@@ -99,6 +124,10 @@ struct Kernels {
     void (*solve)(const Pass&);
     /// Advances the gaps, takes the push back out of the velocities, and solves friction.
     void (*relax)(const Pass&);
+    /// The same three for joints. With `moved`, their rows are first aimed anew.
+    void (*warm_start_joints)(const JointPass&);
+    void (*solve_joints)(const JointPass&, bool moved);
+    void (*relax_joints)(const JointPass&);
     /// Begins a substep: adds each body's gain, and once more what constraints did to it in the last one.
     void (*accelerate)(Velocity* velocities, Drift* drifts, std::size_t count);
     /// Moves the bodies by one substep.

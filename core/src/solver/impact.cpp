@@ -5,6 +5,8 @@ namespace {
 
 /// Two points that bounce together must agree, or a box that lands flat would leave spinning.
 constexpr int bounce_passes = 8;
+/// Enough to turn back the fastest meeting.
+constexpr Impulse max_bounce = whole<28>(4000);
 
 }  // namespace
 
@@ -24,9 +26,7 @@ Speed Impact::bounce(Velocity& a, Velocity& b, std::array<Speed, 2> closing) con
                 const Speed goal = closing[point] > bounce_speed
                                        ? to<20>(closing[point] * exact(link_->restitution))
                                        : Speed{};
-                settle(rows_[point], bodies, added[point],
-                       rigid_impulse(rows_[point], bodies, added[point], goal), Impulse{},
-                       max_row_impulse * 2);
+                settle(rows_[point], bodies, added[point], goal, Impulse{}, max_bounce);
             }
         }
     }
@@ -41,8 +41,7 @@ void Impact::rub(Velocity& a, Velocity& b, Speed normal_impulse) const {
     const Impulse grip = to<28>(normal_impulse * exact(link_->friction));
     Bodies bodies(a, b, couple_.share_b);
     Impulse impulse{};
-    settle(row, bodies, impulse, rigid_impulse(row, bodies, impulse, to<20>(link_->surface_speed)), -grip,
-           grip);
+    settle(row, bodies, impulse, to<20>(link_->surface_speed), -grip, grip);
     bodies.store(a, b);
 }
 

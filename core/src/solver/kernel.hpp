@@ -1,32 +1,37 @@
 #pragma once
 
 #include "arithmetic/inline.hpp"
+#include "joints/joint_kernel.hpp"
 #include "solver/batch.hpp"
 
 // Sequential impulses with substeps and soft constraints, the "soft step" of Box2D, in fixed point.
 //
 // This is the one source of every kernel. `L` is some number of 32-bit lanes, whose sums wrap. It has:
-//   a * b       64-bit products, to be summed and brought back by narrow(): (sum + 2^25) >> 26
-//   scale(f, a) (f a + 2^30) >> 31, for a factor f in [0, 1)
+//   a * b          64-bit products, to be summed and brought back by rounded<n>(): (sum + 2^(n-1)) >> n
+//   scale(f, a)    (f a + 2^30) >> 31, for a factor f in [0, 1)
 //   pick(s, a, b)  a where s > 0, else b
+//   invert(a)      the Q2.30 reciprocal of a number with `determinant_bits`, or 1 if that is below 1
 // The normal n points from B to A, t is n turned anticlockwise, and dv = vA - vB.
 namespace instep::physics {
-
-template <class L>
-struct LaneBodies {
-    L x;
-    L y;
-    L spin;
-};
 
 template <class L>
 class LaneKernels {
 public:
     static constexpr Kernels table() {
-        return {each<warm_start>, each<solve>, each<relax>, accelerate, advance};
+        return {each<warm_start>,
+                each<solve>,
+                each<relax>,
+                JointKernels<L>::warm_start,
+                JointKernels<L>::solve,
+                JointKernels<L>::relax,
+                accelerate,
+                advance};
     }
 
 private:
+    /// Every coefficient of a contact's rows has 26 fraction bits.
+    INSTEP_INLINE static L narrow(typename L::Product sum) { return sum.template rounded<26>(); }
+
     /// The bodies of some lanes of a batch, while impulses are applied to them.
     class Pair {
     public:

@@ -88,9 +88,13 @@ struct EightLanes {
 
         template <int Bits>
         [[nodiscard]] EightLanes rounded() const {
-            const __m256i half = _mm256_set1_epi64x(std::int64_t{1} << (Bits - 1));
-            return {_mm256_srli_epi64(_mm256_add_epi64(even, half), Bits),
-                    _mm256_srli_epi64(_mm256_add_epi64(odd, half), Bits)};
+            if constexpr (Bits == 0) {
+                return {even, odd};
+            } else {
+                const __m256i half = _mm256_set1_epi64x(std::int64_t{1} << (Bits - 1));
+                return {_mm256_srli_epi64(_mm256_add_epi64(even, half), Bits),
+                        _mm256_srli_epi64(_mm256_add_epi64(odd, half), Bits)};
+            }
         }
     };
 
@@ -112,6 +116,15 @@ struct EightLanes {
     }
     friend EightLanes max(EightLanes a, EightLanes b) {
         return {_mm256_max_epi32(a.even, b.even), _mm256_max_epi32(a.odd, b.odd)};
+    }
+
+    friend EightLanes invert(EightLanes a) {
+        alignas(32) std::int32_t lanes[width];
+        max(a, all(1 << determinant_bits)).store(lanes);
+        const auto at = [&](std::size_t lane) {
+            return (std::int64_t{1} << (30 + determinant_bits)) / lanes[lane];
+        };
+        return {_mm256_set_epi64x(at(6), at(4), at(2), at(0)), _mm256_set_epi64x(at(7), at(5), at(3), at(1))};
     }
 
     friend EightLanes pick(EightLanes sign, EightLanes a, EightLanes b) {
@@ -138,10 +151,6 @@ struct EightLanes {
         friend Body max(Body a, Body b) { return {_mm_max_epi32(a.parts, b.parts)}; }
     };
 };
-
-EightLanes narrow(EightLanes::Product sum) {
-    return sum.rounded<26>();
-}
 
 }  // namespace
 

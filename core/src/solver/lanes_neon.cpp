@@ -56,6 +56,15 @@ struct FourLanes {
         uint64x2_t low;
         uint64x2_t high;
 
+        template <int Bits>
+        [[nodiscard]] FourLanes rounded() const {
+            if constexpr (Bits == 0) {
+                return {vreinterpretq_s32_u32(vmovn_high_u64(vmovn_u64(low), high))};
+            } else {
+                return {vreinterpretq_s32_u32(vrshrn_high_n_u64(vrshrn_n_u64(low, Bits), high, Bits))};
+            }
+        }
+
         friend Product operator+(Product a, Product b) {
             return {vaddq_u64(a.low, b.low), vaddq_u64(a.high, b.high)};
         }
@@ -80,6 +89,14 @@ struct FourLanes {
 
     /// The instruction saturates only if both operands are the most negative number, and a factor never is.
     friend FourLanes scale(FourLanes factor, FourLanes a) { return {vqrdmulhq_s32(factor.lanes, a.lanes)}; }
+    friend FourLanes invert(FourLanes a) {
+        std::array<std::int32_t, width> parts{};
+        a.store(parts.data());
+        for (std::int32_t& part : parts) {
+            part = wrap(reciprocal<30>(Q<determinant_bits>{part})).raw;
+        }
+        return load(parts.data());
+    }
     friend FourLanes sixteenth(FourLanes a) { return {vshrq_n_s32(a.lanes, 4)}; }
     friend FourLanes min(FourLanes a, FourLanes b) { return {vminq_s32(a.lanes, b.lanes)}; }
     friend FourLanes max(FourLanes a, FourLanes b) { return {vmaxq_s32(a.lanes, b.lanes)}; }
@@ -87,10 +104,6 @@ struct FourLanes {
         return {vbslq_s32(vcgtzq_s32(sign.lanes), a.lanes, b.lanes)};
     }
 };
-
-FourLanes narrow(FourLanes::Product sum) {
-    return {vreinterpretq_s32_u32(vrshrn_high_n_u64(vrshrn_n_u64(sum.low, 26), sum.high, 26))};
-}
 
 }  // namespace
 

@@ -25,7 +25,12 @@ struct OneLane {
     }
 
     struct Product {
-        Q<26> value;
+        Q<0> value;
+
+        template <int Bits>
+        [[nodiscard]] OneLane rounded() const {
+            return {wrap(to<0>(Q<Bits>{value.raw}))};
+        }
 
         friend Product operator+(Product a, Product b) { return {a.value + b.value}; }
         friend Product operator-(Product a, Product b) { return {a.value - b.value}; }
@@ -33,9 +38,12 @@ struct OneLane {
 
     friend OneLane operator+(OneLane a, OneLane b) { return {wrap(a.value + b.value)}; }
     friend OneLane operator-(OneLane a, OneLane b) { return {wrap(a.value - b.value)}; }
-    friend Product operator*(OneLane a, OneLane b) { return {Packed<26>{a.value.raw} * b.value}; }
+    friend Product operator*(OneLane a, OneLane b) { return {a.value * b.value}; }
     friend OneLane scale(OneLane factor, OneLane a) {
         return {wrap(to<0>(Packed<31>{factor.value.raw} * a.value))};
+    }
+    friend OneLane invert(OneLane a) {
+        return all(wrap(reciprocal<30>(Q<determinant_bits>{a.value.raw})).raw);
     }
     friend OneLane sixteenth(OneLane a) { return {wrap(scaled(a.value, -4))}; }
     friend OneLane min(OneLane a, OneLane b) { return b.value < a.value ? b : a; }
@@ -44,10 +52,6 @@ struct OneLane {
 
     struct Body;
 };
-
-OneLane narrow(OneLane::Product sum) {
-    return {wrap(to<0>(sum.value))};
-}
 
 struct OneLane::Body {
     OneLane x;

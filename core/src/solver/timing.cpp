@@ -1,5 +1,7 @@
 #include "solver/timing.hpp"
 
+#include "joints/joint_batch.hpp"
+
 #include <algorithm>
 
 namespace instep::physics {
@@ -40,7 +42,12 @@ Springiness Timing::spring(const Spring& spring) const {
     const Wide per_second = radians_in_turn * spring.hertz;
     const Wide x = per_second / rate;
     const Wide c = x * (2 * Wide{spring.damping} + x);
-    return {to<24>(c / (1 + c)), to<20>(per_second * x / (1 + c))};
+    const Wide stiffness = per_second * x / (1 + c);
+    const std::int32_t coarse = stiffness.to_int() + 1;
+    return {pack(to<31>(c / (1 + c))),
+            pack(to<31>(stiffness / coarse)),
+            {coarse},
+            pack(min(quotient<20>(max_pull, exact(stiffness)), whole<20>(2000) / coarse))};
 }
 
 }  // namespace instep::physics

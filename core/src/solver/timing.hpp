@@ -6,14 +6,6 @@
 
 namespace instep::physics {
 
-/// A constraint as a damped spring, stepped implicitly. With h the substep and x = 2π hertz h:
-///   c = x (2ζ + x);   mass_scale = c / (1 + c);   stiffness = x² / (1 + c) / h
-/// and the impulse that it wants is mass_scale (p - e v) - e stiffness C, for an error C and a speed v.
-struct Springiness {
-    Q<24> mass_scale;
-    Q<20> stiffness;
-};
-
 /// What follows from the tick rate and the number of substeps.
 struct Timing {
     Timing() = default;

@@ -20,33 +20,51 @@ void run_colours(Engine& engine, void (*kernel)(const Pass&)) {
 
 JointPass begin_joints(Engine& engine) {
     Scratch& scratch = engine.scratch;
+    const std::uint32_t count = engine.joint_links.size();
+    const std::size_t bodies = count == 0 ? 1 : engine.awake.size();
     scratch.breakable.clear();
-    scratch.joint_work.resize(engine.awake_joints.size());
-    for (std::uint32_t place = 0; place < engine.awake_joints.size(); ++place) {
+    scratch.schedule.begin(bodies);
+    for (std::uint32_t place = 0; place < count; ++place) {
         const JointLink& link = engine.joint_links[place];
-        scratch.joint_work[place].link = &link;
-        scratch.joint_work[place].impulses =
-            engine.awake_joints[place].impulses.map([](Packed<20> impulse) { return to<28>(impulse); });
+        scratch.schedule.add(link);
         if (link.breakable) {
             scratch.breakable.push_back(place);
         }
     }
-    scratch.frames.resize(scratch.joint_work.empty() ? 0 : engine.awake.size());
-    return {scratch.joint_work, scratch.velocities.data(), scratch.frames.data(), &engine.timing};
+    scratch.schedule.arrange();
+    for (std::uint32_t place = 0; place < count; ++place) {
+        scratch.schedule.load(place, engine.awake_joints[place].impulses);
+    }
+    scratch.joint_places.resize(bodies);
+    scratch.joint_axes.resize(bodies);
+    scratch.joint_axes[0] = {{Rotation{}.cos_raw}, {}, {}, {}};
+    const std::span batches = scratch.schedule.batches();
+    return {batches.data(),
+            batches.size(),
+            scratch.velocities.data(),
+            scratch.joint_places.data(),
+            scratch.joint_axes.data(),
+            engine.timing.joint,
+            pack(Q<0>{engine.timing.rate}),
+            pack(max_joint_impulse / engine.timing.rate)};
 }
 
 /// Works out where the jointed bodies are after the substeps so far.
-void place_frames(Engine& engine) {
+void place_jointed_bodies(Engine& engine) {
     Scratch& scratch = engine.scratch;
-    for (std::size_t place = 1; place < scratch.frames.size(); ++place) {
+    const Q<32> substep = engine.timing.substep;
+    const Q<36> turns_per_radian = to<36>(engine.timing.turns_per_metre);
+    for (std::size_t place = 1; place < scratch.joint_places.size(); ++place) {
         const BodyCache& cache = engine.cached[place];
         if (cache.jointed) {
-            const Motion& motion = engine.awake[place].motion;
+            const Pose& pose = scratch.poses[place];
             const std::array<Speed, 4>& sum = scratch.drifts[place].sum;
-            const Angle angle = motion.angle + angle_of(engine.timing.turn(sum[2], cache.inertia.rim));
-            scratch.frames[place] = {
-                to<20>(motion.center) + to<20>(Vector<20>{sum[0], sum[1]} * engine.timing.substep),
-                angle == motion.angle ? cache.rotation : Rotation::from(angle), angle};
+            const PackedVector<20> center = wrap(pose.center + to<20>(Vector<20>{sum[0], sum[1]} * substep));
+            const Angle angle =
+                pose.angle + angle_of(to<32>(to<24>(sum[2] * cache.inertia.per_rim) * turns_per_radian));
+            const Rotation rotation = angle == pose.angle ? cache.rotation : Rotation::from(angle);
+            scratch.joint_places[place] = {center.x, center.y, {wrap(turns_of(angle)).raw}, {}};
+            scratch.joint_axes[place] = {{rotation.cos_raw}, {rotation.sin_raw}, {}, {}};
         }
     }
 }
@@ -102,21 +120,20 @@ void solve(Engine& engine) {
 
     for (std::int64_t substep = 0; substep < engine.timing.substeps; ++substep) {
         kernels.accelerate(scratch.velocities.data(), scratch.drifts.data(), count);
-        place_frames(engine);
+        place_jointed_bodies(engine);
         if (substep == 0) {
-            warm_start_joints(joints);
+            kernels.warm_start_joints(joints);
             run_colours(engine, kernels.warm_start);
         }
-        solve_joints(joints, /*moved=*/substep > 0);
+        kernels.solve_joints(joints, /*moved=*/substep > 0);
         run_colours(engine, kernels.solve);
         kernels.advance(scratch.velocities.data(), scratch.drifts.data(), scratch.moved.data(), count);
-        relax_joints(joints);
+        kernels.relax_joints(joints);
         run_colours(engine, kernels.relax);
     }
 
-    for (std::size_t place = 0; place < joints.joints.size(); ++place) {
-        engine.awake_joints[place].impulses =
-            joints.joints[place].impulses.map([](Impulse impulse) { return wrap(to<20>(impulse)); });
+    for (std::size_t place = 0; place < engine.awake_joints.size(); ++place) {
+        engine.awake_joints[place].impulses = scratch.schedule.impulses(place);
     }
     measure_strides(engine);
 }

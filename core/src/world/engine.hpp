@@ -1,7 +1,7 @@
 #pragma once
 
 #include "collision/sweep.hpp"
-#include "joints/joint_solver.hpp"
+#include "joints/joint_schedule.hpp"
 #include "solver/colours.hpp"
 #include "world/records.hpp"
 
@@ -75,14 +75,16 @@ struct Scratch {
     std::vector<Velocity> velocities;
     std::vector<Velocity> moved;
     std::vector<Drift> drifts;
-    std::vector<Frame> frames;
+    std::vector<Velocity> joint_places;
+    std::vector<Velocity> joint_axes;
     std::vector<Vector<32>> travels;
     std::vector<Moment> stops;
     std::vector<std::uint32_t> places;
     std::vector<std::uint32_t> groups;
-    /// Beside the proxies and the awake joints.
+    /// Beside the proxies.
     std::vector<Extent> swept;
-    std::vector<JointWork> joint_work;
+
+    JointSchedule schedule;
 
     std::vector<ContactState> suspects;
     std::vector<NewContact> newcomers;

@@ -131,8 +131,8 @@ bool joined(const Engine& engine, std::uint32_t one, std::uint32_t other) {
     return found;
 }
 
-Frame link_frame(const Engine& engine, std::uint32_t body) {
-    return body == none || engine.bodies[body].is_static() ? Frame{} : engine.frame_of(engine.bodies[body]);
+JointPose pose_of(const Engine& engine, const JointSlot& joint) {
+    return pose_of(joint.setup, end_at(engine, joint.bodies[0]), end_at(engine, joint.bodies[1]));
 }
 
 void break_joints(Engine& engine) {
@@ -141,9 +141,9 @@ void break_joints(Engine& engine) {
         const AwakeJoint& awake = engine.awake_joints[place];
         const JointSlot& joint = engine.joints[awake.slot];
         const auto [a, b] = joint.bodies;
-        if (exceeds(reaction_of(engine.joint_links[place], awake.impulses, link_frame(engine, a),
-                                link_frame(engine, b), engine.timing),
-                    joint.setup)) {
+        if (exceeds(
+                reaction_of(engine.joint_links[place], awake.impulses, pose_of(engine, joint), engine.timing),
+                joint.setup)) {
             broken.push_back(
                 {engine.joints.id(awake.slot), engine.bodies.id(a), engine.bodies.id(b), joint.setup.tag});
         }

@@ -26,7 +26,7 @@ bool joined(const Engine& engine, std::uint32_t one, std::uint32_t other);
 /// Destroys and reports the joints that bore too much in this step.
 void break_joints(Engine& engine);
 
-/// The frame in which a joint's link sees one of its bodies: static ones are the ground.
-Frame link_frame(const Engine& engine, std::uint32_t body);
+/// How a joint stands.
+JointPose pose_of(const Engine& engine, const JointSlot& joint);
 
 }  // namespace instep::physics

@@ -173,25 +173,18 @@ Result<JointState> World::joint(JointId id) const {
     }
     const JointSlot& joint = engine.joints[id.index];
     const JointSetup& setup = joint.setup;
-    const JointLink link = link_of(engine, joint);
-    const Frame a = link_frame(engine, joint.bodies[0]);
-    const Frame b = link_frame(engine, joint.bodies[1]);
-    const JointPose pose = JointPose::of(link, a, b);
-    const Direction axis = turned<30>(a.rotation, link.axis);
-    Length coordinate = setup.slides() ? along_far(axis, pose.between) : joint_angle(link, a, b, {});
-    if (setup.type == JointType::distance || setup.type == JointType::target) {
-        coordinate = polar(pose.between).length;
-    }
+    const JointPose pose = pose_of(engine, joint);
     const Reaction reaction =
-        reaction_of(link, joint.awake == none ? joint.impulses : engine.awake_joints[joint.awake].impulses, a,
-                    b, engine.timing);
+        reaction_of(link_of(engine, joint),
+                    joint.awake == none ? joint.impulses : engine.awake_joints[joint.awake].impulses, pose,
+                    engine.timing);
     return JointState{.type = setup.type,
                       .body_a = engine.bodies.id(joint.bodies[0]),
                       .body_b = engine.bodies.id(joint.bodies[1]),
-                      .anchor_a = to_place(a.center + pose.arm_a),
-                      .anchor_b = to_place(b.center + pose.arm_b),
-                      .axis = to_vec2(axis),
-                      .coordinate = to_fixed(coordinate),
+                      .anchor_a = to_place(pose.anchor_a),
+                      .anchor_b = to_place(pose.anchor_b),
+                      .axis = to_vec2(pose.axis),
+                      .coordinate = to_fixed(pose.coordinate),
                       .rest = setup.rest,
                       .limits = setup.limits,
                       .motor = setup.motor,

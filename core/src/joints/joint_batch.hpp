@@ -1,0 +1,173 @@
+#pragma once
+
+#include "solver/batch.hpp"
+
+#include <instep/core/joint.hpp>
+
+// What the joint solver works on. As with contacts, an impulse is counted as speed: m/s over the pair's
+// reduced mass, or rad/s over its reduced inertia. So joints hold alike from grams to tonnes.
+namespace instep::physics {
+
+struct JointLink;
+
+/// The most that a joint's row holds in one substep, and the fastest that a spring pulls.
+inline constexpr Packed<20> max_joint_impulse = pack(whole<20>(1000));
+inline constexpr Packed<20> max_pull = pack(whole<20>(400));
+
+/// Which rows a joint has.
+struct JointKind {
+    JointType type = JointType::revolute;
+    /// Whether either body can be turned. If not, the rows that would only turn them are left out.
+    bool turns = false;
+    bool limited = false;
+    bool powered = false;
+    bool sprung = false;
+};
+
+// These are static so that no copy compiled for a wider instruction set can stand in for the plain one.
+
+/// Whether a joint holds its anchors together, as opposed to on or along a line.
+static constexpr bool pins(JointKind kind) {
+    return kind.type == JointType::revolute || kind.type == JointType::weld || kind.type == JointType::target;
+}
+
+/// Whether it has a row that acts on its angle.
+static constexpr bool turns_by_rows(JointKind kind) {
+    if (kind.type == JointType::revolute) {
+        return kind.limited || kind.powered || kind.sprung;
+    }
+    return kind.turns && kind.type != JointType::distance && kind.type != JointType::target;
+}
+
+/// Whether it is anything but a free hinge.
+static constexpr bool has_more_than_a_point(JointKind kind) {
+    return kind.type != JointType::revolute || turns_by_rows(kind);
+}
+
+/// The impulses of a joint's rows in the last substep.
+template <class Number>
+struct JointImpulses {
+    /// What holds the anchors: together, along the world's axes; or on their line, in x alone.
+    Number x;
+    Number y;
+    /// What holds the angle of a weld or a prismatic joint.
+    Number angle;
+    /// What acts on the joint's coordinate. A rod's is its spring.
+    Number spring;
+    Number motor;
+    Number lower;
+    Number upper;
+
+    static void fields(auto& self, auto& f) {
+        f("x", self.x);
+        f("y", self.y);
+        f("angle", self.angle);
+        f("spring", self.spring);
+        f("motor", self.motor);
+        f("lower", self.lower);
+        f("upper", self.upper);
+    }
+};
+
+template <int Bits>
+struct VectorColumns {
+    Column<Bits> x;
+    Column<Bits> y;
+};
+
+/// One body of each joint.
+struct EndColumns {
+    /// From the centre of mass, in the body's frame; zero for the ground.
+    VectorColumns<20> anchor;
+    /// 1 / R; and the body's share of inverse mass, times m R² / I.
+    Column<16> per_rim;
+    Column<24> agility;
+    /// The anchor as it is turned now, over R; and that times the agility.
+    VectorColumns<24> arm;
+    VectorColumns<20> gain;
+};
+
+/// A `LineRow` of each joint.
+struct LineColumns {
+    VectorColumns<30> direction;
+    Column<24> arm_a;
+    Column<24> arm_b;
+    Column<20> gain_a;
+    Column<20> gain_b;
+    Column<30> mass;
+};
+
+/// A `Springiness` of each joint.
+struct SpringColumns {
+    Column<31> mass_scale;
+    Column<31> fine;
+    Column<0> coarse;
+    Column<20> farthest;
+};
+
+/// Eight joints of one kind that share no dynamic body. Only the columns that the kind uses are filled.
+struct alignas(32) JointBatch {
+    std::array<std::uint32_t, batch_width> body_a;
+    std::array<std::uint32_t, batch_width> body_b;
+    Column<30> share_b;
+    EndColumns a;
+    EndColumns b;
+    /// What anchors on the ground add to the way from anchor A to anchor B, wrapped.
+    VectorColumns<20> offset;
+    /// That way now; for a joint that slides, only the part across its line, in x.
+    VectorColumns<20> error;
+    /// The inverse of the symmetric matrix K = 1 + Σ gain⊥ arm⊥ᵀ.
+    Column<30> mass_xx;
+    Column<30> mass_xy;
+    Column<30> mass_yy;
+    JointImpulses<Column<20>> impulses;
+
+    /// Each body's share of inverse inertia, times R.
+    Column<20> turn_gain_a;
+    Column<20> turn_gain_b;
+    /// B's angle less A's from which `twist` is measured, in turns; and the twist now, rad.
+    Column<32> reference;
+    Column<20> twist;
+    /// The length or travel now. A joint that turns goes by its twist instead.
+    Column<20> coordinate;
+    Column<20> lower;
+    Column<20> upper;
+    Column<20> motor_speed;
+    Column<20> strength;
+    Column<20> rest;
+    SpringColumns spring;
+    /// Along the joint's line, and across it.
+    LineColumns line;
+    LineColumns side;
+
+    std::array<const JointLink*, batch_width> links;
+    JointKind kind;
+    /// The lanes in use, from the first.
+    std::uint32_t count;
+};
+
+/// A run of batches and what they act on.
+struct JointPass {
+    JointBatch* batches;
+    std::size_t count;
+    Velocity* velocities;
+    /// Each body's wrapped centre with its angle in turns, and its cosine and sine, in the form of
+    /// velocities.
+    const Velocity* places;
+    const Velocity* axes;
+    /// Of a rigid joint.
+    Springiness stiff;
+    /// Substeps per second, and the farthest from a limit that it can matter.
+    Packed<0> rate;
+    Packed<20> farthest_limit;
+};
+
+// Two steps need a square root, and are done a lane at a time for every kernel.
+
+/// Aims the line rows of some lanes, and measures their coordinates and errors.
+void aim_lines(const JointPass& pass, JointBatch& batch, std::size_t first, std::size_t count);
+
+/// Shortens the point impulses of some lanes to their joints' strength.
+void limit_pull(JointBatch& batch, std::size_t first, std::size_t count);
+
+}  // namespace instep::physics
