@@ -236,11 +236,17 @@ TEST_CASE("a pile's energy never grows unprovoked") {
         }
         return sum;
     };
-    double least = energy();
+    // Pushing an overlap out lifts bodies, by no more than its depth.
+    const double weight = (to_double(stage.mass(ball)->mass) + static_cast<double>(boxes.size())) * g;
+    const double start = energy();
     for (int i = 0; i < 400; ++i) {
+        Fixed deepest = 0.0001_fx;
+        for (const Contact& contact : stage.contacts()) {
+            deepest = max(deepest, max(contact.points[0].penetration, contact.points[1].penetration));
+        }
+        const double before = energy();
         stage.step();
-        REQUIRE(energy() <= least + 0.5);
-        least = std::min(least, energy());
+        REQUIRE(energy() <= std::min(start, before + weight * to_double(deepest)));
     }
 }
 

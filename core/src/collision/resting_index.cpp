@@ -36,8 +36,7 @@ bool RestingIndex::take_for_merge(bool thorough) {
 void RestingIndex::finish_merge() {
     // Entries of one shape that are all still right are equal, so their order among themselves is nothing.
     std::ranges::sort(recent_, {}, &Entry::id);
-    const auto repeats = std::ranges::unique(recent_, {}, &Entry::id);
-    recent_.erase(repeats.begin(), repeats.end());
+    drop_repeats(recent_, [](const Entry& entry) { return entry.id; });
     if (!recent_.empty()) {
         auto tree = std::make_shared<Tree>();
         tree->build(recent_);

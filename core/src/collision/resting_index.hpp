@@ -2,9 +2,18 @@
 
 #include "collision/tree.hpp"
 
+#include <algorithm>
 #include <memory>
 
 namespace instep::physics {
+
+/// Keeps the first of each run of items with equal keys.
+template <class Item, class Key>
+void drop_repeats(std::vector<Item>& items, const Key& key) {
+    items.erase(std::unique(items.begin(), items.end(),
+                            [&](const Item& a, const Item& b) { return key(a) == key(b); }),
+                items.end());
+}
 
 /// Finds shapes that do not move. It is a few trees of falling size that never change, so copies share
 /// them, and a short list of newcomers. Nothing is taken out until trees merge: a query may yield a shape

@@ -108,8 +108,7 @@ void find_collisions(Engine& engine) {
         return std::tuple(collision.moment.raw, collision.shape_a, collision.shape_b, !collision.deep);
     };
     std::ranges::sort(scratch.collisions, {}, rank);
-    const auto repeats = std::ranges::unique(scratch.collisions, {}, rank);
-    scratch.collisions.erase(repeats.begin(), repeats.end());
+    drop_repeats(scratch.collisions, rank);
 }
 
 /// Wakes a sleeper that was hit. It starts to move in the next tick.

@@ -87,8 +87,7 @@ void update_sensors(Engine& engine) {
     std::ranges::sort(present, {}, [&](const SensorEvent& overlap) {
         return std::tuple(rank(overlap), overlap.sensor_body, overlap.visitor_body);
     });
-    const auto repeats = std::ranges::unique(present, {}, rank);
-    present.erase(repeats.begin(), repeats.end());
+    drop_repeats(present, rank);
     std::ranges::set_difference(present, engine.overlaps, std::back_inserter(engine.events.sensor_enter), {},
                                 rank, rank);
     std::ranges::set_difference(engine.overlaps, present, std::back_inserter(engine.events.sensor_leave), {},

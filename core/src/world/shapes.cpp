@@ -153,10 +153,11 @@ std::vector<ShapeId> World::shapes(BodyId body) const {
 std::vector<ShapeId> World::visitors(ShapeId sensor) const {
     std::vector<ShapeId> found;
     const auto sensor_index = [](const SensorEvent& overlap) { return overlap.sensor.index; };
-    for (const SensorEvent& overlap :
-         std::ranges::equal_range(engine_->overlaps, sensor.index, {}, sensor_index)) {
-        if (overlap.sensor == sensor && contains(sensor) && contains(overlap.visitor)) {
-            found.push_back(overlap.visitor);
+    const std::vector<SensorEvent>& overlaps = engine_->overlaps;
+    for (auto overlap = std::ranges::lower_bound(overlaps, sensor.index, {}, sensor_index);
+         overlap != overlaps.end() && overlap->sensor.index == sensor.index; ++overlap) {
+        if (overlap->sensor == sensor && contains(sensor) && contains(overlap->visitor)) {
+            found.push_back(overlap->visitor);
         }
     }
     return found;
