@@ -21,7 +21,7 @@ constexpr std::array team_names{"BLUE", "RED"};
 
 /// By the tag of a shape of the arena: unseen, wall, turf, timber, crate, earth.
 constexpr std::array<Style, 6> arena_styles{{{},
-                                             {Paint::rgb(0x232f4d), {}},
+                                             {Paint::rgb(0x161c2e), {}},
                                              {Paint::rgb(0x47a85c), {}},
                                              {Paint::rgb(0xb9824a), Paint::rgb(0x5d3c1c)},
                                              {Paint::rgb(0xe0b060), Paint::rgb(0x7d5522), 2},
@@ -39,7 +39,7 @@ void draw_segment(Canvas& canvas, Spot from, Spot to, Paint paint, double width)
 }
 
 void draw_scenery(Canvas& canvas) {
-    canvas.background(Paint::rgb(0x0e1530), Paint::rgb(0x3c5c94));
+    canvas.background(Paint::rgb(0x1a2550), Paint::rgb(0x7fa3d6));
     instep::Random sky(7);
     for (int star = 0; star < 60; ++star) {
         const Vec2 place{sky.between(-17_fx, 17_fx), sky.between(7_fx, 18_fx)};
@@ -51,11 +51,12 @@ void draw_scenery(Canvas& canvas) {
             const double height = 1.1 * std::sin(0.13 * x + 2.4 * ridge) + 0.4 * std::sin(0.31 * x + ridge);
             hills.emplace_back(x / 2.0, 4.6 - 2.2 * ridge + height);
         }
-        canvas.polygon(hills, {Paint::rgb(ridge == 0 ? 0x263b69 : 0x1e3157)});
+        canvas.polygon(hills, {Paint::rgb(ridge == 0 ? 0x3a5288 : 0x2a3f6c)});
     }
+    canvas.polygon(std::array<Spot, 4>{{{-5, -4}, {5, -4}, {5, -2}, {-5, -2}}}, {Paint::rgb(0x3f8fc9)});
     // The trestle of the see-saw stands behind the play.
-    for (const double foot : {-4.6, 4.6}) {
-        draw_segment(canvas, {foot, -0.5}, {0, 6.5}, Paint::rgb(0x182644), 6);
+    for (const double foot : {-5.2, 5.2}) {
+        draw_segment(canvas, {foot, -0.5}, {0, 6.5}, Paint::rgb(0x1f2f55), 6);
     }
     for (std::size_t team = 0; team < 2; ++team) {
         const double side = -forward_for(team);

@@ -85,7 +85,7 @@ int describe_file(const std::string& path, Console& console) {
     ProgressLine progress("reading");
     const FileInfo info = take(inspect_file(path, {.progress = progress.callback()}));
     progress.clear();
-    console.print(info_json(path, info), path_text(path) + ": " + to_string(info));
+    console.print(info_json(path, info), path_text(path) + "\n" + to_string(info));
     if (info.damage) {
         throw Failure{path_text(path) + ": " + info.damage->message};
     }

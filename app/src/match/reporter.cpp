@@ -54,7 +54,7 @@ EventLine event_line(const SessionBase& session, const SessionEvent& event) {
         case EventKind::resumed:
             return at_tick("resumed", "resumed");
         case EventKind::desync:
-            return {at_tick("desync", "").object, "desync: " + event.text};
+            return {at_tick("desync", "").object, event.text};
         case EventKind::resynchronised:
             return {Json::object({{"event", "resynchronised"}, {"tick", event.tick}, {"peer", event.peer}}),
                     fmt::format("tick {}: peer {} is back in step", event.tick, event.peer)};

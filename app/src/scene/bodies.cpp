@@ -53,7 +53,7 @@ Geometry read_rounded(const Table& table, std::string_view key) {
         return Box{size.x, size.y, radius};
     }
     const auto points = table.need<std::vector<Vec2>>(key);
-    return Polygon{points, radius};
+    return Polygon{key == "hull" ? table.check(convex_hull(points), key)->corners : points, radius};
 }
 
 ShapeEntry read_shape(const Table& table) {

@@ -1,72 +1,73 @@
 #include "viewer/picture.hpp"
 
-#include <array>
-#include <cmath>
+#include <set>
 
 namespace instep::app {
 namespace {
-
-/// From blue at 0, through yellow, to red at 1.
-Paint heat_paint(double share) {
-    constexpr std::array stops{Paint::rgb(0x3f7bff), Paint::rgb(0xffe14d), Paint::rgb(0xff3b30)};
-    const std::size_t step = share < 0.5 ? 0 : 1;
-    const double part = 2 * share - static_cast<double>(step);
-    const Paint from = stops[step];
-    const Paint to = stops[step + 1];
-    return {std::lerp(from.red, to.red, part), std::lerp(from.green, to.green, part),
-            std::lerp(from.blue, to.blue, part), 0.85};
-}
 
 bool moves_alike(const BodyState& a, const BodyState& b) {
     return a.position == b.position && a.rotation == b.rotation && a.velocity == b.velocity &&
            a.angular_velocity == b.angular_velocity && a.awake == b.awake && a.type == b.type;
 }
 
-Canvas::Styler styled_as(const Style& style) {
-    return [style](const ShapeState& /*shape*/, const Style& /*usual*/) { return style; };
+void highlight(Stage& stage, const std::set<BodyId>& bodies, const Style& style) {
+    stage.figures({.shape_marks = false, .joints = false},
+                  [&](const DrawStyle& figure) { return bodies.contains(figure.body) ? style : Style{}; });
 }
 
 void mark_differences(Pen& pen, const Camera& camera, const World& own, const World& rival) {
+    std::set<BodyId> differing;
+    for (const World* side : {&own, &rival}) {
+        for (const BodyId id : side->bodies()) {
+            const bool alike =
+                own.contains(id) && rival.contains(id) && moves_alike(*own.body(id), *rival.body(id));
+            if (!alike && differing.insert(id).second) {
+                pen.circle(camera.to_picture(side->body(id)->center), 30,
+                           {palette::alarm.faded(0.15), palette::alarm, 3});
+            }
+        }
+    }
     Stage stage(pen, camera, {.current = {.world = &rival}});
-    const auto ring = [&](const BodyState& body) {
-        pen.circle(camera.to_picture(body.center), 30, {palette::alarm.faded(0.15), palette::alarm, 3});
-    };
-    for (const BodyId id : rival.bodies()) {
-        if (!own.contains(id) || !moves_alike(*own.body(id), *rival.body(id))) {
-            stage.body(id, styled_as({{}, palette::alarm, 2.5}));
-            ring(*rival.body(id));
-        }
-    }
-    for (const BodyId id : own.bodies()) {
-        if (!rival.contains(id)) {
-            ring(*own.body(id));
-        }
-    }
+    highlight(stage, differing, {{}, palette::alarm, 2.5});
 }
 
-// BEGIN
-void draw_debug(Pen& pen, const Picture& picture, const World& world) {
-    static_cast<void>(heat_paint(pen.width() + picture.camera().scale + static_cast<double>(world.tick())));
+Style overlay_style(const DrawStyle& figure, bool heat) {
+    const Paint paint = Paint::rgb(figure.color);
+    if (figure.role > DrawRole::shape_mark) {
+        return {{}, paint, figure.role == DrawRole::contact_impulse ? 3 : 1.5};
+    }
+    return heat && (figure.role == DrawRole::awake_shape || figure.role == DrawRole::sleeping_shape)
+               ? Style{paint.faded(0.9), palette::sky_top}
+               : Style{};
 }
-// END
 
 }  // namespace
 
 void draw_overlays(Pen& pen, const Picture& picture, const Frame& frame) {
-    const World& world = *frame.current.world;
     Stage stage(pen, picture.camera(), frame);
     if (picture.shows(Overlay::sleep)) {
-        for (const BodyId id : world.bodies()) {
-            if (const BodyState body = *world.body(id); !body.awake && body.type != BodyType::static_body) {
-                stage.body(id, styled_as({palette::sky_top.faded(0.8), palette::dim.faded(0.7)}));
-            }
-        }
+        stage.figures({.shape_marks = false, .joints = false}, [](const DrawStyle& figure) {
+            return figure.role == DrawRole::sleeping_shape ? Style{palette::sky_top.faded(0.8), palette::dim}
+                                                           : Style{};
+        });
     }
-    draw_debug(pen, picture, world);
+    const bool heat = picture.shows(Overlay::heat);
+    const DrawOptions options{.shapes = heat,
+                              .shape_marks = false,
+                              .bounds = picture.shows(Overlay::bounds),
+                              .joints = false,
+                              .velocities = picture.shows(Overlay::velocities),
+                              .contact_points = picture.shows(Overlay::contacts),
+                              .contact_normals = picture.shows(Overlay::contacts),
+                              .heat_map = heat,
+                              .velocity_time = 0.25_fx};
+    stage.figures(options, [heat](const DrawStyle& figure) { return overlay_style(figure, heat); });
     if (frame.rival != nullptr) {
-        mark_differences(pen, picture.camera(), world, *frame.rival);
+        mark_differences(pen, picture.camera(), *frame.current.world, *frame.rival);
     }
-    stage.body(picture.chosen(), styled_as({palette::text.faded(0.15), palette::text, 2.5}));
+    if (picture.chosen()) {
+        highlight(stage, {picture.chosen()}, {palette::text.faded(0.15), palette::text, 2.5});
+    }
 }
 
 }  // namespace instep::app

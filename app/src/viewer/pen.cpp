@@ -98,19 +98,6 @@ void Pen::line(Dot from, Dot to, Paint paint, double thickness) {
     line(std::array{from, to}, {{}, paint, thickness});
 }
 
-void Pen::arrow(Dot from, Dot to, Paint paint) {
-    const double length = std::hypot(to.x - from.x, to.y - from.y);
-    if (length < 1) {
-        return;
-    }
-    const double head = std::min(7 / length, 0.5);
-    const Dot back{(from.x - to.x) * head, (from.y - to.y) * head};
-    line(from, to, paint, 1.5);
-    polygon(std::array{to, Dot{to.x + back.x - back.y / 2, to.y + back.y + back.x / 2},
-                       Dot{to.x + back.x + back.y / 2, to.y + back.y - back.x / 2}},
-            {paint});
-}
-
 void Pen::polygon(std::span<const Dot> corners, const Style& style) {
     trace(corners);
     cairo_close_path(cairo_.get());

@@ -46,7 +46,6 @@ public:
     void circle(Dot center, double radius, const Style& style);
     void line(std::span<const Dot> points, const Style& style);
     void line(Dot from, Dot to, Paint paint, double thickness);
-    void arrow(Dot from, Dot to, Paint paint);
     void polygon(std::span<const Dot> corners, const Style& style);
     /// A convex polygon, anticlockwise as it is seen, or a line of two points, with a rounded skin.
     void rounded(std::span<const Dot> corners, double radius, const Style& style);

@@ -1,5 +1,6 @@
 #include "viewer/picture.hpp"
 
+#include <instep/core/queries.hpp>
 
 namespace instep::app {
 namespace {
@@ -107,10 +108,15 @@ void Picture::choose_at(const Frame& frame, Dot place) {
         return;
     }
     const Spot spot = camera_.to_world(place);
-    // A small disc, so that lines can be hit too.
-    const Fixed radius = clamp(from_double(3 / camera_.scale), limits::min_size, limits::max_shape_reach);
-    static_cast<void>(radius);
-    static_cast<void>(spot);  // PICK
+    const Vec2 point{from_double(spot.x), from_double(spot.y)};
+    // With some reach, so that lines can be hit too. What moves wins over the scenery and sensors behind it.
+    const Wide reach = from_double<Wide>(4 / camera_.scale);
+    for (const QueryFilter& filter : {QueryFilter{.static_bodies = false}, QueryFilter{.sensors = true}}) {
+        if (const std::optional<Proximity> found = nearest(*world, point, reach, filter)) {
+            chosen_ = found->body;
+            return;
+        }
+    }
 }
 
 void Picture::draw_panels(Pen& pen, const Frame& frame) const {

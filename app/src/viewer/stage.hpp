@@ -2,7 +2,7 @@
 
 #include "viewer/pen.hpp"
 
-#include <instep/core/world.hpp>
+#include <instep/core/draw.hpp>
 #include <instep/replay/simulation.hpp>
 
 namespace instep::app {
@@ -42,13 +42,15 @@ public:
     void label(Spot center, std::string_view text, double size, Paint paint) override;
     void caption(Spot center, std::string_view text, double size, Paint paint) override;
 
-    /// Draws one body's shapes.
-    void body(BodyId id, const Styler& styler);
+    /// Gives a figure's style; an invisible one leaves it out.
+    using FigureStyler = std::function<Style(const DrawStyle&)>;
+
+    /// Draws what the options ask of the frame's world, between its two ticks and as far as it is in view.
+    void figures(DrawOptions options, const FigureStyler& styler);
 
 private:
-    void shape(const ShapeDef& def, const Pose& pose, const Style& style);
-    void half_space(Spot origin, Spot normal, const Style& style);
-    void joint(const JointState& joint);
+    class Painter;
+
     [[nodiscard]] std::vector<Dot> to_picture(std::span<const Spot> spots) const;
 
     Pen* pen_;
