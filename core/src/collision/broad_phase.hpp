@@ -68,7 +68,7 @@ public:
     void cover(std::uint32_t index, const Extent& needed, Point way) {
         const Extent& loose = proxies[index].loose;
         if (!loose.holds(needed) || loose.girth() > needed.girth() + to<16>(oversize(way))) {
-            loosen(index, needed.grown(slack, way * Q<0>{lookahead}));
+            loosen(index, needed.swept(slack, way * Q<0>{lookahead}));
         }
     }
 

@@ -26,27 +26,57 @@ struct Face {
     std::size_t vertex = 0;
 };
 
-Face test_face(const Outline& owner, std::size_t index, const Outline& other) {
-    const Direction normal = owner.normals[index];
-    Q<50> least = dot(normal, other.vertices[0]);
-    std::size_t vertex = 0;
-    for (std::size_t i = 1; i < other.hull->count; ++i) {
-        const Q<50> height = dot(normal, other.vertices[i]);
-        vertex = height < least ? i : vertex;
-        least = min(height, least);
+// A height or a gap is ranked together with its index, in its lowest bits, so that finding the best takes
+// no branch.
+constexpr std::int64_t index_bits = Hull::capacity - 1;
+
+template <int Bits>
+Q<Bits> ranked(Q<Bits> value, std::size_t index) {
+    return {(value.raw & ~index_bits) | static_cast<std::int64_t>(index)};
+}
+
+template <int Bits>
+std::size_t index_in(Q<Bits> rank) {
+    return static_cast<std::size_t>(rank.raw & index_bits);
+}
+
+/// The height over a face of the other outline's deepest vertex, ranked with that vertex.
+template <std::size_t Count>
+Q<50> depth_at(const Outline& owner, std::size_t face, const Outline& other, std::size_t count = Count) {
+    const Direction normal = owner.normals[face];
+    Q<50> least = ranked(dot(normal, other.vertices[0]), 0);
+    for (std::size_t i = 1; i < count; ++i) {
+        least = min(least, ranked(dot(normal, other.vertices[i]), i));
     }
-    return {to<20>(least - dot(normal, owner.vertices[index])), index, vertex};
+    return ranked(least - dot(normal, owner.vertices[face]), index_in(least));
+}
+
+/// `Count` is the other outline's number of vertices, where that is a common one; else 0.
+template <std::size_t Count>
+Face best_face(const Outline& owner, const Outline& other) {
+    std::array<Q<50>, Hull::capacity> depths;
+    Q<24> best{detail::int64_min};
+    for (std::size_t face = 0; face < owner.hull->count; ++face) {
+        depths[face] = depth_at<Count>(owner, face, other, Count != 0 ? Count : other.hull->count);
+        best = max(best, ranked(to<24>(to<20>(depths[face])), face));
+    }
+    return {to<20>(depths[index_in(best)]), index_in(best), index_in(depths[index_in(best)])};
 }
 
 Face best_face(const Outline& owner, const Outline& other) {
-    Face best;
-    for (std::size_t index = 0; index < owner.hull->face_count(); ++index) {
-        const Face face = test_face(owner, index, other);
-        if (face.gap > best.gap) {
-            best = face;
-        }
+    if (owner.hull->count == 1) {
+        return {};
     }
-    return best;
+    switch (other.hull->count) {
+        case 1:
+            return best_face<1>(owner, other);
+        case 2:
+            return best_face<2>(owner, other);
+        case 4:
+            return best_face<4>(owner, other);
+        default:
+            return best_face<0>(owner, other);
+    }
 }
 
 /// The other end of the edge at a vertex that faces most against a normal; the vertex itself on a circle.
@@ -108,7 +138,8 @@ public:
 
     void force_face(std::size_t index) {
         owner_ = Owner::b;
-        face_ = test_face(b_, index, a_);
+        const Q<50> depth = depth_at<0>(b_, index, a_, a_.hull->count);
+        face_ = {to<20>(depth), index, index_in(depth)};
     }
 
     [[nodiscard]] Length gap() const { return face_.gap - skins_; }
@@ -150,6 +181,7 @@ public:
         if (grazing || (strict && shared < -seam_tolerance)) {
             return result;
         }
+        result.purchase = min(last, width - first);
         ends = shared > Length{} ? std::array{cut(ends[0], ends[1], width), cut(ends[1], ends[0], width)}
                                  : std::array{deepest, deepest};
         for (std::size_t i = 0; i < 2; ++i) {
@@ -192,17 +224,17 @@ private:
     void try_corners() {
         Q<32> least{detail::int64_max};
         std::size_t corner_a = 0;
-        std::size_t corner_b = 0;
+
         for (std::size_t i = 0; i < a_.hull->count; ++i) {
+            Q<32> nearest{detail::int64_max};
             for (std::size_t j = 0; j < b_.hull->count; ++j) {
                 const Vector<16> between = to<16>(a_.vertices[i] - b_.vertices[j]);
-                if (dot(between, between) < least) {
-                    least = dot(between, between);
-                    corner_a = i;
-                    corner_b = j;
-                }
+                nearest = min(nearest, ranked(dot(between, between), j));
             }
+            corner_a = nearest < least ? i : corner_a;
+            least = min(least, nearest);
         }
+        const std::size_t corner_b = index_in(least);
         const Direction normal = polar(a_.vertices[corner_a] - b_.vertices[corner_b]).direction;
         Q<50> lowest = dot(normal, a_.vertices[0]);
         Q<50> highest = dot(normal, b_.vertices[0]);
@@ -250,6 +282,7 @@ Manifold collide_with_plane(const Placed& a, const Placed& plane) {
                                                turned_back<30>(a.rotation, normal));
     result.points[1] = a.vertex(other) - toward(normal, to<20>(a.hull->radius));
     result.gaps[1] = result.gaps[0] + along(normal, result.points[1] - result.points[0]);
+    result.purchase = unlimited;
     settle_points(result);
     return result;
 }

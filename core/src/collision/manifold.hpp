@@ -29,6 +29,8 @@ struct Manifold {
     std::array<Point, 2> points{};
     std::array<Length, 2> gaps{};
     Separation axis{};
+    /// How far the hulls can slide along the face before they are past each other.
+    Length purchase{};
 
     [[nodiscard]] std::size_t deepest() const { return count == 2 && gaps[1] < gaps[0] ? 1 : 0; }
     [[nodiscard]] Length gap() const { return gaps[deepest()]; }

@@ -7,8 +7,8 @@ namespace instep::physics {
 
 /// Shapes get a contact once they are this near, or will be within the tick.
 inline constexpr Length contact_margin = to<20>(0.02_fx);
-/// A manifold is kept until its shapes have moved this far against each other.
-inline constexpr Length reuse_distance = to<20>(0.025_fx);
+/// A manifold is kept until its shapes have moved this far against each other, at most.
+inline constexpr Length reuse_distance = to<20>(0.05_fx);
 /// A contact begins to touch at the first gap, and stops beyond the second.
 inline constexpr Length touch_gap = to<20>(0.001_fx);
 inline constexpr Length release_gap = to<20>(0.005_fx);

@@ -51,20 +51,32 @@ struct Extent {
                 std::max(top, other.top)};
     }
 
-    /// Grown by a margin on every side, and stretched along a way.
-    [[nodiscard]] constexpr Extent grown(Length margin, Point way = {}) const {
-        constexpr Length zero{};
-        return between(lower() + Point{min(way.x, zero) - margin, min(way.y, zero) - margin},
-                       upper() + Point{max(way.x, zero) + margin, max(way.y, zero) + margin});
+    /// Grown by a margin on every side.
+    [[nodiscard]] constexpr Extent grown(Length margin) const {
+        return between(lower() - Point{margin, margin}, upper() + Point{margin, margin});
+    }
+
+    /// Grown by a margin and stretched along a way. It is for what moves, which stays well within the range.
+    [[nodiscard]] constexpr Extent swept(Length margin, Point way) const {
+        constexpr Q<16> zero{};
+        const Q<16> skin = to<16>(margin) + Q<16>{1};
+        const Vector<16> along = to<16>(way);
+        return {wrap(Q<16>{left} + min(along.x, zero) - skin).raw,
+                wrap(Q<16>{bottom} + min(along.y, zero) - skin).raw,
+                wrap(Q<16>{right} + max(along.x, zero) + skin).raw,
+                wrap(Q<16>{top} + max(along.y, zero) + skin).raw};
     }
 };
 
 /// The extent of a turned rectangle with a skin, given its middle and its half sizes.
 constexpr Extent extent_around(Point middle, Rotation rotation, Vec2 half, Fixed skin) {
     const Direction axis{abs(axis_of(rotation).x), abs(axis_of(rotation).y)};
-    const Point reach{to<20>(dot(axis, exact(half))) + to<20>(skin),
-                      to<20>(dot(axis, exact({half.y, half.x}))) + to<20>(skin)};
-    return Extent::between(middle - reach, middle + reach);
+    const Vector<16> at = to<16>(middle);
+    const Q<16> border = exact(skin) + Q<16>{1};
+    const Vector<16> reach{to<16>(dot(axis, exact(half))) + border,
+                           to<16>(dot(axis, exact({half.y, half.x}))) + border};
+    const auto held = [](Q<16> edge) { return wrap(bound(edge, Q<16>{Extent::edge_limit})).raw; };
+    return {held(at.x - reach.x), held(at.y - reach.y), held(at.x + reach.x), held(at.y + reach.y)};
 }
 
 }  // namespace instep::physics

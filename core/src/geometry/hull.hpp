@@ -15,24 +15,22 @@ enum class Form : std::uint8_t { convex, link, plane };
 struct Hull {
     static constexpr std::size_t capacity = limits::max_polygon_corners;
 
+    // The members up to the origin, and the vertices, define it; the rest follow from them.
     Form form = Form::convex;
     std::uint8_t count = 0;
     Fixed radius;
     /// The middle of the vertices, in the body's frame. All else is relative to it.
     Vec2 origin;
+    /// The farthest that the outline is from the origin, and the nearest that it is to the centroid.
+    Fixed reach;
+    Fixed thickness;
     /// Anticlockwise. A link's face 0 is its front, and its vertices 2 and 3 are the chain's points beyond
     /// vertices 0 and 1, or those same vertices where the chain ends. A plane keeps its normal in vertex 0.
     std::array<Vec2, capacity> vertices{};
-
-    // The rest follows from the above.
-
     /// Of the face from each vertex to the next, outward. A link's 2 and 3 are those of its neighbours.
     std::array<PackedVector<30>, capacity> normals{};
     /// Half the sizes of the core's rectangle.
     Vec2 half;
-    /// The farthest that the outline is from the origin, and the nearest that it is to the centroid.
-    Fixed reach;
-    Fixed thickness;
     Vec2 centroid;
     /// m²; and the second moment about the centroid over the area, m².
     Wide area;

@@ -90,7 +90,7 @@ Status check_contact(const Engine& engine, const ContactState& contact) {
                           check_range("count", contact.count, 1, 2),
                           check_range("colour", contact.colour, 0, colour_count - 1),
                           check_range("touching", contact.touching, 0, 1),
-                          check_range("cornered", contact.cornered, 0, 1),
+                          require(contact.leeway.raw > 0, "leeway is 0"),
                           require(is_unit(contact.normal), "normal is not a unit vector"),
                           require(std::ranges::all_of(contact.impulses, held), "impulses are out of range")});
 }

@@ -83,24 +83,28 @@ struct RowColumns {
     Column<26> gain_b;
     /// 1 / (1 + gain_a arm_a + gain_b arm_b); zero for a row that is not in use.
     Column<31> mass;
-    Column<20> impulse;
 };
 
+/// A contact's rows: one along the normal at each point, and then this one.
+inline constexpr std::size_t tangent_row = 2;
+
 /// Eight contacts that share no dynamic body. A lane with body A at 0 is empty.
-struct alignas(32) Batch {
+struct alignas(64) Batch {
+    // What is handed over in every tick comes first, so that it takes few cache lines.
+    /// Each point's gap × substep rate, and the sum of its impulses in this tick, over `total_scale`.
+    std::array<Column<20>, 2> clearance;
+    std::array<Column<20>, 2> total;
+    std::array<Column<20>, 3> impulses;
+
     std::array<std::uint32_t, batch_width> body_a;
     std::array<std::uint32_t, batch_width> body_b;
     Column<26> normal_x;
     Column<26> normal_y;
     /// B's share of the pair's inverse mass.
     Column<31> share_b;
-    std::array<RowColumns, 2> points;
     /// How an impulse at the first point changes the speed at the second.
     Column<26> coupling;
-    /// Each point's gap × substep rate, and a sixteenth of the sum of its impulses in this tick.
-    std::array<Column<20>, 2> clearance;
-    std::array<Column<20>, 2> total;
-    RowColumns tangent;
+    std::array<RowColumns, 3> rows;
     Column<26> friction;
     /// Added to the speed along the tangent.
     Column<20> surface_speed;

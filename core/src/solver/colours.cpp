@@ -53,14 +53,16 @@ void Colour::give_back(std::uint32_t lane) {
     const std::size_t i = lane % batch_width;
     batch.body_a[i] = 0;
     batch.body_b[i] = 0;
-    for (RowColumns* row : {&batch.points.front(), &batch.points.back(), &batch.tangent}) {
-        row->mass[i] = {};
-        row->impulse[i] = {};
+    for (std::size_t row = 0; row < batch.rows.size(); ++row) {
+        batch.rows[row].mass[i] = {};
+        batch.impulses[row][i] = {};
     }
     free_.push_back(lane);
+    ++turnover_;
 }
 
 void Colour::clear() {
+    turnover_ = 0;
     batches_.clear();
     free_.clear();
 }
@@ -90,20 +92,20 @@ void prepare(Batch& batch, const ContactState& contact, const ContactLink& link,
     const std::array<Side, 2> on_a{{{link.lever_a[0], a, agility_a}, {link.lever_a[1], a, agility_a}}};
     const std::array<Side, 2> on_b{{{link.lever_b[0], b, agility_b}, {link.lever_b[1], b, agility_b}}};
     for (std::size_t point = 0; point < 2; ++point) {
-        set_row(batch.points[point], lane, on_a[point], on_b[point]);
-        batch.points[point].impulse[lane] = contact.impulses[point];
+        set_row(batch.rows[point], lane, on_a[point], on_b[point]);
+        batch.impulses[point][lane] = contact.impulses[point];
     }
     if (contact.count < 2) {
-        batch.points[1].mass[lane] = {};
+        batch.rows[1].mass[lane] = {};
     }
     batch.coupling[lane] =
         wrap(whole<26>(1) + to<26>(on_a[0].gain * on_a[1].arm + on_b[0].gain * on_b[1].arm));
 
     const std::size_t deepest = contact.deepest();
     const Direction tangent = left_of(contact.normal);
-    set_row(batch.tangent, lane, {lever(contact.points[deepest], tangent, a), a, agility_a},
+    set_row(batch.rows[tangent_row], lane, {lever(contact.points[deepest], tangent, a), a, agility_a},
             {lever(contact.arm_b(deepest), tangent, b), b, agility_b});
-    batch.tangent.impulse[lane] = contact.friction_impulse;
+    batch.impulses[tangent_row][lane] = contact.friction_impulse;
 }
 
 }  // namespace instep::physics

@@ -30,8 +30,11 @@ public:
     void give_back(std::uint32_t lane);
     void clear();
 
-    /// True once the lanes should be dealt again.
-    [[nodiscard]] bool sparse() const { return free_.size() > batch_width + batches_.size() * 2; }
+    /// True once so many lanes are empty, or out of the array's order, that they should be dealt again.
+    [[nodiscard]] bool untidy() const {
+        return free_.size() > batch_width + batches_.size() ||
+               turnover_ > (batches_.size() + 32) * batch_width;
+    }
 
     Batch& batch_of(std::uint32_t lane) { return batches_[lane / batch_width]; }
     std::vector<Batch>& batches() { return batches_; }
@@ -39,6 +42,8 @@ public:
 private:
     std::vector<Batch> batches_;
     std::vector<std::uint32_t> free_;
+    /// Lanes given back since they were last dealt.
+    std::size_t turnover_ = 0;
 };
 
 /// Works out a contact's levers from its manifold.

@@ -52,9 +52,10 @@ struct ContactState {
     std::uint8_t count = 0;
     /// No two contacts of one colour share a dynamic body, but for the two overflow colours.
     std::uint8_t colour = 0;
-    /// Each 0 or 1: whether the contact has begun; and whether its normal joins two corners.
+    /// 1 once the contact has begun, else 0.
     std::uint8_t touching = 0;
-    std::uint8_t cornered = 0;
+    /// How far the shapes may move against each other before the manifold is made again, m, above 0.
+    Q<12, std::uint8_t> leeway{};
 
     [[nodiscard]] std::uint64_t key() const { return pair_key(shape_a, shape_b); }
     [[nodiscard]] std::size_t deepest() const { return count == 2 && gaps[1] < gaps[0] ? 1 : 0; }
@@ -77,7 +78,7 @@ struct ContactState {
         f("count", self.count);
         f("colour", self.colour);
         f("touching", self.touching);
-        f("cornered", self.cornered);
+        f("leeway", self.leeway);
     }
 };
 

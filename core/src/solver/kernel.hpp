@@ -71,7 +71,8 @@ private:
         }
 
         INSTEP_INLINE void turn(const Batch& batch, L first, L second) {
-            const auto& [one, two] = batch.points;
+            const RowColumns& one = batch.rows[0];
+            const RowColumns& two = batch.rows[1];
             a_.spin = a_.spin + narrow(at(one.gain_a) * first + at(two.gain_a) * second);
             b_.spin = b_.spin - narrow(at(one.gain_b) * first + at(two.gain_b) * second);
         }
@@ -126,26 +127,26 @@ private:
     INSTEP_INLINE static L solve_points(Batch& batch, Pair& pair, const Aim& aim) {
         const auto parting = pair.parting();
         const auto settle = [&](std::size_t point, auto speed) INSTEP_INLINE_LAMBDA {
-            RowColumns& row = batch.points[point];
-            const L before = pair.at(row.impulse);
-            const L after = min(max(aim(point, narrow(speed), pair.at(row.mass), before), L::all(0)),
-                                L::all(max_impulse.raw));
-            pair.put(row.impulse, after);
+            const L before = pair.at(batch.impulses[point]);
+            const L after =
+                min(max(aim(point, narrow(speed), pair.at(batch.rows[point].mass), before), L::all(0)),
+                    L::all(max_impulse.raw));
+            pair.put(batch.impulses[point], after);
             return after - before;
         };
-        const L first = settle(0, parting + pair.turning(batch.points[0]));
-        const L second = settle(1, parting + pair.turning(batch.points[1]) + pair.at(batch.coupling) * first);
+        const L first = settle(0, parting + pair.turning(batch.rows[0]));
+        const L second = settle(1, parting + pair.turning(batch.rows[1]) + pair.at(batch.coupling) * first);
         pair.turn(batch, first, second);
         return first + second;
     }
 
     INSTEP_INLINE static void warm_start(const Pass& pass, Batch& batch, std::size_t lane) {
         Pair pair(batch, lane, pass.velocities);
-        const L first = pair.at(batch.points[0].impulse);
-        const L second = pair.at(batch.points[1].impulse);
-        const L tangent = pair.at(batch.tangent.impulse);
+        const L first = pair.at(batch.impulses[0]);
+        const L second = pair.at(batch.impulses[1]);
+        const L tangent = pair.at(batch.impulses[tangent_row]);
         pair.turn(batch, first, second);
-        pair.turn(batch.tangent, tangent);
+        pair.turn(batch.rows[tangent_row], tangent);
         pair.push(batch, first + second, tangent);
         pair.store(batch, pass.velocities);
         pair.put(batch.total[0], L::all(0));
@@ -173,7 +174,7 @@ private:
         const auto parting = moved.parting();
         for (std::size_t point = 0; point < 2; ++point) {
             const L clearance =
-                moved.at(batch.clearance[point]) + narrow(parting + moved.turning(batch.points[point]));
+                moved.at(batch.clearance[point]) + narrow(parting + moved.turning(batch.rows[point]));
             moved.put(batch.clearance[point],
                       min(max(clearance, L::all(-max_clearance.raw)), L::all(max_clearance.raw)));
         }
@@ -183,18 +184,20 @@ private:
             batch, pair, [&](std::size_t point, L speed, L mass, L impulse) INSTEP_INLINE_LAMBDA {
                 return impulse - scale(mass, speed + max(pair.at(batch.clearance[point]), L::all(0)));
             });
-        const L first = pair.at(batch.points[0].impulse);
-        const L second = pair.at(batch.points[1].impulse);
+        const L first = pair.at(batch.impulses[0]);
+        const L second = pair.at(batch.impulses[1]);
         pair.put(batch.total[0], pair.at(batch.total[0]) + sixteenth(first));
         pair.put(batch.total[1], pair.at(batch.total[1]) + sixteenth(second));
 
         // Coulomb's law. The normal impulses have no part along t but what they did to the spins.
         const L grip = narrow(pair.at(batch.friction) * min(first + second, L::all(max_impulse.raw - 1)));
-        const L speed = narrow(pair.sliding() + pair.turning(batch.tangent)) + pair.at(batch.surface_speed);
-        const L before = pair.at(batch.tangent.impulse);
-        const L after = min(max(before - scale(pair.at(batch.tangent.mass), speed), L::all(0) - grip), grip);
-        pair.put(batch.tangent.impulse, after);
-        pair.turn(batch.tangent, after - before);
+        const L speed =
+            narrow(pair.sliding() + pair.turning(batch.rows[tangent_row])) + pair.at(batch.surface_speed);
+        const L before = pair.at(batch.impulses[tangent_row]);
+        const L after =
+            min(max(before - scale(pair.at(batch.rows[tangent_row].mass), speed), L::all(0) - grip), grip);
+        pair.put(batch.impulses[tangent_row], after);
+        pair.turn(batch.rows[tangent_row], after - before);
         pair.push(batch, change, after - before);
         pair.store(batch, pass.velocities);
     }

@@ -179,10 +179,10 @@ bool remake(Engine& engine, ContactState& contact, ContactLink& link) {
 }
 
 /// Clears the colours whose lanes are to be dealt again, and returns a bit for each.
-std::uint32_t clear_sparse_colours(Engine& engine) {
+std::uint32_t clear_untidy_colours(Engine& engine) {
     std::uint32_t redealt = overflow_colours;
     for (std::size_t colour = 0; colour < colour_count; ++colour) {
-        if (engine.colours[colour].sparse() || overflows(static_cast<std::uint8_t>(colour))) {
+        if (engine.colours[colour].untidy() || overflows(static_cast<std::uint8_t>(colour))) {
             engine.colours[colour].clear();
             redealt |= 1U << colour;
         }
@@ -193,7 +193,7 @@ std::uint32_t clear_sparse_colours(Engine& engine) {
 /// A manifold is kept for as long as its shapes hardly move against each other, an idea from Box2D. Its gaps
 /// are worked out from the stance that it was made for, so no error builds up in them.
 void refresh_contacts(Engine& engine) {
-    const std::uint32_t redealt = clear_sparse_colours(engine);
+    const std::uint32_t redealt = clear_untidy_colours(engine);
     const Pose* const poses = engine.scratch.poses.data();
     const Stride* const strides = engine.scratch.strides.data();
     const std::int64_t rate = engine.timing.rate;

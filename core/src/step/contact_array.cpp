@@ -14,15 +14,17 @@ std::uint32_t colours_around(const Engine& engine, const ContactLink& link) {
     return engine.cached[link.body_a].colours | engine.cached[link.body_b].colours;
 }
 
-void claim_colour(Engine& engine, const ContactState& contact, ContactLink& link) {
-    if (overflows(contact.colour)) {
-        return;
+void claim_colour(Engine& engine, const ContactState& contact, const ContactLink& link) {
+    const std::uint32_t bit = (1U << contact.colour) & ~overflow_colours;
+    engine.cached[link.body_a].colours |= bit;
+    engine.cached[link.body_b].colours |= engine.cached[link.body_b].dynamic ? bit : 0;
+}
+
+/// Overflow contacts get their lanes anew in every tick.
+void seat_unless_overflow(Engine& engine, const ContactState& contact, ContactLink& link) {
+    if (!overflows(contact.colour)) {
+        seat(engine, contact, link);
     }
-    engine.cached[link.body_a].colours |= 1U << contact.colour;
-    if (engine.cached[link.body_b].dynamic) {
-        engine.cached[link.body_b].colours |= 1U << contact.colour;
-    }
-    seat(engine, contact, link);
 }
 
 /// Colouring in the order of the keys would give a stack a grain, along which it sways. This is the
@@ -90,6 +92,7 @@ ContactLink relink(Engine& engine, const ContactState& contact) {
         return {};
     }
     claim_colour(engine, contact, link);
+    seat_unless_overflow(engine, contact, link);
     return link;
 }
 
@@ -138,6 +141,12 @@ void admit_contacts(Engine& engine) {
     }
 
     rank_newcomers(scratch, newcomers.size(), [](std::uint64_t key) { return key; });
+    // Lanes are dealt in the order of the array, so that walking it walks each colour's batches.
+    for (const auto& [key, index] : scratch.order) {
+        if (index < uncoloured) {
+            seat_unless_overflow(engine, newcomers[index].state, newcomers[index].link);
+        }
+    }
     std::size_t old_count = engine.contacts.size();
     std::size_t count = old_count + scratch.order.size();
     engine.contacts.resize(count);

@@ -100,16 +100,27 @@ bool from_solid_side(const Encounter& encounter, Direction normal) {
     return solid(encounter.a, -normal) && solid(encounter.b, normal);
 }
 
+/// A face holds while the shapes have not turned far or slid off it. The normal between two corners turns as
+/// soon as they move, the faster the sharper they are.
+Q<12, std::uint8_t> leeway_of(const Manifold& manifold, const Party& a, const Party& b) {
+    const Length size =
+        to<20>(b.body->is_static() ? a.shape->hull.reach : min(a.shape->hull.reach, b.shape->hull.reach));
+    const Length rounding = skins_of(a, b) / 24;
+    const Length allowed = manifold.axis.owner == Owner::neither
+                               ? rounding
+                               : min(size / 8, max(manifold.purchase, Length{}) + rounding + release_gap);
+    return {static_cast<std::uint8_t>(to<12>(min(reuse_distance, least_leeway + allowed)).raw)};
+}
+
 ContactState contact_from(const Manifold& manifold, const Encounter& encounter, Moment moment) {
     const Path& path = encounter.a.path;
     const Point center = path.center + path.stride.until(moment).travel;
-    ContactState contact{
-        .shape_a = encounter.a.index,
-        .shape_b = encounter.b.index,
-        .stance = stance_at(encounter.a, encounter.b, moment),
-        .normal = wrap(manifold.axis.normal),
-        .count = static_cast<std::uint8_t>(manifold.count),
-        .cornered = static_cast<std::uint8_t>(manifold.axis.owner == Owner::neither ? 1 : 0)};
+    ContactState contact{.shape_a = encounter.a.index,
+                         .shape_b = encounter.b.index,
+                         .stance = stance_at(encounter.a, encounter.b, moment),
+                         .normal = wrap(manifold.axis.normal),
+                         .count = static_cast<std::uint8_t>(manifold.count),
+                         .leeway = leeway_of(manifold, encounter.a, encounter.b)};
     for (std::size_t point = 0; point < manifold.count; ++point) {
         contact.points[point] = pack(manifold.points[point] - center);
         contact.gaps[point] = pack(manifold.gaps[point]);
@@ -164,11 +175,7 @@ ContactLink link_between(const Party& a, const Party& b, const ContactState& con
 
 void fit_link(ContactLink& link, const Party& a, const Party& b, const ContactState& contact) {
     set_levers(link, contact, a.body->build.inertia, b.body->build.inertia);
-    // The normal between two corners turns as soon as they move, the faster the sharper they are.
-    const Length size =
-        to<20>(b.body->is_static() ? a.shape->hull.reach : min(a.shape->hull.reach, b.shape->hull.reach));
-    link.leeway =
-        wrap(min(reuse_distance, least_leeway + (contact.cornered != 0 ? skins_of(a, b) / 32 : size / 8)));
+    link.leeway = wrap(to<20>(contact.leeway));
 }
 
 Foresight foresee(const Engine& engine, const Encounter& encounter, bool held) {

@@ -26,11 +26,12 @@ struct Party {
 
     /// All the places that it passes, with the margin.
     [[nodiscard]] Extent swept() const {
-        return swept_extent(path.start().extent(), path.stride, body->build.swing);
+        return body->awake == 0 ? resting_extent(path.start())
+                                : swept_extent(path.start().extent(), path.stride, body->build.swing);
     }
 
     static Extent swept_extent(const Extent& tight, const Stride& stride, Length swing) {
-        return tight.grown(extent_margin + stride.swing(swing), stride.travel);
+        return tight.swept(extent_margin + stride.swing(swing), stride.travel);
     }
 };
 

@@ -140,7 +140,7 @@ bool move_bodies(Engine& engine) {
             proxy.tight = extent_around(center + turned<20>(cache.rotation, exact(proxy.arm)), cache.rotation,
                                         proxy.half, proxy.radius);
             if (!proxy.loose.holds(proxy.tight)) {
-                engine.broad.cover(index, proxy.tight.grown(extent_margin), stride.travel);
+                engine.broad.cover(index, proxy.tight.swept(extent_margin, {}), stride.travel);
             }
             index = proxy.next;
         }

@@ -149,8 +149,8 @@ void finish_contacts(Engine& engine) {
         const ContactLink& link = engine.links[index];
         const Batch& batch = engine.colours[contact.colour].batch_of(link.lane);
         const std::size_t lane = link.lane % batch_width;
-        contact.impulses = {batch.points[0].impulse[lane], batch.points[1].impulse[lane]};
-        contact.friction_impulse = batch.tangent.impulse[lane];
+        contact.impulses = {batch.impulses[0][lane], batch.impulses[1][lane]};
+        contact.friction_impulse = batch.impulses[tangent_row][lane];
         contact.total = wrap(batch.total[0][lane] + batch.total[1][lane]);
 
         const bool pushed = contact.total.raw != 0;

@@ -102,13 +102,13 @@ Result<ShapeSlot> make_shape(const ShapeDef& def) {
     }
     const ShapeSlot shape{.sensor = def.sensor,
                           .one_way = def.one_way,
+                          .hull = *hull,
                           .filter = def.filter,
                           .density = def.density,
                           .friction = def.friction,
                           .restitution = def.restitution,
                           .surface_speed = def.surface_speed,
-                          .tag = def.tag,
-                          .hull = *hull};
+                          .tag = def.tag};
     if (const Status sound = check_material(shape); !sound) {
         return sound.error();
     }

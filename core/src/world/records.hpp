@@ -7,7 +7,7 @@
 
 #include <instep/core/body.hpp>
 
-// What a world keeps of each body, shape and joint. Members under "derived" are neither saved nor hashed.
+// What a world keeps of each body, shape and joint. Derived members are neither saved nor hashed.
 namespace instep::physics {
 
 struct Motion {
@@ -34,23 +34,29 @@ struct Island {
 
 /// What follows from a body's type, shapes and joints.
 struct Build {
-    /// Zero unless the body is dynamic.
-    Wide mass;
-    /// Inertia over mass, m²: as the shapes give it, and as the body turns, which is zero if it cannot.
-    Wide gyration;
-    Wide turning;
     /// The centre of mass in the body's frame.
     Vec2 center;
     /// The largest swing, and the least thickness, of its shapes.
     Packed<20> swing{};
     Packed<20> thickness{};
     Inertia inertia;
+    /// Zero unless the body is dynamic.
+    Wide mass;
+    /// Inertia over mass, m²: as the shapes give it, and as the body turns, which is zero if it cannot.
+    Wide gyration;
+    Wide turning;
 };
 
-struct BodySlot : Tenancy {
+/// In both kinds of slot, what the narrow phase reads lies in the first cache lines.
+struct alignas(64) BodySlot : Tenancy {
     BodyType type = BodyType::static_body;
     bool fixed_rotation = false;
     bool bullet = false;
+    /// Derived: its place among the awake bodies, or 0; and how many joints it has.
+    std::uint32_t awake = 0;
+    std::uint32_t joint_count = 0;
+    /// Derived.
+    Build build;
     Fixed linear_damping;
     Fixed angular_damping;
     Fixed gravity_scale;
@@ -58,22 +64,16 @@ struct BodySlot : Tenancy {
     Fixed longest_arm;
     std::uint64_t tag = 0;
     std::optional<Mass> own_mass;
-    /// Where it lies, unless it is awake.
+    /// Where it lies, unless it is awake; and, derived, the same angle.
     Motion rest;
+    Rotation rest_rotation;
     /// While it sleeps: the lowest body of its island, whose slot alone holds the island.
     std::uint32_t island = none;
     std::shared_ptr<const Island> members;
-
-    // Derived.
-    /// Its place among the awake bodies, or 0.
-    std::uint32_t awake = 0;
-    Rotation rest_rotation;
-    Build build;
-    /// Linked lists, in an order that nothing may depend on.
+    /// Derived: linked lists, in an order that nothing may depend on.
     std::uint32_t first_shape = none;
     std::uint32_t shape_count = 0;
     std::uint32_t first_joint = none;
-    std::uint32_t joint_count = 0;
 
     [[nodiscard]] bool is_static() const { return type == BodyType::static_body; }
     [[nodiscard]] bool is_dynamic() const { return type == BodyType::dynamic_body; }
@@ -84,20 +84,19 @@ struct Neighbours {
     std::uint32_t next = none;
 };
 
-struct ShapeSlot : Tenancy {
+struct alignas(64) ShapeSlot : Tenancy {
     /// It outlasts the shape until the next step, for the events that end its contacts.
     BodyId body;
     bool sensor = false;
     Vec2 one_way;
+    Hull hull;
     Filter filter;
     Fixed density;
     Fixed friction;
     Fixed restitution;
     Fixed surface_speed;
     std::uint64_t tag = 0;
-    Hull hull;
-
-    // Derived.
+    /// Derived.
     Neighbours siblings;
 };
 
@@ -108,8 +107,7 @@ struct JointSlot : Tenancy {
     /// While it is not awake.
     StoredImpulses impulses{};
 
-    // Derived.
-    /// Its place among the awake joints, or `none`.
+    /// Derived: its place among the awake joints, or `none`; and its neighbours in each body's list.
     std::uint32_t awake = none;
     std::array<Neighbours, 2> siblings;
 

@@ -16,9 +16,9 @@ void thread_shape(Engine& engine, std::uint32_t shape) {
     engine.sensor_count += engine.shapes[shape].sensor ? 1 : 0;
 }
 
-std::uint32_t insert_shape(Engine& engine, BodyId body, ShapeSlot shape) {
-    shape.body = body;
+std::uint32_t insert_shape(Engine& engine, BodyId body, const ShapeSlot& shape) {
     const std::uint32_t index = engine.shapes.insert(shape);
+    engine.shapes.edit(index).body = body;
     thread_shape(engine, index);
     return index;
 }

@@ -11,7 +11,7 @@ namespace instep::physics {
 void thread_shape(Engine& engine, std::uint32_t shape);
 
 /// Gives a body one more shape, and returns the shape's slot.
-std::uint32_t insert_shape(Engine& engine, BodyId body, ShapeSlot shape);
+std::uint32_t insert_shape(Engine& engine, BodyId body, const ShapeSlot& shape);
 
 /// Takes a shape off its body. Its slot is freed by the next step, which ends its contacts.
 void discard_shape(Engine& engine, std::uint32_t shape);

@@ -50,12 +50,13 @@ struct Slots : SharedArray<Slot> {
     }
 
     /// Fills a slot, and returns its index.
-    std::uint32_t insert(Slot slot) {
+    std::uint32_t insert(const Slot& slot) {
         const std::uint32_t index = first_free == none ? this->size() : first_free;
         Slot& place = first_free == none ? this->append() : this->edit(index);
         first_free = place.next_free;
-        static_cast<Tenancy&>(slot) = {std::max(place.generation + 1, 1U), true, none};
-        place = std::move(slot);
+        const Tenancy tenancy{std::max(place.generation + 1, 1U), true, none};
+        place = slot;
+        static_cast<Tenancy&>(place) = tenancy;
         ++living;
         return index;
     }
