@@ -48,7 +48,8 @@ ShapeDef Chaos::shape(BodyType type) {
             .surface_speed = random_.chance(0.03_fx) ? spread(wild_ ? limits::max_speed : 2) : 0,
             .one_way = random_.chance(0.08_fx) ? Vec2{0, 1} : Vec2{},
             .sensor = random_.chance(0.1_fx),
-            .filter = {random_.chance(0.1_fx) ? 2U : 1U, random_.chance(0.1_fx) ? 1U : 3U},
+            .filter = {random_.chance(0.1_fx) ? 2U : 1U, random_.chance(0.1_fx) ? 1U : 3U,
+                       random_.chance(0.2_fx) ? 1U : 0U},
             .tag = random_.next64()};
 }
 

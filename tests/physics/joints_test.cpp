@@ -244,4 +244,35 @@ TEST_CASE("a joint follows its static body, and goes with either body") {
     CHECK(stage.read(bob).awake);
 }
 
+TEST_CASE("a blow breaks a joint by its mean force over the tick") {
+    const int impulse = GENERATE(8, 9);
+    Stage stage = Stage::weightless();
+    const BodyId box = stage.add({}, unit_box);
+    const JointId weld =
+        must(stage.create_joint({.type = JointType::weld, .body_b = box, .break_force = 510}));
+    must(stage.apply_impulse(box, {impulse, 0}));
+    stage.run(5);
+    CHECK(stage.contains(weld) == (impulse * 60 < 510));
+}
+
+TEST_CASE("a hub holds more joints than there are colours") {
+    Stage stage({.sleep = false});
+    const BodyId hub = stage.add({}, {.geometry = Box{50, 1}, .density = 20});
+    const JointId mount = must(stage.create_joint({.type = JointType::weld, .body_b = hub}));
+    std::vector<BodyId> bobs(41);
+    for (int i = 0; i < 41; ++i) {
+        bobs[i] = stage.add({i - 20, -3}, {.geometry = Box{0.5_fx, 2}});
+        must(stage.create_joint({.type = i % 2 == 0 ? JointType::revolute : JointType::distance,
+                                 .body_a = hub,
+                                 .body_b = bobs[i],
+                                 .anchor = {i - 20, 0},
+                                 .anchor_b = Vec2{i - 20, i % 2 == 0 ? 0 : -3}}));
+    }
+    stage.run(120);
+    for (const BodyId bob : bobs) {
+        CHECK(stage.read(bob).y == about(-3, 0.001));
+    }
+    CHECK(to_double(stage.joint(mount)->force.y) == Approx(1041 * g).epsilon(0.001));
+}
+
 }  // namespace instep::test

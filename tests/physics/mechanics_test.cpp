@@ -267,4 +267,24 @@ TEST_CASE("a body stops at the edge of the range, and is reported once") {
     CHECK_FALSE(stage.read(ball).awake);
 }
 
+TEST_CASE("a ball rolls faster than other bodies may turn, whatever sensor it carries") {
+    Stage stage;
+    stage.ground();
+    const BodyId ball = stage.add(at(-150, 0.11), {.geometry = Circle{0.11_fx}}, {.velocity = {20, 0}});
+    must(stage.add_shape(ball, {.geometry = Circle{10}, .sensor = true}));
+    const BodyId box = stage.add({0, 900}, unit_box, {.angular_velocity = 100});
+    stage.run(180);
+    CHECK(stage.read(ball).vx == about(20.0 * 2 / 3, 0.02));
+    CHECK(stage.read(box).spin == about(60 * half_turn / 4, 0.001));
+}
+
+TEST_CASE("impacts below the bounce speed do not bounce") {
+    const Fixed speed = GENERATE(0.2_fx, 0.3_fx);
+    Stage stage({.gravity = {}, .bounce_speed = 0.25_fx});
+    stage.fix({}, {.geometry = Plane{}, .restitution = 1});
+    const BodyId ball = stage.add(at(0, 0.6), unit_ball, {.velocity = {0, -speed}});
+    stage.run(45);
+    CHECK(stage.read(ball).vy == about(speed > 0.25_fx ? 0.3 : 0, 0.001));
+}
+
 }  // namespace instep::test

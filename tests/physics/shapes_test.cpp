@@ -96,7 +96,7 @@ TEST_CASE("a body's mass follows its shapes, or is set") {
     must(stage.set_mass(body, Mass{10, 20, {0, 1}}));
     must(stage.remove_shape(head));
     must(stage.apply_angular_impulse(body, 100));
-    CHECK(stage.read(body).spin == about(1 + 100 / (10 * 256.0 / 30), 0.001));
+    CHECK(stage.read(body).spin == about(1 + 100.0 / 20, 0.001));
     must(stage.set_mass(body, std::nullopt));
     CHECK(stage.mass(body)->mass == 1);
     CHECK(stage.mass(must(stage.create_body({})))->mass == 1);

@@ -140,4 +140,39 @@ TEST_CASE("a body changes its type in play") {
     CHECK(stage.read(upper).y == about(1.5, 0.005));
 }
 
+TEST_CASE("a stack that was made asleep falls when its foot is taken away") {
+    Stage stage;
+    std::vector<BodyId> boxes(4);
+    for (int i = 0; i < 4; ++i) {
+        boxes[i] = stage.add({0, i}, unit_box, {.awake = false});
+    }
+    must(stage.destroy_body(boxes[0]));
+    stage.run(30);
+    CHECK(stage.read(boxes[3]).vy == about(-g / 2, 0.001));
+}
+
+TEST_CASE("a body that may not sleep keeps its neighbours awake") {
+    Stage stage;
+    stage.ground();
+    const BodyId lower = stage.add(at(0, 0.5), unit_box);
+    const BodyId upper = stage.add(at(0, 1.5), unit_box, {.can_sleep = false});
+    stage.run(90);
+    CHECK(stage.read(lower).awake);
+    must(stage.set_can_sleep(upper, true));
+    stage.run(30);
+    CHECK_FALSE(stage.read(lower).awake);
+}
+
+TEST_CASE("a sleeper keeps no contact with a floor that it only hangs over") {
+    Stage stage({.gravity = {0, -30}, .tick_rate = 10});
+    stage.ground();
+    must(stage.create_joint(
+        {.type = JointType::weld, .body_b = stage.add(at(0, 0.75), unit_box), .anchor = at(0, 0.75)}));
+    stage.step();
+    CHECK(stage.contacts().size() == 1);
+    stage.run(20);
+    CHECK(stage.awake_count() == 0);
+    CHECK(stage.contacts().empty());
+}
+
 }  // namespace instep::test

@@ -144,7 +144,12 @@ TEST_CASE("shapes meet only if both filters agree") {
     const BodyId solid = stage.add({-2, 9}, unit_ball);
     const BodyId blind = stage.add({0, 9}, {.geometry = Circle{0.5_fx}, .filter = {1, ~net}});
     const BodyId unseen = stage.add({2, 9}, {.geometry = Circle{0.5_fx}, .filter = {.category = 2}});
+    stage.fix({20, 3}, {.geometry = Box{8, 1}, .filter = {.group = 7}});
+    const BodyId kin = stage.add({19, 9}, {.geometry = Circle{0.5_fx}, .filter = {.group = 7}});
+    const BodyId stranger = stage.add({21, 9}, {.geometry = Circle{0.5_fx}, .filter = {.group = 8}});
     stage.run(180);
+    CHECK(stage.read(kin).y == about(0.5, 0.002));
+    CHECK(stage.read(stranger).y == about(4, 0.002));
     CHECK(stage.read(solid).y == about(4, 0.002));
     CHECK(stage.read(blind).y == about(0.5, 0.002));
     CHECK(stage.read(unseen).y == about(0.5, 0.002));

@@ -7,3 +7,10 @@
 #define INSTEP_INLINE_LAMBDA
 #endif
 #define INSTEP_INLINE INSTEP_INLINE_LAMBDA inline
+
+// Asks for memory that will be needed a few iterations from now.
+#ifdef __GNUC__
+#define INSTEP_PREFETCH(address) __builtin_prefetch(address)
+#else
+#define INSTEP_PREFETCH(address) static_cast<void>(address)
+#endif

@@ -1,5 +1,7 @@
 #include "collision/broad_phase.hpp"
 
+#include <numeric>
+
 namespace instep::physics {
 namespace {
 
@@ -7,6 +9,9 @@ namespace {
 constexpr std::size_t most_unsorted = 8;
 /// The tree is built again once its leaves have moved this many times each.
 constexpr std::size_t most_wear = 4;
+
+/// A list in which fewer pairs than this have changed is not worth sorting.
+constexpr std::size_t least_disorder = 512;
 
 }  // namespace
 
@@ -78,12 +83,26 @@ void BroadPhase::rebuild(std::vector<Entry>& scratch) {
     wear_ = 0;
 }
 
-void BroadPhase::tidy(std::vector<Entry>& scratch) {
+/// Pairs in the order of their proxies read memory in order too, which matters once it outgrows the caches.
+void BroadPhase::sort_pairs(Scratch& scratch) {
+    scratch.starts.assign(proxies.size() + 1, 0);
+    for (const Candidate& pair : solid_pairs) {
+        ++scratch.starts[pair.proxy + 1];
+    }
+    std::partial_sum(scratch.starts.begin(), scratch.starts.end(), scratch.starts.begin());
+    scratch.pairs = solid_pairs;
+    for (const Candidate& pair : scratch.pairs) {
+        solid_pairs[scratch.starts[pair.proxy]++] = pair;
+    }
+    disorder_ = 0;
+}
+
+void BroadPhase::tidy(Scratch& scratch) {
     if (moved_.empty()) {
         return;
     }
     if (proxies.size() > tree_.size() + most_unsorted || wear_ > most_wear * proxies.size()) {
-        rebuild(scratch);
+        rebuild(scratch.entries);
     }
     // A pair that stays is one that the search will skip as known: both its extents overlapped before.
     const auto outdated = [&](const Candidate& pair) {
@@ -94,8 +113,11 @@ void BroadPhase::tidy(std::vector<Entry>& scratch) {
         const Proxy& other = proxies[pair.other];
         return !proxy.loose.overlaps(other.loose) || !proxy.paired.overlaps(other.paired);
     };
-    std::erase_if(solid_pairs, outdated);
+    disorder_ += std::erase_if(solid_pairs, outdated);
     std::erase_if(sensing_pairs, outdated);
+    if (disorder_ > solid_pairs.size() / 8 + least_disorder) {
+        sort_pairs(scratch);
+    }
 }
 
 }  // namespace instep::physics

@@ -23,7 +23,7 @@ struct Proxy {
     std::uint32_t body = 0;
     std::uint32_t next = none;
     bool moved = false;
-    /// Whether its filter meets nothing; whether it is a solid of a dynamic body whose filter has the lowest
+    /// Whether its filter meets nothing; whether it is an ungrouped solid of a dynamic body with the lowest
     /// bit of both sets, so that it meets all others of the kind; and whether its body has joints.
     bool inert = false;
     bool plain = false;
@@ -53,6 +53,13 @@ enum class Relation : std::uint8_t { ignore, solid, sensing };
 /// a useless one, since every pair is judged afresh from the state before anything comes of it.
 class BroadPhase {
 public:
+    /// Memory that the caller lends, so that copies need not carry it.
+    struct Scratch {
+        std::vector<Entry> entries;
+        std::vector<Candidate> pairs;
+        std::vector<std::uint32_t> starts;
+    };
+
     RestingIndex statics;
     RestingIndex sleepers;
     std::vector<Proxy> proxies;
@@ -77,7 +84,7 @@ public:
 
     /// Brings both lists of pairs up to date. `relate(shape, shape)` gives a new pair's `Relation`.
     template <class Relate>
-    void find_pairs(std::vector<Entry>& scratch, const Relate& relate) {
+    void find_pairs(Scratch& scratch, const Relate& relate) {
         tidy(scratch);
         for (const std::uint32_t index : moved_) {
             find_pairs_of(index, relate);
@@ -117,7 +124,8 @@ private:
     void loosen(std::uint32_t index, const Extent& loose);
     void mark_moved(std::uint32_t index);
     void rebuild(std::vector<Entry>& scratch);
-    void tidy(std::vector<Entry>& scratch);
+    void tidy(Scratch& scratch);
+    void sort_pairs(Scratch& scratch);
 
     template <class Relate>
     void find_pairs_of(std::uint32_t index, const Relate& relate) {
@@ -152,6 +160,8 @@ private:
     std::vector<std::uint32_t> free_;
     /// Leaves moved since the tree was built.
     std::size_t wear_ = 0;
+    /// Solid pairs dropped since they were last sorted.
+    std::size_t disorder_ = 0;
 };
 
 }  // namespace instep::physics

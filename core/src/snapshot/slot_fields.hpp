@@ -11,12 +11,14 @@ void settings_fields(auto& settings, auto& f) {
     f("substeps", settings.substeps);
     f("sleep", settings.sleep);
     f("hit_speed", settings.hit_speed);
+    f("bounce_speed", settings.bounce_speed);
 }
 
 void body_fields(auto& body, auto& f) {
     f("type", body.type);
     f("fixed_rotation", body.fixed_rotation);
     f("bullet", body.bullet);
+    f("can_sleep", body.can_sleep);
     f("linear_damping", body.linear_damping);
     f("angular_damping", body.angular_damping);
     f("gravity_scale", body.gravity_scale);
@@ -31,6 +33,7 @@ void shape_fields(auto& shape, auto& f) {
     f("one_way", shape.one_way);
     f("category", shape.filter.category);
     f("mask", shape.filter.mask);
+    f("group", shape.filter.group);
     f("density", shape.density);
     f("friction", shape.friction);
     f("restitution", shape.restitution);

@@ -102,11 +102,9 @@ struct ContactLink {
     std::uint32_t body_b = 0;
     /// Its place in its colour's batches.
     std::uint32_t lane = 0;
-    /// How far from each centre of mass the shapes' cores reach; and how far they may move before the
-    /// manifold is made again, which is negative if it was made in this tick.
+    /// How far from each centre of mass the shapes' cores reach.
     Packed<20> swing_a{};
     Packed<20> swing_b{};
-    Packed<20> leeway{};
     /// r × n for each body and point.
     std::array<Packed<20>, 2> lever_a{};
     std::array<Packed<20>, 2> lever_b{};
@@ -114,6 +112,8 @@ struct ContactLink {
     Fixed friction;
     Fixed restitution;
     Fixed surface_speed;
+    /// Whether its manifold was made in this tick, perhaps for a later moment of it.
+    bool fresh = false;
 
     /// How much a point's gap grows by a departure.
     [[nodiscard]] Length opening(PackedVector<30> normal, std::size_t point,
@@ -122,9 +122,10 @@ struct ContactLink {
                       lever_b[point] * departure.turn_b);
     }
 
-    [[nodiscard]] bool outgrown(const Departure& departure) const {
+    /// A bound on how far a departure moves the shapes against each other.
+    [[nodiscard]] Length motion(const Departure& departure) const {
         const Length turning = to<20>(swing_a * abs(departure.turn_a) + swing_b * abs(departure.turn_b));
-        return abs(departure.offset.x) + abs(departure.offset.y) + turning > leeway;
+        return abs(departure.offset.x) + abs(departure.offset.y) + turning;
     }
 };
 

@@ -17,15 +17,14 @@ Impact::Impact(const ContactState& contact, const ContactLink& link, const Inert
       rows_{LineRow::of(couple_, -contact.normal, -link.lever_a[0], -link.lever_b[0]),
             LineRow::of(couple_, -contact.normal, -link.lever_a[1], -link.lever_b[1])} {}
 
-Speed Impact::bounce(Velocity& a, Velocity& b, std::array<Speed, 2> closing) const {
+Speed Impact::bounce(Velocity& a, Velocity& b, std::array<Speed, 2> closing, Speed threshold) const {
     Bodies bodies(a, b, couple_.share_b);
     std::array<Impulse, 2> added{};
     for (int pass = 0; pass < (contact_->count == 2 ? bounce_passes : 1); ++pass) {
         for (std::size_t point = 0; point < contact_->count; ++point) {
             if (closing[point] > Speed{}) {
-                const Speed goal = closing[point] > bounce_speed
-                                       ? to<20>(closing[point] * exact(link_->restitution))
-                                       : Speed{};
+                const Speed goal =
+                    closing[point] > threshold ? to<20>(closing[point] * exact(link_->restitution)) : Speed{};
                 settle(rows_[point], bodies, added[point], goal, Impulse{}, max_bounce);
             }
         }

@@ -5,17 +5,14 @@
 
 namespace instep::physics {
 
-/// Impacts slower than this do not bounce, m/s.
-inline constexpr Speed bounce_speed = whole<20>(1);
-
 /// A contact as rows in 64 bits, for what happens once in a tick. Its normal rows run from A to B.
 class Impact {
 public:
     Impact(const ContactState& contact, const ContactLink& link, const Inertia& a, const Inertia& b);
 
-    /// Makes each point part at `restitution` times its closing speed, where that was above `bounce_speed`;
+    /// Makes each point part at `restitution` times its closing speed, where that was above `threshold`;
     /// a point whose closing speed is not positive is left alone. Returns the impulse added.
-    Speed bounce(Velocity& a, Velocity& b, std::array<Speed, 2> closing) const;
+    Speed bounce(Velocity& a, Velocity& b, std::array<Speed, 2> closing, Speed threshold) const;
 
     /// Applies the friction that goes with a normal impulse.
     void rub(Velocity& a, Velocity& b, Speed normal_impulse) const;

@@ -11,6 +11,9 @@
 namespace instep::physics {
 namespace {
 
+/// How many pairs ahead memory is asked for.
+constexpr std::size_t prefetch_lead = 4;
+
 /// What came of looking at a pair that has no contact in the array.
 struct Finding {
     enum class Kind : std::uint8_t { apart, contact, useless };
@@ -62,7 +65,7 @@ Finding consider(Engine& engine, std::uint32_t one, std::uint32_t other, const C
     if (old != nullptr) {
         inherit(contact, *old);
     }
-    link.leeway = wrap(-link.leeway);
+    link.fresh = true;
     engine.scratch.newcomers.push_back({contact, link});
     return {Finding::Kind::contact};
 }
@@ -108,7 +111,7 @@ void review_candidates(Engine& engine) {
 
     // Lists are thinned without branches, which could not be predicted.
     std::vector<std::uint32_t>& doubtful = scratch.indices;
-    doubtful.resize(pairs.size());
+    doubtful.resize(std::max(doubtful.size(), pairs.size()));
     std::size_t near_count = 0;
     for (std::uint32_t index = 0; index < pairs.size(); ++index) {
         Candidate& pair = pairs[index];
@@ -128,6 +131,9 @@ void review_candidates(Engine& engine) {
     }
     while (count > 0) {
         Candidate& pair = pairs[doubtful[--count]];
+        const Candidate& soon = pairs[doubtful[count - std::min(count, prefetch_lead)]];
+        Party::prefetch(engine, proxies[soon.proxy].shape, proxies[soon.proxy].body);
+        Party::prefetch(engine, other_shape(engine, soon), other_body(soon));
         const Finding finding =
             consider(engine, proxies[pair.proxy].shape, other_shape(engine, pair), nullptr);
         if (finding.kind == Finding::Kind::apart) {
@@ -173,7 +179,7 @@ bool remake(Engine& engine, ContactState& contact, ContactLink& link) {
         return false;
     }
     inherit(fresh, contact);
-    fit_link(link, encounter.a, encounter.b, fresh);
+    set_levers(link, fresh, encounter.a.body->build.inertia, encounter.b.body->build.inertia);
     contact = fresh;
     return !defer_if_fast(engine, encounter, contact, link);
 }
@@ -190,49 +196,71 @@ std::uint32_t clear_untidy_colours(Engine& engine) {
     return redealt;
 }
 
-/// A manifold is kept for as long as its shapes hardly move against each other, an idea from Box2D. Its gaps
-/// are worked out from the stance that it was made for, so no error builds up in them.
-void refresh_contacts(Engine& engine) {
+/// A contact's gaps are worked out from the stance that its manifold was made for, so no error builds up.
+INSTEP_INLINE void set_clearances(Batch& batch, const ContactState& contact, const ContactLink& link,
+                                  const Departure& departure, std::int64_t rate) {
+    for (std::size_t point = 0; point < 2; ++point) {
+        const Length gap = contact.gaps[point] + link.opening(contact.normal, point, departure);
+        batch.clearance[point][link.lane % batch_width] = wrap(bound(gap * rate, max_clearance));
+    }
+}
+
+/// Readies every contact for the solver as it is, and returns those whose manifolds must be made again. A
+/// manifold is kept for as long as its shapes hardly move against each other, an idea from Box2D.
+std::span<const std::uint32_t> carry_contacts(Engine& engine) {
     const std::uint32_t redealt = clear_untidy_colours(engine);
     const Pose* const poses = engine.scratch.poses.data();
     const Stride* const strides = engine.scratch.strides.data();
     const std::int64_t rate = engine.timing.rate;
     const Length fastest = engine.timing.fastest_closing;
-
-    retain_contacts(engine, [&](ContactState& contact, ContactLink& link) {
+    std::vector<std::uint32_t>& due = engine.scratch.indices;
+    due.resize(std::max(due.size(), engine.contacts.size()));
+    std::size_t count = 0;
+    for (std::uint32_t index = 0; index < engine.contacts.size(); ++index) {
+        const ContactState& contact = engine.contacts[index];
+        ContactLink& link = engine.links[index];
         const Pose& a = poses[link.body_a];
         const Pose& b = poses[link.body_b];
-        const Stance now = Stance::of(a, b);
-        Departure departure = Departure::between(contact.stance, now);
-        bool remade = false;
-        if (link.leeway.raw < 0) {
-            link.leeway = wrap(-link.leeway);
-        } else if (link.outgrown(departure) ||
-                   (a.pace + b.pace > fastest &&
-                    too_fast(engine, contact, link, strides[link.body_a], strides[link.body_b]))) {
-            if (!remake(engine, contact, link)) {
-                end_contact(engine, contact);
-                unseat(engine, contact, link, redealt);
-                remember_pair(engine, contact.shape_a, contact.shape_b);
-                return false;
-            }
-            departure = Departure::between(contact.stance, now);
-            remade = true;
-        }
-        Colour& colour = engine.colours[contact.colour];
         if ((redealt & (1U << contact.colour)) != 0) {
             seat(engine, contact, link);
-        } else if (remade) {
-            prepare(colour.batch_of(link.lane), contact, link, engine.cached[link.body_a].inertia,
+        }
+        const Departure departure = Departure::between(contact.stance, Stance::of(a, b));
+        set_clearances(engine.colours[contact.colour].batch_of(link.lane), contact, link, departure, rate);
+        bool outdated = link.motion(departure) > to<20>(contact.leeway);
+        if (a.pace + b.pace > fastest) {
+            outdated =
+                outdated || too_fast(engine, contact, link, strides[link.body_a], strides[link.body_b]);
+        }
+        due[count] = index;
+        count += (outdated ? 1 : 0) & (std::exchange(link.fresh, false) ? 0 : 1);
+    }
+    return std::span(due).first(count);
+}
+
+void remake_contacts(Engine& engine, std::span<const std::uint32_t> due) {
+    std::vector<std::uint32_t>& ended = engine.scratch.places;
+    ended.clear();
+    for (std::size_t i = 0; i < due.size(); ++i) {
+        const std::uint32_t soon = due[std::min(i + prefetch_lead, due.size() - 1)];
+        Party::prefetch(engine, engine.contacts[soon].shape_a, engine.links[soon].body_a);
+        Party::prefetch(engine, engine.contacts[soon].shape_b, engine.links[soon].body_b);
+        ContactState& contact = engine.contacts[due[i]];
+        ContactLink& link = engine.links[due[i]];
+        if (remake(engine, contact, link)) {
+            Batch& batch = engine.colours[contact.colour].batch_of(link.lane);
+            const Stance now =
+                Stance::of(engine.scratch.poses[link.body_a], engine.scratch.poses[link.body_b]);
+            prepare(batch, contact, link, engine.cached[link.body_a].inertia,
                     engine.cached[link.body_b].inertia);
+            set_clearances(batch, contact, link, Departure::between(contact.stance, now), engine.timing.rate);
+        } else {
+            end_contact(engine, contact);
+            unseat(engine, contact, link, /*seated=*/true);
+            remember_pair(engine, contact.shape_a, contact.shape_b);
+            ended.push_back(due[i]);
         }
-        Batch& batch = colour.batch_of(link.lane);
-        for (std::size_t point = 0; point < 2; ++point) {
-            const Length gap = contact.gaps[point] + link.opening(contact.normal, point, departure);
-            batch.clearance[point][link.lane % batch_width] = wrap(bound(gap * rate, max_clearance));
-        }
-        return true;
-    });
+    }
+    erase_contacts(engine, ended);
 }
 
 }  // namespace
@@ -245,7 +273,7 @@ void update_contacts(Engine& engine) {
     review_candidates(engine);
     receive_newcomers(engine);
     admit_contacts(engine);
-    refresh_contacts(engine);
+    remake_contacts(engine, carry_contacts(engine));
 }
 
 }  // namespace instep::physics

@@ -103,28 +103,40 @@ void seat(Engine& engine, const ContactState& contact, ContactLink& link) {
             engine.cached[link.body_b].inertia);
 }
 
-void unseat(Engine& engine, const ContactState& contact, const ContactLink& link, std::uint32_t redealt) {
+void unseat(Engine& engine, const ContactState& contact, const ContactLink& link, bool seated) {
     const std::uint32_t bit = 1U << contact.colour;
     engine.cached[link.body_a].colours &= ~bit;
     engine.cached[link.body_b].colours &= ~bit;
-    if ((redealt & bit) == 0) {
+    if (seated || !overflows(contact.colour)) {
         engine.colours[contact.colour].give_back(link.lane);
     }
 }
 
+void erase_contacts(Engine& engine, std::span<const std::uint32_t> places) {
+    const auto close_up = [&](auto& items) {
+        for (std::size_t i = 0; i < places.size(); ++i) {
+            const std::size_t end = i + 1 < places.size() ? places[i + 1] : items.size();
+            std::copy(items.data() + places[i] + 1, items.data() + end, items.data() + places[i] - i);
+        }
+        items.resize(items.size() - places.size());
+    };
+    close_up(engine.contacts);
+    close_up(engine.links);
+}
+
 void withdraw_edited_contacts(Engine& engine) {
-    retain_contacts(engine, [&](const ContactState& contact, const ContactLink& link) {
+    erase_contacts_if(engine, [&](const ContactState& contact, const ContactLink& link) {
         const bool edited =
             engine.awake[link.body_a].edited != 0 ||
             (link.body_b == 0 ? engine.statics_edited : engine.awake[link.body_b].edited != 0);
         if (link.body_a != 0 && !edited) {
-            return true;
+            return false;
         }
         if (link.body_a != 0) {
             unseat(engine, contact, link);
         }
         engine.scratch.suspects.push_back(contact);
-        return false;
+        return true;
     });
 }
 

@@ -2,6 +2,8 @@
 
 #include "world/engine.hpp"
 
+#include <span>
+
 // Takes contacts into and out of the ordered array, keeping their links, colours and lanes in step.
 namespace instep::physics {
 
@@ -12,9 +14,12 @@ ContactLink relink(Engine& engine, const ContactState& contact);
 /// Gives a contact that has its colour a lane, and fills it.
 void seat(Engine& engine, const ContactState& contact, ContactLink& link);
 
-/// Gives up a contact's colour, and unless its colour is being dealt again, its lane.
-void unseat(Engine& engine, const ContactState& contact, const ContactLink& link,
-            std::uint32_t redealt = overflow_colours);
+/// Gives up a contact's colour and lane. An overflow contact has a lane only while it is known to be
+/// `seated`.
+void unseat(Engine& engine, const ContactState& contact, const ContactLink& link, bool seated = false);
+
+/// Closes up the array over the contacts at these places, which ascend.
+void erase_contacts(Engine& engine, std::span<const std::uint32_t> places);
 
 /// Moves the contacts that edits have outdated from the array to the suspects.
 void withdraw_edited_contacts(Engine& engine);
@@ -23,24 +28,17 @@ void withdraw_edited_contacts(Engine& engine);
 /// Arrivals that edits have outdated become suspects.
 void admit_contacts(Engine& engine);
 
-/// Keeps, in order, the contacts for which `keep(contact, link)` is true.
-template <class Keep>
-void retain_contacts(Engine& engine, const Keep& keep) {
-    const std::size_t count = engine.contacts.size();
-    ContactState* const contacts = engine.contacts.data();
-    ContactLink* const links = engine.links.data();
-    std::size_t kept = 0;
-    for (std::size_t index = 0; index < count; ++index) {
-        if (keep(contacts[index], links[index])) {
-            if (kept != index) {
-                contacts[kept] = contacts[index];
-                links[kept] = links[index];
-            }
-            ++kept;
+/// Removes the contacts for which `leaves(contact, link)` is true.
+template <class Leaves>
+void erase_contacts_if(Engine& engine, const Leaves& leaves) {
+    std::vector<std::uint32_t>& places = engine.scratch.indices;
+    places.clear();
+    for (std::uint32_t place = 0; place < engine.contacts.size(); ++place) {
+        if (leaves(engine.contacts[place], engine.links[place])) {
+            places.push_back(place);
         }
     }
-    engine.contacts.resize(kept);
-    engine.links.resize(kept);
+    erase_contacts(engine, places);
 }
 
 }  // namespace instep::physics

@@ -9,7 +9,7 @@
 #include "step/stages.hpp"
 
 #include <algorithm>
-#include <tuple>
+
 #include <utility>
 
 namespace instep::physics {
@@ -104,11 +104,22 @@ void find_collisions(Engine& engine) {
             scratch.collisions.push_back({*moment, pair.shape_a, pair.shape_b, false});
         }
     }
-    const auto rank = [](const Collision& collision) {
-        return std::tuple(collision.moment.raw, collision.shape_a, collision.shape_b, !collision.deep);
+    // A pair that was found twice keeps its earlier moment, and is deep if either finding was.
+    std::vector<Collision>& found = scratch.collisions;
+    const auto pair_of = [](const Collision& collision) {
+        return pair_key(collision.shape_a, collision.shape_b);
     };
-    std::ranges::sort(scratch.collisions, {}, rank);
-    drop_repeats(scratch.collisions, rank);
+    std::ranges::sort(found, {}, [&](const Collision& collision) {
+        return std::pair(pair_of(collision), collision.moment.raw);
+    });
+    for (std::size_t i = found.size(); i > 1; --i) {
+        found[i - 2].deep =
+            found[i - 2].deep || (found[i - 1].deep && pair_of(found[i - 1]) == pair_of(found[i - 2]));
+    }
+    drop_repeats(found, pair_of);
+    std::ranges::sort(found, {}, [&](const Collision& collision) {
+        return std::pair(collision.moment.raw, pair_of(collision));
+    });
 }
 
 /// Wakes a sleeper that was hit. It starts to move in the next tick.
@@ -127,17 +138,10 @@ std::uint32_t rouse_late(Engine& engine, std::uint32_t shape) {
     return place;
 }
 
-/// The pair's contact in the array or among the newcomers; the one given becomes a newcomer if there is none.
+/// The pair's contact in the array; the one given becomes a newcomer if there is none.
 ContactState& lasting_contact(Engine& engine, const NewContact& fresh) {
-    const std::uint64_t key = fresh.state.key();
-    if (const std::uint32_t index = engine.find_contact(key); index != none) {
-        return engine.contacts[index];
-    }
-    // Collisions of one pair are few and close in time, so the search ends at once or the list is short.
-    std::vector<NewContact>& newcomers = engine.scratch.newcomers;
-    const auto known = std::find_if(newcomers.rbegin(), newcomers.rend(),
-                                    [&](const NewContact& other) { return other.state.key() == key; });
-    return known != newcomers.rend() ? known->state : newcomers.emplace_back(fresh).state;
+    const std::uint32_t index = engine.find_contact(fresh.state.key());
+    return index != none ? engine.contacts[index] : engine.scratch.newcomers.emplace_back(fresh).state;
 }
 
 void resolve(Engine& engine, const Collision& collision) {
@@ -178,8 +182,8 @@ void resolve(Engine& engine, const Collision& collision) {
     }
 
     const Impact impact(*contact, link, a, b);
-    const Speed impulse =
-        impact.bounce(scratch.velocities[link.body_a], scratch.velocities[link.body_b], closing);
+    const Speed impulse = impact.bounce(scratch.velocities[link.body_a], scratch.velocities[link.body_b],
+                                        closing, to<20>(engine.settings.bounce_speed));
     impact.rub(scratch.velocities[link.body_a], scratch.velocities[link.body_b], impulse);
     report_hit(engine, *contact, link, closing);
     ContactState& lasting = lasting_contact(engine, {*contact, link});

@@ -15,7 +15,8 @@ constexpr Ratio one_way_cone = whole_ratio / 2;
 constexpr Length least_leeway = to<20>(0.0005_fx);
 
 bool filters_pass(const Filter& one, const Filter& other) {
-    return (one.category & other.mask) != 0 && (other.category & one.mask) != 0;
+    return (one.group == 0 || one.group != other.group) && (one.category & other.mask) != 0 &&
+           (other.category & one.mask) != 0;
 }
 
 Length skins_of(const Party& a, const Party& b) {
@@ -169,13 +170,8 @@ ContactLink link_between(const Party& a, const Party& b, const ContactState& con
         .friction = friction_a == friction_b ? friction_a : sqrt(Wide{friction_a} * friction_b).to_fixed(),
         .restitution = max(a.shape->restitution, b.shape->restitution),
         .surface_speed = a.shape->surface_speed + b.shape->surface_speed};
-    fit_link(link, a, b, contact);
-    return link;
-}
-
-void fit_link(ContactLink& link, const Party& a, const Party& b, const ContactState& contact) {
     set_levers(link, contact, a.body->build.inertia, b.body->build.inertia);
-    link.leeway = wrap(to<20>(contact.leeway));
+    return link;
 }
 
 Foresight foresee(const Engine& engine, const Encounter& encounter, bool held) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "arithmetic/inline.hpp"
 #include "world/residence.hpp"
 
 // Whether two shapes have a contact, and which. All of it follows from the state alone.
@@ -22,6 +23,18 @@ struct Party {
         Party party = standing(engine, index);
         party.path.stride = engine.scratch.strides[party.body->awake];
         return party;
+    }
+
+    /// Asks for the memory that making a party of a shape, whose body has this place, will read.
+    static void prefetch(const Engine& engine, std::uint32_t index, std::uint32_t place) {
+        const ShapeSlot& shape = engine.shapes[index];
+        INSTEP_PREFETCH(&shape);
+        INSTEP_PREFETCH(&shape.hull.vertices[2]);
+        INSTEP_PREFETCH(&shape.hull.normals[2]);
+        if (place != 0) {
+            INSTEP_PREFETCH(&engine.bodies[engine.awake[place].slot]);
+            INSTEP_PREFETCH(&engine.cached[place]);
+        }
     }
 
     /// All the places that it passes, with the margin.
@@ -59,9 +72,6 @@ Stance stance_at(const Party& a, const Party& b, Moment moment);
 
 /// The link of a contact, all but its lane.
 ContactLink link_between(const Party& a, const Party& b, const ContactState& contact);
-
-/// Works out again the part of a link that depends on the manifold.
-void fit_link(ContactLink& link, const Party& a, const Party& b, const ContactState& contact);
 
 /// What two shapes need for the way that they are expected to go.
 struct Foresight {

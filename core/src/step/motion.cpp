@@ -130,7 +130,7 @@ bool move_bodies(Engine& engine) {
         }
         body.at_edge = stopped ? 1 : 0;
 
-        const bool still = engine.settings.sleep && (stopped || is_still(motion, cache, stride, timing));
+        const bool still = cache.can_sleep && (stopped || is_still(motion, cache, stride, timing));
         drowsy = drowsy || (still && (body.still + 1 == ready || (periodic && body.still >= ready)));
         body.still = still ? std::min(body.still + 1, ready) : 0;
 

@@ -35,7 +35,7 @@ void cover_strides(Engine& engine) {
 }
 
 void find_pairs(Engine& engine) {
-    engine.broad.find_pairs(engine.scratch.entries, [&](std::uint32_t one, std::uint32_t other) {
+    engine.broad.find_pairs(engine.scratch.broad, [&](std::uint32_t one, std::uint32_t other) {
         return relation_of(engine, one, other);
     });
 }

@@ -77,13 +77,17 @@ void update_sleep(Engine& engine) {
     if (islands.empty()) {
         return;
     }
-    retain_contacts(engine, [&](const ContactState& contact, const ContactLink& link) {
+    erase_contacts_if(engine, [&](const ContactState& contact, const ContactLink& link) {
         const std::uint32_t island = island_of[link.body_a];
-        if (island != none) {
-            islands[island].contacts.push_back(contact);
-            unseat(engine, contact, link);
+        if (island == none) {
+            return false;
         }
-        return island == none;
+        unseat(engine, contact, link);
+        // A static shape that is only expected may lie too far off for its removal to wake the island.
+        if (contact.touching != 0 || link.body_b != 0) {
+            islands[island].contacts.push_back(contact);
+        }
+        return true;
     });
     for (Island& island : islands) {
         std::ranges::sort(island.bodies);

@@ -22,13 +22,13 @@ JointPass begin_joints(Engine& engine) {
     Scratch& scratch = engine.scratch;
     const std::uint32_t count = engine.joint_links.size();
     const std::size_t bodies = count == 0 ? 1 : engine.awake.size();
-    scratch.breakable.clear();
+    scratch.loads.clear();
     scratch.schedule.begin(bodies);
     for (std::uint32_t place = 0; place < count; ++place) {
         const JointLink& link = engine.joint_links[place];
         scratch.schedule.add(link);
         if (link.breakable) {
-            scratch.breakable.push_back(place);
+            scratch.loads.push_back({place, {}});
         }
     }
     scratch.schedule.arrange();
@@ -90,22 +90,42 @@ void measure_strides(Engine& engine) {
 }
 
 /// Reports and bounces a contact that pushed, going by how fast its points closed when the tick began.
-void follow_up(Engine& engine, ContactState& contact, const ContactLink& link, std::array<bool, 2> pushed) {
+void follow_up(Engine& engine, ContactState& contact, const ContactLink& link, Speed slowest) {
     Scratch& scratch = engine.scratch;
     const Inertia& a = engine.cached[link.body_a].inertia;
     const Inertia& b = engine.cached[link.body_b].inertia;
-    std::array<Speed, 2> closing{};
-    for (std::size_t point = 0; point < contact.count; ++point) {
-        if (pushed[point]) {
-            closing[point] = closing_speed(contact, link, point, scratch.initial[link.body_a],
-                                           scratch.initial[link.body_b], a, b);
+    const auto closing_at = [&](std::size_t point) {
+        return closing_speed(contact, link, point, scratch.initial[link.body_a], scratch.initial[link.body_b],
+                             a, b);
+    };
+    std::array closing{closing_at(0), closing_at(contact.count - 1)};
+    if (max(closing[0], closing[1]) < slowest) {
+        return;
+    }
+    for (std::size_t point = 0; point < 2; ++point) {
+        if (engine.colours[contact.colour].batch_of(link.lane).total[point][link.lane % batch_width].raw ==
+            0) {
+            closing[point] = {};
         }
     }
     report_hit(engine, contact, link, closing);
-    if (link.restitution > 0 && max(closing[0], closing[1]) > bounce_speed) {
-        add_to_total(contact,
-                     Impact(contact, link, a, b)
-                         .bounce(scratch.velocities[link.body_a], scratch.velocities[link.body_b], closing));
+    const Speed threshold = to<20>(engine.settings.bounce_speed);
+    if (link.restitution > 0 && max(closing[0], closing[1]) > threshold) {
+        add_to_total(contact, Impact(contact, link, a, b)
+                                  .bounce(scratch.velocities[link.body_a], scratch.velocities[link.body_b],
+                                          closing, threshold));
+    }
+}
+
+/// Adds this substep's impulses to the means by which joints break.
+void note_loads(Engine& engine) {
+    for (JointLoad& load : engine.scratch.loads) {
+        const StoredImpulses now = engine.scratch.schedule.impulses(load.place);
+        for (const auto part :
+             {&StoredImpulses::x, &StoredImpulses::y, &StoredImpulses::angle, &StoredImpulses::spring,
+              &StoredImpulses::motor, &StoredImpulses::lower, &StoredImpulses::upper}) {
+            load.mean.*part = wrap(load.mean.*part + now.*part / engine.timing.substeps);
+        }
     }
 }
 
@@ -129,6 +149,7 @@ void solve(Engine& engine) {
         run_colours(engine, kernels.solve);
         kernels.advance(scratch.velocities.data(), scratch.drifts.data(), scratch.moved.data(), count);
         kernels.relax_joints(joints);
+        note_loads(engine);
         run_colours(engine, kernels.relax);
     }
 
@@ -142,9 +163,14 @@ void finish_contacts(Engine& engine) {
     const Timing& timing = engine.timing;
     const Pose* const poses = engine.scratch.poses.data();
     const std::array<Length, 2> touching_within{touch_gap * timing.rate, release_gap * timing.rate};
-    const Length least_pace = min(to<20>(engine.settings.hit_speed), bounce_speed) / (2 * timing.tick_rate);
+    const Speed slowest = to<20>(min(engine.settings.hit_speed, engine.settings.bounce_speed));
+    const Length least_pace = slowest / (2 * timing.tick_rate);
 
-    for (std::size_t index = 0; index < engine.contacts.size(); ++index) {
+    std::vector<std::uint32_t>& lively = engine.scratch.indices;
+    lively.resize(std::max(lively.size(), engine.contacts.size()));
+    std::size_t count = 0;
+
+    for (std::uint32_t index = 0; index < engine.contacts.size(); ++index) {
         ContactState& contact = engine.contacts[index];
         const ContactLink& link = engine.links[index];
         const Batch& batch = engine.colours[contact.colour].batch_of(link.lane);
@@ -153,18 +179,20 @@ void finish_contacts(Engine& engine) {
         contact.friction_impulse = batch.impulses[tangent_row][lane];
         contact.total = wrap(batch.total[0][lane] + batch.total[1][lane]);
 
-        const bool pushed = contact.total.raw != 0;
-        const bool touching =
-            pushed || min(batch.clearance[0][lane], batch.clearance[contact.count - 1][lane]) <=
-                          touching_within[contact.touching];
-        if (touching != (contact.touching != 0)) {
-            contact.touching = touching ? 1 : 0;
-            (touching ? engine.events.contact_begin : engine.events.contact_end)
+        // The conditions are joined without branches, which could not be predicted.
+        const unsigned pushed = contact.total.raw != 0 ? 1 : 0;
+        const Length clearance = min(batch.clearance[0][lane], batch.clearance[contact.count - 1][lane]);
+        const unsigned touching = pushed | (clearance <= touching_within[contact.touching] ? 1 : 0);
+        if (touching != contact.touching) {
+            contact.touching = static_cast<std::uint8_t>(touching);
+            (touching != 0 ? engine.events.contact_begin : engine.events.contact_end)
                 .push_back(engine.pair_of(contact));
         }
-        if (pushed && poses[link.body_a].pace + poses[link.body_b].pace > least_pace) {
-            follow_up(engine, contact, link, {batch.total[0][lane].raw != 0, batch.total[1][lane].raw != 0});
-        }
+        lively[count] = index;
+        count += pushed & (poses[link.body_a].pace + poses[link.body_b].pace > least_pace ? 1 : 0);
+    }
+    for (const std::uint32_t index : std::span(lively).first(count)) {
+        follow_up(engine, engine.contacts[index], engine.links[index], slowest);
     }
 }
 

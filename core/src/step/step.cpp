@@ -61,6 +61,7 @@ void absorb_edits(Engine& engine) {
 
 void step(Engine& engine) {
     clear(engine.events);
+    engine.scratch.suspects.clear();
     absorb_edits(engine);
     predict(engine, 0);
     update_contacts(engine);

@@ -98,6 +98,7 @@ Result<BodyId> World::create_body(const BodyDef& def) {
     const BodySlot body{.type = def.type,
                         .fixed_rotation = def.fixed_rotation,
                         .bullet = def.bullet,
+                        .can_sleep = def.can_sleep,
                         .linear_damping = def.linear_damping,
                         .angular_damping = def.angular_damping,
                         .gravity_scale = def.gravity_scale,
@@ -134,7 +135,7 @@ Result<BodyId> World::create_body(const BodyDef& def) {
         motion.velocity = def.velocity;
         motion.angular_velocity = def.angular_velocity;
     }
-    if (body.is_static() || def.awake || !engine.settings.sleep) {
+    if (body.is_static() || def.awake || !engine.settings.sleep || !def.can_sleep) {
         end_edit(engine, id.index);
     } else {
         put_to_sleep(engine, {.bodies = {id.index}});
@@ -183,6 +184,7 @@ Result<BodyState> World::body(BodyId id) const {
                      .gravity_scale = body.gravity_scale,
                      .fixed_rotation = body.fixed_rotation,
                      .bullet = body.bullet,
+                     .can_sleep = body.can_sleep,
                      .awake = body.awake != 0,
                      .tag = body.tag};
 }
@@ -254,6 +256,10 @@ Status World::set_gravity_scale(BodyId id, Fixed scale) {
 
 Status World::set_bullet(BodyId id, bool bullet) {
     return change_traits(*engine_, id, [&](BodySlot& body) { body.bullet = bullet; });
+}
+
+Status World::set_can_sleep(BodyId id, bool can_sleep) {
+    return change_traits(*engine_, id, [&](BodySlot& body) { body.can_sleep = can_sleep; });
 }
 
 Status World::set_fixed_rotation(BodyId id, bool fixed_rotation) {

@@ -8,7 +8,7 @@
 namespace instep::physics {
 namespace {
 
-/// What stands in for a body with no shapes, or with none that weigh anything.
+/// What stands in for a body with no solid shapes, or with none that weigh anything.
 constexpr Fixed default_radius = 0.5_fx;
 constexpr Wide default_mass = 1;
 /// The rim is at least this share of the longest joint arm, which bounds a joint's coefficients.
@@ -69,16 +69,16 @@ Build build_of(const Engine& engine, const BodySlot& body) {
     if (body.is_dynamic()) {
         weigh(build, engine, body);
     }
-    Fixed radius = body.shape_count == 0 ? default_radius : limits::min_size;
+    Fixed radius;
     Fixed thickness = limits::max_shape_reach;
     engine.for_each_shape(body, [&](std::uint32_t, const ShapeSlot& shape) {
-        radius = max(radius, farthest_point(shape.hull, build.center));
+        radius = shape.sensor ? radius : max(radius, farthest_point(shape.hull, build.center));
         thickness = min(thickness, shape.hull.thickness);
         build.swing =
             pack(max(build.swing, swing_of({.hull = &shape.hull, .arm = shape.hull.origin - build.center})));
     });
     build.thickness = pack(to<20>(thickness));
-    build.inertia.radius = pack(to<20>(radius));
+    build.inertia.radius = pack(to<20>(radius > 0 ? radius : default_radius));
     fit_rim(build, body);
     return build;
 }

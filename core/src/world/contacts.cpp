@@ -34,10 +34,19 @@ Contact public_contact(const Engine& engine, const ContactState& state) {
 /// Gathers the contacts of one body, or of all, between shapes that still exist.
 class ContactList {
 public:
-    ContactList(const Engine& engine, BodyId body) : engine_(&engine), body_(body) {}
+    ContactList(const Engine& engine, BodyId body) : engine_(&engine), body_(body) {
+        if (body) {
+            const std::vector<std::uint32_t> shapes = engine.shapes_of(body.index);
+            first_shape_ = shapes.empty() ? none : shapes.front();
+            shape_span_ = shapes.empty() ? 0 : shapes.back() - shapes.front();
+        }
+    }
 
     void add(const std::vector<ContactState>& contacts) {
         for (const ContactState& contact : contacts) {
+            if (std::min(contact.shape_a - first_shape_, contact.shape_b - first_shape_) > shape_span_) {
+                continue;
+            }
             const ShapeSlot& a = engine_->shapes[contact.shape_a];
             const ShapeSlot& b = engine_->shapes[contact.shape_b];
             if (a.alive && b.alive && (!body_ || a.body == body_ || b.body == body_)) {
@@ -59,6 +68,9 @@ public:
 private:
     const Engine* engine_;
     BodyId body_;
+    /// The range of indices in which the body's shapes lie.
+    std::uint32_t first_shape_ = 0;
+    std::uint32_t shape_span_ = none;
     std::vector<const ContactState*> found_;
 };
 

@@ -63,7 +63,8 @@ Status check(const WorldDef& def) {
          check_range("gravity", def.gravity, limits::max_gravity),
          check_range("tick_rate", def.tick_rate, limits::min_tick_rate, limits::max_tick_rate),
          check_range("substeps", def.substeps, 1, limits::max_substeps),
-         check_range("hit_speed", def.hit_speed, Fixed::epsilon(), Fixed::max())});
+         check_range("hit_speed", def.hit_speed, Fixed::epsilon(), Fixed::max()),
+         check_range("bounce_speed", def.bounce_speed, Fixed::epsilon(), Fixed::max())});
 }
 
 void configure(Engine& engine, const WorldDef& def) {

@@ -66,6 +66,12 @@ struct Collision {
     bool deep;
 };
 
+/// What a breakable joint, by its place among the awake ones, bears over a tick.
+struct JointLoad {
+    std::uint32_t place;
+    StoredImpulses mean;
+};
+
 /// Memory that a step reuses. It carries nothing from one step to the next, and is never copied.
 struct Scratch {
     /// Beside `awake`. Strides are the expected ones before the solve, and the real ones after it.
@@ -94,9 +100,9 @@ struct Scratch {
     std::vector<SensorEvent> overlaps;
     std::vector<std::uint32_t> indices;
     std::vector<std::uint32_t> fast_bodies;
-    std::vector<std::uint32_t> breakable;
+    std::vector<JointLoad> loads;
     std::vector<std::pair<std::uint64_t, std::uint32_t>> order;
-    std::vector<Entry> entries;
+    BroadPhase::Scratch broad;
     bool statics_were_edited = false;
 };
 

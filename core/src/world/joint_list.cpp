@@ -137,13 +137,12 @@ JointPose pose_of(const Engine& engine, const JointSlot& joint) {
 
 void break_joints(Engine& engine) {
     std::vector<BreakEvent>& broken = engine.events.joints_broken;
-    for (const std::uint32_t place : engine.scratch.breakable) {
+    for (const auto& [place, mean] : engine.scratch.loads) {
         const AwakeJoint& awake = engine.awake_joints[place];
         const JointSlot& joint = engine.joints[awake.slot];
         const auto [a, b] = joint.bodies;
-        if (exceeds(
-                reaction_of(engine.joint_links[place], awake.impulses, pose_of(engine, joint), engine.timing),
-                joint.setup)) {
+        if (exceeds(reaction_of(engine.joint_links[place], mean, pose_of(engine, joint), engine.timing),
+                    joint.setup)) {
             broken.push_back(
                 {engine.joints.id(awake.slot), engine.bodies.id(a), engine.bodies.id(b), joint.setup.tag});
         }

@@ -52,6 +52,7 @@ struct alignas(64) BodySlot : Tenancy {
     BodyType type = BodyType::static_body;
     bool fixed_rotation = false;
     bool bullet = false;
+    bool can_sleep = true;
     /// Derived: its place among the awake bodies, or 0; and how many joints it has.
     std::uint32_t awake = 0;
     std::uint32_t joint_count = 0;
@@ -156,6 +157,7 @@ struct BodyCache {
     bool dynamic = false;
     bool bullet = false;
     bool jointed = false;
+    bool can_sleep = false;
 };
 
 struct AwakeJoint {

@@ -24,20 +24,50 @@ void sync_joints(Engine& engine, std::uint32_t body) {
     }
 }
 
-void wake_around(Engine& engine, const Extent& extent) {
-    const Extent reach = extent.grown(wake_distance);
-    std::vector<std::uint32_t> found;
-    engine.broad.sleepers.query(reach, [&](const Entry& entry) {
+/// Adds the sleeping bodies that have a shape in an extent to a list, in order.
+void list_sleepers(const Engine& engine, const Extent& extent, std::vector<std::uint32_t>& bodies) {
+    const std::size_t first = bodies.size();
+    engine.broad.sleepers.query(extent, [&](const Entry& entry) {
         const ShapeSlot& shape = engine.shapes[entry.id];
         if (shape.alive && engine.bodies[shape.body.index].island != none &&
-            resting_extent(engine.placed(shape)).overlaps(reach)) {
-            found.push_back(shape.body.index);
+            resting_extent(engine.placed(shape)).overlaps(extent)) {
+            bodies.push_back(shape.body.index);
         }
     });
-    std::ranges::sort(found);
-    for (const std::uint32_t body : found) {
-        wake(engine, body);
+    std::sort(bodies.data() + first, bodies.data() + bodies.size());
+}
+
+/// Wakes the islands of these bodies, in order.
+void wake_islands(Engine& engine, std::vector<std::uint32_t> bodies) {
+    for (std::size_t next = 0; next < bodies.size(); ++next) {
+        const std::uint32_t root = engine.bodies[bodies[next]].island;
+        if (root == none) {
+            continue;
+        }
+        const std::shared_ptr<const Island> island = std::move(engine.bodies.edit(root).members);
+        for (const std::uint32_t member : island->bodies) {
+            engine.bodies.edit(member).island = none;
+            enter_awake(engine, member);
+            add_proxies(engine, engine.bodies[member].awake);
+            engine.broad.sleepers.retire(engine.bodies[member].shape_count);
+        }
+        for (const std::uint32_t member : island->bodies) {
+            sync_joints(engine, member);
+        }
+        engine.arrivals.insert(engine.arrivals.end(), island->contacts.begin(), island->contacts.end());
+        // A body that was made asleep has no contacts to tell what rests on it.
+        if (island->contacts.empty()) {
+            for (const std::uint32_t shape : engine.shapes_of(root)) {
+                list_sleepers(engine, resting_extent(engine.placed(engine.shapes[shape])), bodies);
+            }
+        }
     }
+}
+
+void wake_around(Engine& engine, const Extent& extent) {
+    std::vector<std::uint32_t> bodies;
+    list_sleepers(engine, extent.grown(wake_distance), bodies);
+    wake_islands(engine, std::move(bodies));
 }
 
 void move_awake(Engine& engine, std::uint32_t from, std::uint32_t onto) {
@@ -58,19 +88,8 @@ void move_awake(Engine& engine, std::uint32_t from, std::uint32_t onto) {
 }  // namespace
 
 void wake(Engine& engine, std::uint32_t body) {
-    const std::uint32_t root = engine.bodies[body].island;
-    if (root != none) {
-        const std::shared_ptr<const Island> island = std::move(engine.bodies.edit(root).members);
-        for (const std::uint32_t member : island->bodies) {
-            engine.bodies.edit(member).island = none;
-            enter_awake(engine, member);
-            add_proxies(engine, engine.bodies[member].awake);
-            engine.broad.sleepers.retire(engine.bodies[member].shape_count);
-        }
-        for (const std::uint32_t member : island->bodies) {
-            sync_joints(engine, member);
-        }
-        engine.arrivals.insert(engine.arrivals.end(), island->contacts.begin(), island->contacts.end());
+    if (engine.bodies[body].island != none) {
+        wake_islands(engine, {body});
     }
     engine.awake[engine.bodies[body].awake].still = 0;
 }
@@ -161,7 +180,11 @@ void refresh_cache(Engine& engine, std::uint32_t place) {
     cache.gravity = {per_tick(pull.x), per_tick(pull.y)};
     cache.linear_keep = kept_share(cache.dynamic ? body.linear_damping : 0, timing);
     cache.angular_keep = kept_share(cache.dynamic ? body.angular_damping : 0, timing);
-    cache.fastest_spin = pack(min(to<20>(limits::max_speed), scaled(timing.fastest_turn, cache.inertia.rim)));
+    // Turning changes nothing for a wheel or a ball, so it need not be followed from tick to tick.
+    const bool round = body.build.swing.raw == 0 && body.longest_arm < limits::min_size;
+    const Speed fastest_turn = round ? to<20>(limits::max_angular_speed) : timing.fastest_turn;
+    cache.fastest_spin = pack(min(to<20>(limits::max_speed), scaled(fastest_turn, cache.inertia.rim)));
+    cache.can_sleep = engine.settings.sleep && body.can_sleep;
     cache.swing = body.build.swing;
     cache.thickness = body.build.thickness;
     cache.bullet = body.bullet;
@@ -181,7 +204,7 @@ void add_proxies(Engine& engine, std::uint32_t place) {
                                   .body = place,
                                   .next = first,
                                   .inert = shape.filter.category == 0 || shape.filter.mask == 0,
-                                  .plain = body.is_dynamic() && !shape.sensor &&
+                                  .plain = body.is_dynamic() && !shape.sensor && shape.filter.group == 0 &&
                                            (shape.filter.category & shape.filter.mask & 1) != 0,
                                   .jointed = body.joint_count > 0});
     });

@@ -36,7 +36,9 @@ struct BodyDef {
     bool fixed_rotation = false;
     /// Always swept against moving bodies, as every fast body is against static ones.
     bool bullet = false;
-    /// If false, it starts asleep and at rest, where the world allows sleep.
+    /// If false, it keeps all that it touches or is joined to awake.
+    bool can_sleep = true;
+    /// If false, it starts asleep and at rest, where sleep is allowed.
     bool awake = true;
     /// The game's own number.
     std::uint64_t tag = 0;
@@ -76,6 +78,7 @@ struct BodyState {
     Fixed gravity_scale;
     bool fixed_rotation = false;
     bool bullet = false;
+    bool can_sleep = true;
     /// False for static and sleeping bodies.
     bool awake = false;
     std::uint64_t tag = 0;

@@ -87,7 +87,8 @@ struct JointDef {
     std::optional<Spring> spring;
     /// The strongest pull of a target joint, N.
     std::optional<Wide> max_force;
-    /// The joint is destroyed, and reported, once its reaction exceeds this force, N, or torque, N m.
+    /// The joint is destroyed, and reported, once its mean reaction over a step exceeds this force, N, or
+    /// torque, N m.
     std::optional<Wide> break_force;
     std::optional<Wide> break_torque;
     /// Whether the two bodies still collide with each other.

@@ -12,7 +12,8 @@ namespace instep::limits {
 inline constexpr Fixed max_coordinate = 30000;
 /// The fastest that a body moves along each axis, and that its rim turns, m/s.
 inline constexpr Fixed max_speed = 400;
-/// The fastest that a body may be told to turn, rad/s. It also turns at most an eighth of a turn per tick.
+/// The fastest that a body turns, rad/s. It also turns at most an eighth of a turn per tick, unless it is a
+/// wheel or a ball: nothing but circles and joint anchors on its centre of mass.
 inline constexpr Fixed max_angular_speed = 800;
 /// The strongest gravity along each axis, m/s².
 inline constexpr Fixed max_gravity = 1000;

@@ -12,12 +12,15 @@ struct Filter {
     /// What this shape is, and what it meets.
     std::uint64_t category = 1;
     std::uint64_t mask = ~std::uint64_t{0};
+    /// Shapes of one group other than 0 never meet, such as the limbs of one ragdoll.
+    std::uint64_t group = 0;
 
     friend constexpr bool operator==(const Filter&, const Filter&) = default;
 
     static void fields(auto& self, auto& f) {
         f("category", self.category);
         f("mask", self.mask);
+        f("group", self.group);
     }
 };
 
@@ -31,7 +34,7 @@ struct ShapeDef {
     Fixed density = 1;
     /// 0 to `limits::max_friction`. A pair of shapes uses the geometric mean.
     Fixed friction = 0.6_fx;
-    /// 0 to 1. A pair of shapes uses the larger. Impacts slower than 1 m/s do not bounce.
+    /// 0 to 1. A pair of shapes uses the larger. See also `WorldDef::bounce_speed`.
     Fixed restitution;
     /// How fast the surface runs clockwise around the shape, m/s: the top of a conveyor moves right.
     Fixed surface_speed;

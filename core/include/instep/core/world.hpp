@@ -37,6 +37,8 @@ struct WorldDef {
     bool sleep = true;
     /// The slowest impact that is reported as a hit, m/s, above 0.
     Fixed hit_speed = 1;
+    /// Slower impacts do not bounce, m/s, above 0.
+    Fixed bounce_speed = 1;
     /// From 1 to `newest_rules`.
     std::uint32_t rules = newest_rules;
 };
@@ -114,6 +116,7 @@ public:
     Status set_gravity_scale(BodyId id, Fixed scale);
     Status set_fixed_rotation(BodyId id, bool fixed_rotation);
     Status set_bullet(BodyId id, bool bullet);
+    Status set_can_sleep(BodyId id, bool can_sleep);
     Status set_tag(BodyId id, std::uint64_t tag);
     /// Wakes a body and all that it touches or is joined to.
     Status wake(BodyId id);
