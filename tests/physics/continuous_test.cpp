@@ -115,4 +115,18 @@ TEST_CASE("a bullet that is set off within a tick hits a dynamic plank") {
     CHECK(stage.read(bullet).x < stage.read(plank).x);
 }
 
+TEST_CASE("a fast bat takes a pellet along, but not through a wall") {
+    const double speed = GENERATE(30.0, 110.0, 390.0);
+    Stage stage({.gravity = {}, .substeps = GENERATE(4U, 16U), .sleep = false});
+    const BodyId bat = stage.add({}, {.geometry = Box{0.05_fx, 4}},
+                                 {.type = BodyType::kinematic_body, .velocity = at(speed, 0)});
+    const BodyId pellet = stage.add(at(7.3, 0), {.geometry = Circle{0.05_fx}});
+    stage.fix({40, 0}, {.geometry = Segment{{0, -5}, {0, 5}}});
+    for (int i = 0; i < 100; ++i) {
+        stage.step();
+        REQUIRE(stage.read(pellet).x > std::min(stage.read(bat).x, 39.0));
+        REQUIRE(stage.read(pellet).x < 40);
+    }
+}
+
 }  // namespace instep::test

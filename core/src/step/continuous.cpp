@@ -69,18 +69,16 @@ void sweep_pair(Engine& engine, std::uint32_t one, std::uint32_t other, bool bul
     }
 }
 
-void sweep_body(Engine& engine, std::uint32_t place) {
+void sweep_body(Engine& engine, std::uint32_t place, bool bullet) {
     const BodyCache& body = engine.cached[place];
     const BroadPhase& broad = engine.broad;
     for (std::uint32_t index = body.first_proxy; index != none; index = broad.proxies[index].next) {
         const std::uint32_t shape = broad.proxies[index].shape;
         const Extent swept =
             Party::swept_extent(broad.proxies[index].tight, engine.scratch.strides[place], body.swing);
-        const auto visit_resting = [&](const Entry& entry) {
-            sweep_pair(engine, shape, entry.id, body.bullet);
-        };
+        const auto visit_resting = [&](const Entry& entry) { sweep_pair(engine, shape, entry.id, bullet); };
         broad.statics.query(swept, visit_resting);
-        if (body.bullet) {
+        if (bullet) {
             broad.sleepers.query(swept, visit_resting);
             broad.query_awake(swept, [&](const Entry& entry) {
                 sweep_pair(engine, shape, broad.proxies[entry.id].shape, true);
@@ -96,7 +94,7 @@ void find_collisions(Engine& engine) {
         cover_strides(engine);
     }
     for (const std::uint32_t place : scratch.fast_bodies) {
-        sweep_body(engine, place);
+        sweep_body(engine, place, engine.cached[place].bullet);
     }
     for (const Collision& pair : scratch.fast_pairs) {
         if (const auto moment = first_approach(Party::moving(engine, pair.shape_a).path,
@@ -144,6 +142,30 @@ ContactState& lasting_contact(Engine& engine, const NewContact& fresh) {
     return index != none ? engine.contacts[index] : engine.scratch.newcomers.emplace_back(fresh).state;
 }
 
+/// How far a kinematic body B takes the point where it meets A in the rest of the tick.
+Point way_left(const Encounter& encounter, const ContactState& contact, Moment moment) {
+    const Path& a = encounter.a.path;
+    const Point point = a.center + a.stride.until(moment).travel + contact.points[contact.deepest()];
+    const Placed then = encounter.b.path.at(moment);
+    const Placed last = encounter.b.path.at(end_of_tick);
+    return last.origin + turned<20>(last.rotation, turned_back<20>(then.rotation, point - then.origin)) -
+           point;
+}
+
+/// A kinematic body cannot be stopped, so what it hit goes along with it, as far as static shapes allow.
+void carry_along(Engine& engine, std::uint32_t place, Point way) {
+    Scratch& scratch = engine.scratch;
+    Stride& stride = scratch.strides[place];
+    stride = stride.until(std::exchange(scratch.stops[place], end_of_tick));
+    stride.travel = stride.travel + way;
+    scratch.travels[place] = to<32>(stride.travel);
+    scratch.collisions.clear();
+    sweep_body(engine, place, /*bullet=*/false);
+    for (const Collision& collision : scratch.collisions) {
+        scratch.stops[place] = min(scratch.stops[place], collision.moment);
+    }
+}
+
 void resolve(Engine& engine, const Collision& collision) {
     Scratch& scratch = engine.scratch;
     const Encounter encounter{Party::moving(engine, collision.shape_a),
@@ -157,6 +179,8 @@ void resolve(Engine& engine, const Collision& collision) {
         return;
     }
     ContactLink link = link_between(encounter.a, encounter.b, *contact);
+    const bool unstoppable = encounter.b.body->type == BodyType::kinematic_body;
+    const Point way = unstoppable ? way_left(encounter, *contact, collision.moment) : Point{};
     const Inertia a = encounter.a.body->build.inertia;
     const Inertia b = encounter.b.body->build.inertia;
     std::array<Speed, 2> closing{};
@@ -181,6 +205,10 @@ void resolve(Engine& engine, const Collision& collision) {
         scratch.stops[link.body_a] = collision.moment;
     }
 
+    if (along(contact->normal, way) > Length{}) {
+        scratch.carried.emplace_back(link.body_a, way);
+    }
+
     const Impact impact(*contact, link, a, b);
     const Speed impulse = impact.bounce(scratch.velocities[link.body_a], scratch.velocities[link.body_b],
                                         closing, to<20>(engine.settings.bounce_speed));
@@ -200,9 +228,13 @@ void sweep_fast_bodies(Engine& engine) {
     scratch.stops.assign(engine.awake.size(), end_of_tick);
     scratch.collisions.clear();
     scratch.sensor_crossings.clear();
+    scratch.carried.clear();
     find_collisions(engine);
     for (const Collision& collision : scratch.collisions) {
         resolve(engine, collision);
+    }
+    for (const auto& [place, way] : scratch.carried) {
+        carry_along(engine, place, way);
     }
     admit_contacts(engine);
 }

@@ -97,6 +97,7 @@ struct Scratch {
     std::vector<Collision> fast_pairs;
     std::vector<Collision> collisions;
     std::vector<Collision> sensor_crossings;
+    std::vector<std::pair<std::uint32_t, Point>> carried;
     std::vector<SensorEvent> overlaps;
     std::vector<std::uint32_t> indices;
     std::vector<std::uint32_t> fast_bodies;
