@@ -66,7 +66,7 @@ public:
     std::vector<Candidate> solid_pairs;
     std::vector<Candidate> sensing_pairs;
     /// How loose a loose extent is. It changes no result.
-    Length slack = to<20>(0.03_fx);
+    Length slack = to<20>(0.04_fx);
 
     std::uint32_t add(const Proxy& proxy);
     void remove(std::uint32_t index);
@@ -116,7 +116,7 @@ public:
 
 private:
     /// A loose extent has room for this many more ticks at the present velocity.
-    static constexpr std::int64_t lookahead = 2;
+    static constexpr std::int64_t lookahead = 4;
 
     [[nodiscard]] Length oversize(Point way) const {
         return slack * 12 + (abs(way.x) + abs(way.y)) * (4 * lookahead);

@@ -64,12 +64,7 @@ Face best_face(const Outline& owner, const Outline& other) {
 }
 
 Face best_face(const Outline& owner, const Outline& other) {
-    if (owner.hull->count == 1) {
-        return {};
-    }
     switch (other.hull->count) {
-        case 1:
-            return best_face<1>(owner, other);
         case 2:
             return best_face<2>(owner, other);
         case 4:
@@ -287,13 +282,52 @@ Manifold collide_with_plane(const Placed& a, const Placed& plane) {
     return result;
 }
 
-Manifold collide_circles(const Placed& a, const Placed& b) {
-    const Polar<20> between = polar(a.vertex(0) - b.vertex(0));
-    const Length gap = between.length - to<20>(a.hull->radius + b.hull->radius);
-    return {1,
-            {a.vertex(0) - toward(between.direction, to<20>(a.hull->radius))},
-            {gap},
-            {between.direction, gap, Owner::neither}};
+/// The axis from a hull's core to a point, and how far the point can slide before it is past the face.
+struct Sighting {
+    Separation axis;
+    Length purchase;
+};
+
+/// The commonest case, and far simpler than two outlines: a point against one, in that one's frame.
+Sighting sight_point(const Placed& placed, Point point) {
+    const Hull& hull = *placed.hull;
+    if (hull.count == 1) {
+        const Polar<20> between = polar(point - placed.vertex(0));
+        return {{between.direction, between.length, Owner::neither}, {}};
+    }
+    const Point local = turned_back<20>(placed.rotation, point - placed.origin);
+    Q<50> best{detail::int64_min};
+    for (std::size_t face = 0; face < hull.count; ++face) {
+        best = max(best, ranked(dot(hull.normals[face], local - to<20>(hull.vertices[face])), face));
+    }
+    const std::size_t face = index_in(best);
+    const Length height = to<20>(best);
+    const Point from_start = local - to<20>(hull.vertices[face]);
+    const Point from_end = local - to<20>(hull.vertices[hull.next(face)]);
+    const Length past_start = along(left_of(hull.normals[face]), from_start);
+    const Length before_end = -along(left_of(hull.normals[face]), from_end);
+    const Length purchase = min(past_start, before_end);
+    if (purchase < Length{} && height > -axis_preference) {
+        const Polar<20> between = polar(past_start < Length{} ? from_start : from_end);
+        if (between.length > height + corner_preference) {
+            return {{turned<30>(placed.rotation, between.direction), between.length, Owner::neither}, {}};
+        }
+    }
+    return {{placed.normal(face), height, Owner::b}, purchase};
+}
+
+/// For hulls of which at least one is a circle.
+Manifold collide_round(const Placed& a, const Placed& b) {
+    const bool a_is_round = a.hull->count == 1;
+    const Point center = (a_is_round ? a : b).vertex(0);
+    auto [axis, purchase] = sight_point(a_is_round ? b : a, center);
+    const Length skin = to<20>(a.hull->radius);
+    const Point point = center - toward(axis.normal, a_is_round ? skin : axis.gap - skin);
+    axis.gap -= skin + to<20>(b.hull->radius);
+    if (!a_is_round) {
+        axis = {-axis.normal, axis.gap, axis.owner == Owner::b ? Owner::a : Owner::neither};
+    }
+    return {1, {point}, {axis.gap}, axis, purchase};
 }
 
 /// An axis for hulls that are too far apart for one frame to hold both.
@@ -310,8 +344,8 @@ std::optional<Separation> far_apart(const Placed& a, const Placed& b) {
     return Separation{apart.direction, apart.length - reaches, Owner::neither};
 }
 
-bool are_circles(const Placed& a, const Placed& b) {
-    return a.hull->count == 1 && b.hull->count == 1;
+bool has_circle(const Placed& a, const Placed& b) {
+    return a.hull->count == 1 || b.hull->count == 1;
 }
 
 }  // namespace
@@ -320,11 +354,11 @@ Separation separate(const Placed& a, const Placed& b) {
     if (b.hull->form == Form::plane) {
         return {b.normal(0), gap_along(a, b, b.normal(0)), Owner::b};
     }
-    if (are_circles(a, b)) {
-        return collide_circles(a, b).axis;
-    }
     if (const std::optional<Separation> apart = far_apart(a, b)) {
         return *apart;
+    }
+    if (has_circle(a, b)) {
+        return collide_round(a, b).axis;
     }
     Meeting meeting(a, b);
     meeting.find_axis(unlimited);
@@ -338,13 +372,14 @@ Length gap_along(const Placed& a, const Placed& b, Direction normal) {
 }
 
 Manifold collide(const Placed& a, const Placed& b, Length reach) {
-    if (b.hull->form == Form::plane || are_circles(a, b)) {
-        const Manifold result =
-            b.hull->form == Form::plane ? collide_with_plane(a, b) : collide_circles(a, b);
-        return result.axis.gap > reach ? Manifold{.axis = result.axis} : result;
-    }
-    if (const std::optional<Separation> apart = far_apart(a, b)) {
+    const bool plane = b.hull->form == Form::plane;
+    if (const std::optional<Separation> apart = plane ? std::nullopt : far_apart(a, b)) {
         return {.axis = *apart};
+    }
+    if (plane || has_circle(a, b)) {
+        Manifold result = plane ? collide_with_plane(a, b) : collide_round(a, b);
+        result.count = result.axis.gap > reach ? 0 : result.count;
+        return result;
     }
     Meeting meeting(a, b);
     meeting.find_axis(reach);

@@ -16,9 +16,15 @@ Speed rim_speed(Speed angular, const Inertia& inertia) {
     return to_mirrored<20>(scaled(to<28>(angular), inertia.rim));
 }
 
+/// A speed that is known to be within its limit, as a body keeps it.
+template <int Bits>
+Fixed stored(Q<Bits> speed) {
+    return Fixed::from_raw(wrap(to_mirrored<Fixed::fraction_bits>(speed)).raw);
+}
+
 /// What a tick's gain and damping change a speed by.
 Speed change_of(Speed speed, Speed gain, Ratio keep, Speed limit) {
-    const Speed gained = speed + bound(gain, top_speed * 2);
+    const Speed gained = speed + gain;
     return bound(keep == whole_ratio ? gained : to_mirrored<20>(gained * keep), limit) - speed;
 }
 
@@ -70,7 +76,7 @@ void predict(Engine& engine, std::uint32_t first) {
             bound(rim_speed(to<20>(body.motion.angular_velocity), cache.inertia), cache.fastest_spin);
         const Vector<20> push = cache.dynamic ? cache.gravity + body.push : Vector<20>{};
         const Speed twist = body.twist.raw != 0 && cache.inertia.agility.raw != 0
-                                ? rim_speed(body.twist, cache.inertia)
+                                ? bound(rim_speed(body.twist, cache.inertia), top_speed * 2)
                                 : Speed{};
         const Vector<20> change{change_of(linear.x, push.x, cache.linear_keep, top_speed),
                                 change_of(linear.y, push.y, cache.linear_keep, top_speed)};
@@ -119,8 +125,8 @@ bool move_bodies(Engine& engine) {
             cache.rotation = Rotation::from(motion.angle);
         }
         const Velocity& velocity = scratch.velocities[place];
-        motion.velocity = to_vec2(bound(velocity.linear(), top_speed));
-        motion.angular_velocity = to_fixed(bound(velocity.spin, cache.fastest_spin) * cache.inertia.per_rim);
+        motion.velocity = {stored(bound(velocity.x, top_speed)), stored(bound(velocity.y, top_speed))};
+        motion.angular_velocity = stored(bound(velocity.spin, cache.fastest_spin) * cache.inertia.per_rim);
         body.push = {};
         body.twist = {};
 

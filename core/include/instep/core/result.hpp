@@ -16,7 +16,8 @@ struct Error {
 template <class T>
 class [[nodiscard]] Result {
 public:
-    Result(T value) : value_(std::move(value)) {}
+    Result(const T& value) : value_(value) {}
+    Result(T&& value) : value_(std::move(value)) {}
     Result(Error error) : error_(std::move(error)) {}
 
     /// True if there is a value.
