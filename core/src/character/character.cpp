@@ -120,16 +120,20 @@ Status Character::move(World& world, Vec2 velocity, const MoveOptions& options) 
     } else {
         mover.fly(velocity, stood);
     }
+    Vec2 hover;
+    if (!def_.top_down && (mover.ground || !stood)) {
+        hover.y = mover.board_rising_ground(mover.ground ? velocity_of(world, *mover.ground).y : velocity.y);
+    }
 
     if (mover.ground) {
         velocity = {stood ? velocity.x : velocity.x - velocity_of(world, *mover.ground).x, 0};
-        foothold_ = world.body(mover.ground->body)->to_local(mover.position + foot);
+        foothold_ = world.body(mover.ground->body)->to_local(mover.position + foot - hover);
     } else if (stood) {
         velocity += velocity_of(world, *ground_);
     }
     if (mover.ground || stood) {
         const BodyId platform = (mover.ground ? mover.ground : ground_)->body;
-        mover.ride(next_stride(world, platform, mover.position + foot), platform);
+        mover.ride(next_stride(world, platform, mover.position + foot - hover) - hover, platform);
     }
     if (mover.ground) {
         weigh_on(world, *mover.ground, def_.mass);

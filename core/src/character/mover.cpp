@@ -1,6 +1,7 @@
 #include "character/mover.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace instep::physics::walking {
 namespace {
@@ -11,8 +12,6 @@ constexpr Fixed clearance = Fixed::from_raw(8);
 constexpr int most_slides = 8;
 /// A surface whose normal points down by more than this sine is a ceiling.
 constexpr Fixed overhang = 0.5_fx;
-/// Ground that rises toward a falling character is looked for this far below it, m.
-constexpr Fixed rising_reach = 2;
 
 CharacterContact contact_of(const CastHit& hit, Vec2 normal) {
     return {hit.shape, hit.body, hit.point, normal};
@@ -205,26 +204,35 @@ std::optional<Vec2> Mover::footing(const CastHit& hit) const {
     return std::nullopt;
 }
 
-// Whether sliding down a steep surface runs at once into one that faces it.
-bool Mover::wedged(const CastHit& hit) const {
+// Stands where a hit from above leaves it: on walkable ground, also at the foot of a steep slope, or in the
+// crack between two steep ones.
+bool Mover::land(const CastHit& hit) {
+    if (const std::optional<Vec2> normal = footing(hit)) {
+        stand_on(hit, *normal);
+        return true;
+    }
     if (def_->top_down || hit.normal.y <= 0) {
         return false;
     }
-    const Vec2 downhill = perpendicular(hit.normal) * (-sign(hit.normal.x) * def_->skin / 4);
+    const Vec2 downhill = perpendicular(hit.normal) * (sign(hit.normal.x) * def_->skin / -4);
     const std::optional<CastHit> other = sweep(hit.position + hit.normal * clearance, downhill);
-    return other && sign(other->normal.x) != sign(hit.normal.x);
+    if (other && walkable(other->normal)) {
+        stand_on(*other, other->normal);
+        return true;
+    }
+    if (other && sign(other->normal.x) != sign(hit.normal.x)) {
+        stop_at(hit);
+        ground = contact_of(hit, {0, 1});
+        return true;
+    }
+    return false;
 }
 
-bool Mover::settle(Fixed reach) {
+void Mover::settle() {
     ground.reset();
-    if (const std::optional<CastHit> hit = sweep(position, {0, -reach})) {
-        if (const std::optional<Vec2> normal = footing(*hit)) {
-            stand_on(*hit, *normal);
-        } else if (wedged(*hit)) {
-            stand_on(*hit, {0, 1});
-        }
+    if (const std::optional<CastHit> hit = sweep(position, {0, -max(def_->snap_distance, def_->skin)})) {
+        land(*hit);
     }
-    return ground.has_value();
 }
 
 // Up, forward and down again.
@@ -266,7 +274,8 @@ Fixed Mover::push(const CastHit& hit, Vec2 direction, Fixed speed) {
     const Wide present = dot(body.velocity_at(hit.point), direction);
     const Wide needed = (speed - present) * seeming;
     const Wide impulse = clamp(needed, Wide{}, def_->push_force / tick_rate_);
-    world_->apply_impulse(hit.body, direction * impulse, hit.point);
+    // As a force, or a body that friction should hold would slip a little in every tick.
+    world_->apply_force(hit.body, direction * (impulse * tick_rate_), hit.point);
     return impulse >= needed ? speed : max(present + impulse / seeming, Wide{}).to_fixed();
 }
 
@@ -294,63 +303,72 @@ void Mover::walk(Fixed distance, Vec2& velocity) {
         }
         break;
     }
-    settle(max(def_->snap_distance, def_->skin));
+    settle();
 }
 
-// The step will lift such ground through the character's feet, where a one-way platform would lose it.
-void Mover::meet_rising_ground(Vec2 velocity) {
-    const std::optional<CastHit> hit = sweep(position, {0, -rising_reach});
-    if (hit && walkable(hit->normal)) {
-        const Fixed rise = world_->body(hit->body)->velocity_at(hit->point).y;
-        if (rise > max(velocity.y, Fixed{}) && hit->distance < rise / tick_rate_) {
-            stand_on(*hit, hit->normal);
+Fixed Mover::board_rising_ground(Fixed own_rise) {
+    QueryFilter lifts = filter_;
+    lifts.static_bodies = false;
+    lifts.dynamic_bodies = false;
+    probe_.position = position;
+    const Vec2 below = within_range(position - Vec2{0, limits::max_speed / tick_rate_});
+    const Fixed to_come = ground ? own_rise : 0;
+    for (const CastHit& hit : *cast_shape_all(*world_, probe_, below, lifts)) {
+        const Fixed rise = world_->body(hit.body)->velocity_at(hit.point).y;
+        if (walkable(hit.normal) && !passes(hit.shape) && (!ground || ground->body != hit.body) &&
+            rise > max(own_rise, Fixed{}) && hit.distance < (rise - to_come) / tick_rate_) {
+            ground = contact_of(hit, hit.normal);
+            return hit.distance.to_fixed() - clearance;
         }
     }
+    return 0;
+}
+
+Vec2 Mover::deflect(const CastHit& hit, Vec2 way, Vec2& velocity) {
+    const Vec2 normal = hit.normal;
+    if (walkable(normal)) {
+        return along_surface(way, normal);
+    }
+    note(hit);
+    const Fixed yielded = push(hit, -normal, max(-dot(velocity, normal), Wide{}).to_fixed());
+    if (def_->top_down || normal.y <= 0) {
+        velocity = along_surface(velocity, normal) - normal * yielded;
+        return along_surface(way, normal);
+    }
+    // The fall goes on: g t along a slope of angle a leaves the g t sin(a) of a frictionless slide.
+    velocity.x = sign(velocity.x) == sign(normal.x) ? velocity.x : -normal.x * yielded;
+    return along_steep(way, normal);
 }
 
 void Mover::fly(Vec2& velocity, bool carried) {
     const Vec2 wanted = velocity;
-    const auto stays = [&](const CastHit& hit) {
+    // A kinematic body that draws away is met only if the character catches up within the tick.
+    const auto met = [&](const CastHit& hit) {
         const BodyState body = *world_->body(hit.body);
         const Wide retreat = -dot(body.velocity_at(hit.point), hit.normal);
         return carried || body.type != BodyType::kinematic_body || retreat <= 0 ||
-               retreat < -dot(wanted, hit.normal);
+               retreat < -dot(wanted, hit.normal) * (1 - hit.fraction);
     };
     ground.reset();
     Vec2 way = velocity / tick_rate_;
-    for (int pass = 0; pass < most_slides && dot(way, wanted) > 0; ++pass) {
-        const std::optional<CastHit> hit = sweep(position, way, stays);
+    Vec2 last_normal;
+    for (int pass = 0; pass < most_slides; ++pass) {
+        const std::optional<CastHit> hit = sweep(position, way, met);
         if (!hit) {
             position = within_range(position + way);
-            break;
+            return;
         }
         way = rest_of(way, *hit);
-        const Vec2 normal = hit->normal;
-        std::optional<Vec2> floor = wanted.y <= 0 ? footing(*hit) : std::nullopt;
-        floor = !floor && wanted.y <= 0 && wedged(*hit) ? Vec2{0, 1} : floor;
-        stop_at(*hit);
-        if (floor) {
-            ground = contact_of(*hit, *floor);
+        if (wanted.y <= 0 && land(*hit)) {
             walk(way.x, velocity);
             return;
         }
-        if (walkable(normal)) {
-            way = along_surface(way, normal);
-            continue;
-        }
-        note(*hit);
-        const Fixed yielded = push(*hit, -normal, max(-dot(velocity, normal), Wide{}).to_fixed());
-        if (def_->top_down || normal.y <= 0) {
-            way = along_surface(way, normal);
-            velocity = along_surface(velocity, normal) - normal * yielded;
-        } else {
-            // Falling at g t along a slope of angle a covers the g t sin(a) of a frictionless slide.
-            way = along_steep(way, normal);
-            velocity.x = sign(velocity.x) == sign(normal.x) ? velocity.x : -normal.x * yielded;
-        }
-    }
-    if (!def_->top_down && !carried) {
-        meet_rising_ground(velocity);
+        stop_at(*hit);
+        way = deflect(*hit, way, velocity);
+        // Turned back into the surface before, it is in a corner.
+        if (dot(way, std::exchange(last_normal, hit->normal)) < -clearance) {
+velocity = {0, def_->top_down ? 0 : min(velocity.y, Fixed{})};
+return; }
     }
 }
 

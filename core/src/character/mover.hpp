@@ -33,6 +33,10 @@ public:
     /// Goes through the air, and on along the ground if it lands. `carried` is whether the velocity is
     /// relative to moving ground.
     void fly(Vec2& velocity, bool carried);
+    /// Takes as its ground a kinematic body that the next step will lift through its feet, where a one-way
+    /// platform would lose it. `own_rise` is its own or its ground's speed up. Returns its height above the
+    /// body.
+    Fixed board_rising_ground(Fixed own_rise);
     /// Whether a one-way shape would hold it if it were not dropping.
     [[nodiscard]] bool touches_one_way() const;
 
@@ -59,10 +63,10 @@ private:
 
     [[nodiscard]] bool walkable(Vec2 normal) const;
     [[nodiscard]] std::optional<Vec2> footing(const CastHit& hit) const;
-    [[nodiscard]] bool wedged(const CastHit& hit) const;
-    bool settle(Fixed reach);
+    bool land(const CastHit& hit);
+    void settle();
     bool climb(Fixed distance);
-    void meet_rising_ground(Vec2 velocity);
+    Vec2 deflect(const CastHit& hit, Vec2 way, Vec2& velocity);
     Fixed push(const CastHit& hit, Vec2 direction, Fixed speed);
 
     World* world_;

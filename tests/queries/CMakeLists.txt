@@ -1,0 +1,2 @@
+find_package(Threads REQUIRED)
+instep_tests(queries instep::core Threads::Threads)
