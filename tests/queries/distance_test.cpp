@@ -12,11 +12,11 @@ void check_proximity(const Proximity& near, const Figure& shape, const Figure& o
     CHECK(std::abs(to_double(near.distance) - expected) < tolerance);
     CHECK(size_of(normal) == Approx(1).margin(1e-4));
     if (max(abs(near.point.x), abs(near.point.y)) == Fixed::max()) {
-// Only a plane goes on beyond the range, where its nearest point saturates.
-CHECK(shape.plane);
-return;
-}
-CHECK(std::abs(gap(shape, point_of(near.point))) < tolerance);
+        // Only a plane goes on beyond the range, where its nearest point saturates.
+        CHECK(shape.plane);
+        return;
+    }
+    CHECK(std::abs(gap(shape, point_of(near.point))) < tolerance);
     CHECK(std::abs(gap(other, point_of(near.other_point))) < 2 * tolerance);
     const Point across = point_of(near.other_point) - point_of(near.point);
     CHECK(size_of(across - normal * expected) < tolerance + 2e-5 * std::abs(expected));

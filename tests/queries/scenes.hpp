@@ -74,8 +74,10 @@ struct Scale {
     Fixed size;
 };
 
-inline const std::vector<Scale> scales{
-    {{0, 0}, 12, 1}, {{29000, -29000}, 12, 1}, {{-29900, 29900}, 0.3_fx, 0.03_fx}, {{15000, -9000}, 9000, 1000}};
+inline const std::vector<Scale> scales{{{0, 0}, 12, 1},
+                                       {{29000, -29000}, 12, 1},
+                                       {{-29900, 29900}, 0.3_fx, 0.03_fx},
+                                       {{15000, -9000}, 9000, 1000}};
 
 inline Probe any_probe(Random& random, const Scale& scale) {
     // Half of the probes are upright, so that sides are often parallel.

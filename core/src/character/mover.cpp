@@ -367,8 +367,9 @@ void Mover::fly(Vec2& velocity, bool carried) {
         way = deflect(*hit, way, velocity);
         // Turned back into the surface before, it is in a corner.
         if (dot(way, std::exchange(last_normal, hit->normal)) < -clearance) {
-velocity = {0, def_->top_down ? 0 : min(velocity.y, Fixed{})};
-return; }
+            velocity = {0, def_->top_down ? 0 : min(velocity.y, Fixed{})};
+            return;
+        }
     }
 }
 

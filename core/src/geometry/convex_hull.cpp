@@ -44,8 +44,10 @@ bool in_one_line(std::span<const Vec2> points) {
 std::vector<Vec2> simplify_corners(std::vector<Vec2> corners) {
     // The walk must begin at a real corner, which the point farthest from another one is.
     const Vec2 any = corners.front();
-    std::ranges::rotate(corners, std::ranges::max_element(
-                                     corners, {}, [&](Vec2 corner) { return length_squared(corner - any); }));
+    const auto nearer = [&](Vec2 one, Vec2 other) {
+        return length_squared(one - any) < length_squared(other - any);
+    };
+    std::rotate(corners.begin(), std::max_element(corners.begin(), corners.end(), nearer), corners.end());
     corners.push_back(corners.front());
     std::vector<Vec2> kept{corners.front()};
     for (std::size_t i = 1, last = 0; i + 1 < corners.size(); ++i) {
@@ -55,7 +57,7 @@ std::vector<Vec2> simplify_corners(std::vector<Vec2> corners) {
             last = i;
         }
     }
-    std::ranges::rotate(kept, std::ranges::min_element(kept, left_then_low));
+    std::rotate(kept.begin(), std::min_element(kept.begin(), kept.end(), left_then_low), kept.end());
     return kept;
 }
 
