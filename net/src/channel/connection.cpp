@@ -39,7 +39,7 @@ Connection::Connection(Transport& transport, ConnectionId id, const Seal& seal, 
     : transport_(&transport),
       id_(id),
       address_(transport.address(id)),
-      packet_limit_(std::clamp(transport.packet_limit(id), min_packet_bytes, max_packet_bytes)),
+
       seal_(seal),
       heard_at_(now),
       sent_at_(now - probe_interval) {}
@@ -134,7 +134,6 @@ bool Connection::is_large(Lane lane) {
 }
 
 bool Connection::is_due(Time now, Cadence cadence, bool news) {
-    transfer_out_.feed(end(Lane::side).out);
     const Time waited = now - sent_at_;
     if (silence(now) > outage_silence) {
         return waited >= probe_interval;
@@ -227,15 +226,18 @@ bool Connection::emit(Time now, ByteView note, bool regular) {
 
 void Connection::send_packet(Time now, ByteView note) {
     sent_at_ = now;
+    packet_limit_ = std::clamp(transport_->packet_limit(id_), min_packet_bytes, max_packet_bytes);
     emit(now, note, true);
 }
 
 void Connection::send_backlog(Time now) {
+    transfer_out_.feed(end(Lane::side).out);
     const double rate = meter_.transfer_rate();
     transfer_budget_.set_limits(rate, std::max(rate / 40, 4.0 * max_packet_bytes));
     while ((is_large(Lane::main) || is_large(Lane::side)) && silence(now) <= outage_silence) {
-        if (transfer_budget_.available(now) <= 0) {
-            meter_.on_rate_limited();
+        const bool limited = transfer_budget_.available(now) <= 0;
+        meter_.on_transfer(limited);
+        if (limited) {
             return;
         }
         transfer_out_.feed(end(Lane::side).out);

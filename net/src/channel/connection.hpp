@@ -68,6 +68,7 @@ public:
 
     /// Bytes in the lanes that are not yet acknowledged.
     [[nodiscard]] std::size_t backlog() const { return ends_[0].out.backlog() + ends_[1].out.backlog(); }
+    [[nodiscard]] bool is_transferring() const { return !transfer_out_.empty(); }
     /// True if the other end has everything.
     [[nodiscard]] bool is_drained() const { return backlog() == 0 && transfer_out_.empty(); }
 
@@ -97,7 +98,7 @@ private:
     Transport* transport_;
     ConnectionId id_;
     std::string address_;
-    std::size_t packet_limit_;
+    std::size_t packet_limit_ = min_packet_bytes;
     Seal seal_;
     std::array<LaneEnd, 2> ends_;
     TransferSender transfer_out_;

@@ -46,19 +46,20 @@ void LinkMeter::adapt_transfer_rate(Time sample, Time now) {
     constexpr double fastest = 4'000'000;
     constexpr Time tolerated_queue = 20ms;
     round_minimum_ = std::min(round_minimum_, sample);
-    if (now - round_start_ < std::max<Time>(round_trip_, 50ms)) {
+    idle_round_trip_ = std::min(idle_round_trip_, sample);
+    if (now - round_start_ < std::max<Time>(idle_round_trip_, 50ms)) {
         return;
     }
-    if (!limited_ && idle_round_trip_ != Time::max()) {
+    const Time queue = round_minimum_ - idle_round_trip_ - idle_jitter_ - 2ms;
+    if (!transferring_) {
         idle_round_trip_ += (round_minimum_ - idle_round_trip_) / 8;
+        idle_jitter_ = jitter_;
+    } else if (queue > tolerated_queue || loss_ > 0.45) {
+        transfer_rate_ = std::max(transfer_rate_ * 0.8, slowest);
+    } else if (limited_ && queue <= 0ms) {
+        transfer_rate_ = std::min(transfer_rate_ * 1.08, fastest);
     }
-    idle_round_trip_ = std::min(idle_round_trip_, round_minimum_);
-    if (limited_) {
-        const bool congested =
-            round_minimum_ > idle_round_trip_ + tolerated_queue + 2 * jitter_ || loss_ > 0.45;
-        transfer_rate_ = std::clamp(transfer_rate_ * (congested ? 0.7 : 1.15), slowest, fastest);
-    }
-    limited_ = false;
+    transferring_ = limited_ = false;
     round_minimum_ = Time::max();
     round_start_ = now;
 }

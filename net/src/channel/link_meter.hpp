@@ -16,8 +16,11 @@ public:
     /// The other end answered the packet with these low 16 bits after holding it for `held`.
     void on_echo(std::uint16_t low_bits, Time held, Time now);
 
-    /// Large data was waiting for the transfer rate.
-    void on_rate_limited() { limited_ = true; }
+    /// Large data is on its way. It is `limited` if it waits for the transfer rate.
+    void on_transfer(bool limited) {
+        transferring_ = true;
+        limited_ = limited_ || limited;
+    }
 
     [[nodiscard]] bool has_round_trip() const { return samples_ > 0; }
     [[nodiscard]] Time round_trip() const { return round_trip_; }
@@ -42,7 +45,9 @@ private:
     double loss_ = 0;
 
     double transfer_rate_ = 160'000;
+    bool transferring_ = false;
     bool limited_ = false;
+    Time idle_jitter_ = 5ms;
     Time idle_round_trip_ = Time::max();
     Time round_minimum_ = Time::max();
     Time round_start_{};

@@ -144,7 +144,8 @@ void Client::keep_connected() {
         return;
     }
     if (welcomed_) {
-        if (!hung_up_on_ && connection_->silence(now()) <= timeout) {
+        if (!hung_up_on_ && connection_->silence(now()) <= timeout &&
+            connection_->backlog() <= max_backlog_bytes) {
             return;
         }
         hang_up();

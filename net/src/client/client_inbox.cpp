@@ -95,12 +95,9 @@ Status Client::handle(const Welcome& welcome) {
     if (welcome.id == host_peer || welcome.peers.size() > max_peers || !lists(welcome.id)) {
         return Error{"the welcome does not list this peer"};
     }
-    if (match_ && (welcome.rules.settings != peer().rules.settings ||
-                   welcome.rules.rollback != peer().rules.rollback)) {
-        // Another host has taken the address, so the old match is over.
-        if (Playback* playing = match_->playback()) {
-            playing->abandon();
-        }
+    // With other settings, another host has taken the address.
+    if (match_ && (!welcome.begins || welcome.rules.settings != peer().rules.settings)) {
+        match_->give_up();
         match_.reset();
     }
     recognised_ = admitted_ && ticket_ == welcome.ticket;

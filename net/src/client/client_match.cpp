@@ -107,6 +107,11 @@ void ClientMatch::confirm_through(std::uint32_t tick) {
             expected_->record = *record;
         } else if (expected_ && record->is_tick && expected_->record) {
             expected_->since.push_back(*record);
+            // By now the host has given up on this peer, so the state will not come.
+            if (static_cast<double>(expected_->since.size()) >
+                seconds(max_loading_time) * ticks_per_second(peer_->rules.settings, max_speed)) {
+                expected_.reset();
+            }
         }
         feed_.pop();
     }

@@ -23,7 +23,8 @@ void answer_query(const HashQuery& query, const Timeline& timeline, Connection& 
     if (const TickHash* own = timeline.hash(answer.tick)) {
         answer.hash = own->state;
     }
-    if (query.state_limit != 0) {
+    // One state at a time, so that no run of queries can pile them up.
+    if (query.state_limit != 0 && !connection.is_transferring()) {
         const std::uint32_t kept = std::clamp(answer.tick, timeline.oldest(), timeline.confirmed());
         CapturedState state = capture_state(timeline.state(kept), kept);
         answer.has_state = state.snapshot.size() + state.description.size() <= query.state_limit;

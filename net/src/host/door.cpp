@@ -5,13 +5,15 @@ namespace instep::net {
 std::optional<Applicant> Door::receive(const Arrival& arrival, Time now) {
     const ConnectionId id = arrival.connection;
     auto found = strangers_.find(id);
-    if (arrival.closed || (found == strangers_.end() && strangers_.size() >= max_handshakes)) {
+    std::string address = found == strangers_.end() ? transport_->address(id) : std::string();
+    address.resize(std::min(address.size(), address.rfind(':')));
+    if (arrival.closed || (found == strangers_.end() && !has_room(address))) {
         transport_->close(id);
         strangers_.erase(id);
         return std::nullopt;
     }
     if (found == strangers_.end()) {
-        found = strangers_.emplace(id, Stranger{.since = now}).first;
+        found = strangers_.emplace(id, Stranger{.address = std::move(address), .since = now}).first;
     }
     Stranger& stranger = found->second;
     if (!Seal::is_sealed(arrival.bytes)) {
@@ -30,12 +32,17 @@ std::optional<Applicant> Door::receive(const Arrival& arrival, Time now) {
     return applicant;
 }
 
+bool Door::has_room(const std::string& address) const {
+    const auto is_neighbour = [&](const auto& entry) { return entry.second.address == address; };
+    return strangers_.size() < max_handshakes &&
+           std::count_if(strangers_.begin(), strangers_.end(), is_neighbour) <
+               std::ptrdiff_t{max_handshakes_per_address};
+}
+
 // An attempt costs a key exchange and tries one password. One that is over the rate gets no answer yet, and
 // since a client repeats its hello, it merely waits its turn.
-bool Door::may_attempt(ConnectionId id, Time now) {
+bool Door::may_attempt(const std::string& address, Time now) {
     constexpr std::size_t max_addresses = 4096;
-    std::string address = transport_->address(id);
-    address.resize(std::min(address.size(), address.rfind(':')));
     if (attempts_.size() >= max_addresses && !attempts_.contains(address)) {
         return false;
     }
@@ -56,7 +63,7 @@ void Door::on_handshake(ConnectionId id, Stranger& stranger, const HandshakePack
     if (packet.version != protocol_version) {
         transport_->send(id, encode_handshake({.body = Rejection{CloseReason::version}}));
     } else if (const auto* hello = std::get_if<Hello>(&packet.body)) {
-        if (stranger.answer.empty() && may_attempt(id, now)) {
+        if (stranger.answer.empty() && may_attempt(stranger.address, now)) {
             greet(id, stranger, *hello, now);
         }
         if (!stranger.answer.empty()) {

@@ -32,6 +32,8 @@ private:
     static constexpr int max_unopened = 8;
 
     struct Stranger {
+        /// Without its port.
+        std::string address;
         Time since;
         /// What a repeated hello is answered with.
         Bytes answer;
@@ -47,7 +49,8 @@ private:
     void on_handshake(ConnectionId id, Stranger& stranger, const HandshakePacket& packet, Time now);
     void greet(ConnectionId id, Stranger& stranger, const Hello& hello, Time now);
     std::optional<Applicant> on_sealed(Stranger& stranger, ByteView packet, Time now);
-    bool may_attempt(ConnectionId id, Time now);
+    [[nodiscard]] bool has_room(const std::string& address) const;
+    bool may_attempt(const std::string& address, Time now);
 
     Transport* transport_;
     Farewells* farewells_;

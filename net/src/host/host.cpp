@@ -135,6 +135,7 @@ void Host::admit(Applicant applicant) {
     for (const PeerInfo& info : peer().peers) {
         welcome.peers.push_back(to_update(info));
     }
+    welcome.begins = match_ && match_->can_enter(applicant.request.resume);
     send(*member.connection, welcome);
     for (const SeatInfo& seat : member.info.seats) {
         if (!returning) {
@@ -143,7 +144,7 @@ void Host::admit(Applicant applicant) {
             send(*member.connection, SetDelay{static_cast<std::uint8_t>(seat.seat), delay->second});
         }
     }
-    if (match_) {
+    if (welcome.begins) {
         match_->enter(member, returning ? Sequencer::Entrance::returning : Sequencer::Entrance::late,
                       applicant.request.resume, now());
     }

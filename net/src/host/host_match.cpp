@@ -48,12 +48,13 @@ void HostMatch::give_snapshot(Member& member, Time now) {
     member.watch.loading_since = now;
 }
 
+bool HostMatch::can_resume(const std::optional<ResumePoint>& resume) const {
+    return resume && resume->match == id_ && log_.reaches(resume->records);
+}
+
 void HostMatch::enter(Member& member, Sequencer::Entrance entrance, const std::optional<ResumePoint>& resume,
                       Time now) {
-    const bool resumed = resume && resume->match == id_ && log_.reaches(resume->records);
-    if (ended() && !resumed) {
-        return;
-    }
+    const bool resumed = can_resume(resume);
     Watch& watch = member.watch;
     const bool returning = entrance == Sequencer::Entrance::returning;
     watch = {.epoch = static_cast<std::uint8_t>(watch.epoch + 1),

@@ -29,6 +29,10 @@ public:
     [[nodiscard]] double position() const { return clock_.position(); }
     [[nodiscard]] SeatSet waiting_for() const { return waiting_for_; }
 
+    /// False if the match is over, unless a client can be sent the rest of it.
+    [[nodiscard]] bool can_enter(const std::optional<ResumePoint>& resume) const {
+        return !ended() || can_resume(resume);
+    }
     /// Gives a member its seats and, if it is a client, the stream: from `resume` if possible, else from a
     /// snapshot.
     void enter(Member& member, Sequencer::Entrance entrance, const std::optional<ResumePoint>& resume,
@@ -54,6 +58,7 @@ public:
     bool take_news() { return std::exchange(news_, false); }
 
 private:
+    [[nodiscard]] bool can_resume(const std::optional<ResumePoint>& resume) const;
     void publish(const Record& record);
     void notify(StreamEvent::Kind kind, std::uint8_t seat, std::uint32_t value);
     void give_snapshot(Member& member, Time now);

@@ -7,8 +7,9 @@
 namespace instep::net {
 
 LinkTicks link_in_ticks(Time round_trip, Time jitter, double loss, double ticks_per_second) {
-    // One repeat covers a single loss; each further tenth of the packets lost asks for another.
-    const double repeats = 1 + std::min(loss, 0.3) * 10;
+    // One repeat covers a single loss, and a quarter tick the error of the clock. Each tenth of the packets
+    // lost asks for another repeat.
+    const double repeats = 1.25 + std::min(loss, 0.3) * 10;
     return {.round_trip = seconds(round_trip) * ticks_per_second,
             .margin = 2 * seconds(jitter) * ticks_per_second + repeats};
 }
@@ -36,7 +37,7 @@ std::uint32_t DelayFollower::follow(double needed, Time now) {
     } else if (wanted > delay_ && now - last_change_ >= 100ms) {
         ++delay_;
         last_change_ = now;
-    } else if (now - last_needed_ >= 2s && now - last_change_ >= 250ms) {
+    } else if (now - last_needed_ >= 2s && now - last_change_ >= 600ms) {
         --delay_;
         last_change_ = now;
     }

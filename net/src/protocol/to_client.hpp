@@ -63,12 +63,15 @@ struct Welcome {
     Token ticket{};
     HouseRules rules;
     std::vector<PeerUpdate> peers;
+    /// A `Begin` follows. Otherwise any match that the client was in is over.
+    bool begins = false;
 
     static void fields(auto& self, auto& f) {
         f("id", self.id);
         f("ticket", self.ticket);
         f("rules", self.rules);
         f("peers", self.peers);
+        f("begins", self.begins);
     }
 };
 

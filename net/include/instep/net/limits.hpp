@@ -45,15 +45,17 @@ inline constexpr std::size_t command_overhead_bytes = 64;
 
 /// The most bytes in a message.
 inline constexpr std::size_t max_message_bytes = 1024;
-/// Messages and other requests (ready, profile, pause) that a peer may make in a second, and at once.
+/// Messages and other requests (ready, profile, pause) that a client may make in a second, and at once.
 inline constexpr std::uint32_t max_messages_per_second = 10;
 inline constexpr std::uint32_t max_message_burst = 30;
 
 /// Connection attempts from one address that a host answers in a second, and at once.
 inline constexpr std::uint32_t max_attempts_per_second = 8;
 inline constexpr std::uint32_t max_attempt_burst = 32;
-/// The most connections that a host has not yet admitted or refused, and how long each may take.
+/// The most connections that a host has not yet admitted or refused, in all and from one address, and how
+/// long each may take.
 inline constexpr std::size_t max_handshakes = 256;
+inline constexpr std::size_t max_handshakes_per_address = 80;
 inline constexpr std::chrono::seconds max_handshake_time{8};
 /// The longest that a peer may take to receive and load a snapshot.
 inline constexpr std::chrono::seconds max_loading_time{120};

@@ -40,25 +40,28 @@ public:
     using Effect = EffectOf<Game>;
 
     /// Hosts matches on a transport from `enet_listen` or `SimulatedNetwork::host`.
-    [[nodiscard]] static Result<Session> host(std::unique_ptr<Transport> transport, HostOptions options = {},
+    [[nodiscard]] static Result<Session> host(std::unique_ptr<Transport> transport,
+                                              const HostOptions& options = {},
                                               SessionSetup<Game> setup = {}) {
         return wrap(SessionBase::host(std::move(transport),
-                                      make_simulation(std::move(setup.game), setup.game_options),
-                                      std::move(options), encode(setup.profiles)),
+                                      make_simulation(std::move(setup.game), setup.game_options), options,
+                                      encode(setup.profiles)),
                     setup.game_options);
     }
 
     /// Plays with no network. Unless the options say otherwise, the match starts with the local players.
-    [[nodiscard]] static Result<Session> offline(HostOptions options = {}, SessionSetup<Game> setup = {}) {
-        return host(nullptr, std::move(options), std::move(setup));
+    [[nodiscard]] static Result<Session> offline(const HostOptions& options = {},
+                                                 SessionSetup<Game> setup = {}) {
+        return host(nullptr, options, std::move(setup));
     }
 
     /// Begins to join, on a transport from `enet_connect` or `SimulatedNetwork::client`.
-    [[nodiscard]] static Result<Session> join(std::unique_ptr<Transport> transport, JoinOptions options = {},
+    [[nodiscard]] static Result<Session> join(std::unique_ptr<Transport> transport,
+                                              const JoinOptions& options = {},
                                               SessionSetup<Game> setup = {}) {
         return wrap(SessionBase::join(std::move(transport),
-                                      make_simulation(std::move(setup.game), setup.game_options),
-                                      std::move(options), encode(setup.profiles)),
+                                      make_simulation(std::move(setup.game), setup.game_options), options,
+                                      encode(setup.profiles)),
                     setup.game_options);
     }
 

@@ -47,7 +47,7 @@ public:
     /// A moved-from session may only be assigned to or destroyed.
     SessionBase(SessionBase&& other) noexcept;
     SessionBase& operator=(SessionBase&& other) noexcept;
-    /// Destroying a session that is not closed looks like a crash to the others.
+    /// Destroying a session that is not closed counts, for the others, as a lost connection.
     ~SessionBase();
 
     /// Receives, ticks and sends. Call it every frame, in every phase, with the time on a monotonic clock.

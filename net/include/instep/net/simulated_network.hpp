@@ -57,7 +57,7 @@ public:
     /// Adds a link to the host and returns its number.
     std::size_t add_link(const LinkOptions& options = {});
 
-    /// The client's end of a link, for `Session::join`. Destroying it says nothing to the host, like a crash.
+    /// The client's end of a link, for `Session::join`. For a crash, `cut` the link and destroy the session.
     [[nodiscard]] std::unique_ptr<Transport> client(std::size_t link);
 
     /// Changes a link from now on.

@@ -60,7 +60,7 @@ public:
     /// The other end as "ADDRESS:PORT", for messages. Connection attempts are limited per ADDRESS.
     [[nodiscard]] virtual std::string address(ConnectionId connection) const = 0;
 
-    /// The largest packet for this connection, from `min_packet_bytes` to `max_packet_bytes`.
+    /// The largest packet for this connection, from `min_packet_bytes` to `max_packet_bytes`. It may change.
     [[nodiscard]] virtual std::size_t packet_limit(ConnectionId /*connection*/) const {
         return max_packet_bytes;
     }
