@@ -1,0 +1,89 @@
+#pragma once
+
+#include <algorithm>
+
+#include "net/relay.hpp"
+
+namespace instep::test {
+
+/// Sets the bytes from `position` on, growing or cutting the target as `mode` says.
+inline void splice(Bytes& target, std::size_t position, unsigned mode, const Bytes& bytes) {
+    position %= target.size() + 1;
+    const auto place = target.begin() + static_cast<std::ptrdiff_t>(position);
+    if (mode == 0) {
+        std::copy_n(bytes.begin(), std::min(bytes.size(), target.size() - position), place);
+    } else if (mode == 1) {
+        target.insert(place, bytes.begin(), bytes.end());
+    } else {
+        target.resize(mode == 2 ? position : 0);
+        target.insert(target.end(), bytes.begin(), bytes.end());
+    }
+}
+
+/// Does one step of a script: a byte that says what and in which direction, a position, a length, and the
+/// bytes.
+inline void tamper(Stage& stage, Reader& script) {
+    const unsigned what = script.word<std::uint8_t>();
+    const std::size_t position = script.word<std::uint8_t>();
+    const std::size_t length = script.word<std::uint8_t>();
+    const ByteView view = script.raw(std::min(length, script.remaining()));
+    const Bytes bytes(view.begin(), view.end());
+    RelayEnd& end = (what & 1U) != 0 ? stage.to_client : stage.to_host;
+    const unsigned mode = what >> 1U & 3U;
+    const auto edit = [=](Bytes& target) { splice(target, position, mode, bytes); };
+    const unsigned layer = (what >> 3U) % 6;
+    if (layer == 0) {
+        end.transport.edit = edit;
+    } else if (layer == 1) {
+        end.edit_note = edit;
+    } else if (layer == 2) {
+        end.transport.send(end.id, bytes);
+    } else if (layer == 3 && end.connection) {
+        end.connection->send(mode < 2 ? net::Lane::main : net::Lane::side,
+                             mode % 2 == 0 ? net::FrameKind::message : net::FrameKind::entry, bytes);
+    } else {
+        end.edit_frame = edit;
+    }
+}
+
+/// Plays a session that uses every message, while `input` tampers with one client's traffic behind the seal.
+/// Returns false if that did the other client any harm.
+inline bool survives_tampering(ByteView input) {
+    Reader script(input);
+    const unsigned variant = script.word<std::uint8_t>();
+    const HostOptions options{.match = {.seats = 3, .last_tick = 30},
+                              .rollback = (variant & 1U) != 0 ? 4U : 0U,
+                              .repeat_late_inputs = (variant & 2U) != 0,
+                              .players_may_pause = true,
+                              .timeout = min_timeout};
+    const auto glitch = [](Tally& game, std::uint32_t tick) { game.glitch += tick == 6 ? 1 : 0; };
+    Stage stage(options, {.game_options = {.after_tick = glitch}});
+    std::size_t wait = script.word<std::uint8_t>();
+    for (int frame = 0; frame < 128; ++frame) {
+        for (; wait == 0 && script.remaining() != 0; wait = script.word<std::uint8_t>() % 32) {
+            tamper(stage, script);
+        }
+        wait -= std::min<std::size_t>(wait, 1);
+        const int seat = stage.relayed.local_seats().empty() ? 0 : stage.relayed.local_seats().front();
+        if (frame % 8 == 0) {
+            stage.relayed.submit(seat, {1, {2, 3}});
+            stage.relayed.send_message("hello");
+            stage.relayed.set_ready(frame % 16 == 0);
+            stage.relayed.set_profile(seat, {"name"});
+            stage.host.send_message("welcome");
+            stage.host.set_input_delay(seat, 3);
+            static_cast<void>(frame == 32 ? stage.relayed.pause() : stage.host.resume());
+            static_cast<void>(frame > 64 ? stage.host.start() : stage.host.set_speed(110));
+        }
+        if (frame == 112) {
+            stage.relayed.close();
+        }
+        stage.run(1);
+    }
+    const bool desynced =
+        std::any_of(stage.honest_events.begin(), stage.honest_events.end(),
+                    [](const SessionEvent& event) { return event.kind == SessionEvent::Kind::desync; });
+    return !desynced && !stage.host.close_reason() && !stage.honest.close_reason();
+}
+
+}  // namespace instep::test

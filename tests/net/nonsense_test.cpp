@@ -1,0 +1,260 @@
+// What no sound peer would send. The sender is dropped with a reason, and the match goes on.
+
+#include "net/fuzzing.hpp"
+#include "party.hpp"
+#include "support/catch.hpp"
+
+namespace instep::test {
+namespace {
+
+using net::FrameKind;
+using net::Lane;
+
+struct Offence {
+    const char* reason;
+    std::function<void(Stage&)> commit;
+};
+
+SessionEvent first_of(const std::vector<SessionEvent>& events, Kind kind) {
+    const auto found = std::find_if(events.begin(), events.end(),
+                                    [&](const SessionEvent& event) { return event.kind == kind; });
+    return found != events.end() ? *found : SessionEvent{.text = "none"};
+}
+
+void repeat_frame(RelayEnd& end, int count, Lane lane, FrameKind kind, const Bytes& bytes) {
+    for (int i = 0; i < count; ++i) {
+        end.connection->send(lane, kind, bytes);
+    }
+}
+
+std::vector<Offence> offences_of_a_client() {
+    const Bytes command = to_bytes(Tally::Command{});
+    const Bytes large = to_bytes(Tally::Command{.units = std::vector<std::uint16_t>(30'000)});
+    return {
+        {"a message is malformed",
+         [](Stage& stage) { repeat_frame(stage.to_host, 1, Lane::main, FrameKind::message, {99}); }},
+        {"the tick of an input",
+         [](Stage& stage) { repeat_frame(stage.to_host, 600, Lane::main, FrameKind::entry, {0}); }},
+        {"not one input for each",
+         [](Stage& stage) {
+             repeat_frame(stage.to_host, 1, Lane::main, FrameKind::entry, {0, 0});
+         }},
+        {"speaks for its player 1",
+         [=](Stage& stage) {
+             stage.to_host.inject(net::CommandOrder{stage.begin.match, 1, 0, command});
+         }},
+        {"the tick of a command",
+         [=](Stage& stage) {
+             stage.to_host.inject(net::CommandOrder{stage.begin.match, 0, 9999, command});
+         }},
+        {"serial",
+         [](Stage& stage) {
+             stage.to_host.inject(net::CommandOrder{stage.begin.match, 0, 0, {1}});
+         }},
+        {"budget",
+         [=](Stage& stage) {
+             repeat_frame(stage.to_host, 5, Lane::side, FrameKind::message,
+                          net::encode(net::CommandOrder{stage.begin.match, 0, 400, large}));
+         }},
+        {"messages a second",
+         [](Stage& stage) {
+             repeat_frame(stage.to_host, 400, Lane::side, FrameKind::message, net::encode(net::Say{}));
+         }},
+        {"the message is 2000 bytes",
+         [](Stage& stage) {
+             stage.to_host.inject(net::Say{{}, Bytes(2000)});
+         }},
+        {"may not pause", [](Stage& stage) { stage.to_host.inject(net::SetPaused{true}); }},
+        {"join twice", [](Stage& stage) { stage.to_host.inject(net::JoinRequest{}); }},
+        {"inputs twice",
+         [](Stage& stage) {
+             stage.to_host.inject(net::InputsFrom{stage.begin.match, 1});
+         }},
+        {"frame is too long",
+         [](Stage& stage) {
+             repeat_frame(stage.to_host, 1, Lane::side, FrameKind::message, Bytes(100'000));
+         }},
+        {"not asked for",
+         [](Stage& stage) { stage.to_host.connection->transfer(net::share(net::OddState{})); }},
+        {"has confirmed",
+         [](Stage& stage) {
+             stage.to_host.edit_note = [&](Bytes& note) {
+                 net::encode_note(net::ClientNote{stage.begin.epoch, 5000}, note);
+             };
+         }},
+        {"never sent",
+         [](Stage& stage) {
+             stage.to_host.transport.edit = [](Bytes& payload) { payload = {1, 0xFF, 0xFF, 0x7F}; };
+         }},
+    };
+}
+
+std::vector<Offence> offences_of_a_host() {
+    return {
+        {"a message is malformed",
+         [](Stage& stage) { repeat_frame(stage.to_client, 1, Lane::main, FrameKind::message, {99}); }},
+        {"a record",
+         [](Stage& stage) { repeat_frame(stage.to_client, 1, Lane::main, FrameKind::entry, {0xFF}); }},
+        {"a seat is 64",
+         [](Stage& stage) {
+             stage.to_client.inject(net::PeerUpdate{9, {{64, {0}}}});
+         }},
+        {"welcome must come first", [](Stage& stage) { stage.to_client.inject(net::Welcome{}); }},
+        {"the input delay is 500",
+         [](Stage& stage) {
+             stage.to_client.inject(net::SetDelay{2, 500});
+         }},
+        {"not in",
+         [](Stage& stage) { stage.to_client.inject(net::Begin{.resumed = true, .commands = {0}}); }},
+        {"has the hash",
+         [](Stage& stage) {
+             stage.to_client.inject(net::Begin{.match = 5, .baseline = {0}, .commands = {0}});
+             stage.to_client.inject(net::Snapshot{.match = 5, .hash = 1, .state = to_bytes(Tally{})});
+         }},
+    };
+}
+
+}  // namespace
+
+TEST_CASE("a client that sends nonsense is dropped with a reason, and the match goes on") {
+    for (const Offence& offence : offences_of_a_client()) {
+        CAPTURE(offence.reason);
+        Stage stage(match_of(3, 200));
+        stage.run(40);
+        REQUIRE(stage.relayed.phase() == SessionPhase::playing);
+        offence.commit(stage);
+        stage.run(260);
+        const SessionEvent gone = first_of(stage.host_events, Kind::peer_gone);
+        CAPTURE(gone.text);
+        CHECK(gone.close_reason == CloseReason::protocol);
+        CHECK(mentions(gone.text, offence.reason));
+        CHECK(stage.relayed.close_reason() == CloseReason::protocol);
+        CHECK(first_of(stage.honest_events, Kind::finished).hash ==
+              first_of(stage.host_events, Kind::finished).hash);
+        CHECK(stage.honest.confirmed_tick() == 200);
+    }
+}
+
+TEST_CASE("a client leaves a host that sends nonsense, and says why") {
+    for (const Offence& offence : offences_of_a_host()) {
+        CAPTURE(offence.reason);
+        Stage stage(match_of(3, 200));
+        stage.run(40);
+        offence.commit(stage);
+        stage.run(20);
+        CAPTURE(stage.relayed.status().error().message);
+        CHECK(mentions(stage.relayed.status().error().message, offence.reason));
+    }
+}
+
+TEST_CASE("a host's text reaches the user with its control characters escaped") {
+    Stage stage(match_of(3, 200));
+    stage.run(20);
+    stage.to_client.inject(net::Goodbye{CloseReason::kicked, "\x1b[2J\xff"});
+    stage.run(5);
+    CHECK(mentions(stage.relayed.status().error().message, "\\x1b[2J\\xff"));
+}
+
+TEST_CASE("a client that keeps talking but sends no inputs cannot hold up the match for ever") {
+    HostOptions options = match_of(3, 100);
+    options.timeout = 1s;
+    Stage stage(options);
+    stage.run(40);
+    stage.to_host.withholds_entries = true;
+    stage.run(200);
+    CHECK(first_of(stage.honest_events, Kind::left).leave_reason == LeaveReason::dropped);
+    CHECK(stage.honest.confirmed_tick() == 100);
+}
+
+TEST_CASE("another game or input layout is refused by name") {
+    const auto refusal = [](const std::function<void(Identity&)>& change) {
+        Stage stage(match_of(3, 200));
+        stage.to_host.edit_frame = [&](Bytes& frame) {
+            auto request = std::get<net::JoinRequest>(net::decode_to_host(frame).value());
+            change(request.identity);
+            frame = net::encode(request);
+        };
+        stage.run(20);
+        CHECK(stage.relayed.close_reason() == CloseReason::game);
+        return stage.relayed.status().error().message;
+    };
+    CHECK(mentions(refusal([](Identity& identity) { identity.game = "tally/2"; }),
+                   "\"tally/1\", not \"tally/2\""));
+    CHECK(mentions(refusal([](Identity& identity) { identity.input_layout = "input{}"; }),
+                   "input layout differs"));
+}
+
+TEST_CASE("another protocol version is refused, and each end says which") {
+    const Bytes newer = net::encode_handshake({.version = protocol_version + 1});
+    SimulatedNetwork network;
+    Arrival arrival;
+    SECTION("by the host") {
+        TallySession host = TallySession::host(network.host()).value();
+        const std::unique_ptr<Transport> stranger = network.client(network.add_link());
+        stranger->send(stranger->connect().value(), newer);
+        host.update(0s);
+        REQUIRE(stranger->receive(0s, arrival));
+        CHECK(std::get<net::Rejection>(net::decode_handshake(arrival.bytes)->body).reason ==
+              CloseReason::version);
+    }
+    SECTION("by the client") {
+        const std::unique_ptr<Transport> host = network.host();
+        TallySession guest = TallySession::join(network.client(network.add_link())).value();
+        guest.update(0s);
+        REQUIRE(host->receive(0s, arrival));
+        host->send(arrival.connection, newer);
+        guest.update(0s);
+        CHECK(guest.close_reason() == CloseReason::version);
+        CHECK(mentions(guest.status().error().message, "the host has 2, not 1"));
+    }
+}
+
+TEST_CASE("connection attempts are bounded in rate, number and time") {
+    SimulatedNetwork network;
+    TallySession host = TallySession::host(network.host()).value();
+    const std::unique_ptr<Transport> flooder = network.client(network.add_link());
+    const Bytes hello = net::encode_handshake({.body = net::Hello{net::make_key_pair().public_key}});
+    for (int i = 0; i < 300; ++i) {
+        flooder->send(flooder->connect().value(), hello);
+    }
+    const auto answers_and_hang_ups = [&] {
+        host.update(network.now());
+        std::pair<std::size_t, std::size_t> counts;
+        for (Arrival arrival; flooder->receive(0s, arrival);) {
+            ++(arrival.closed ? counts.second : counts.first);
+        }
+        return counts;
+    };
+    const auto [answers, hang_ups] = answers_and_hang_ups();
+    CHECK(answers == max_attempt_burst);
+    CHECK(hang_ups == 300 - max_handshakes_per_address);
+
+    TallySession guest = TallySession::join(network.client(network.add_link())).value();
+    for (int i = 0; i < 10; ++i, network.advance(16ms)) {
+        host.update(network.now());
+        guest.update(network.now());
+    }
+    CHECK(guest.local_seats() == std::vector{1});
+    network.advance(max_handshake_time);
+    CHECK(answers_and_hang_ups().second == max_handshakes_per_address);
+}
+
+TEST_CASE("seeded tampering behind the seal harms nobody else") {
+    CHECK(survives_tampering({}));
+    Random random(5);
+    for (int run = 0; run < 300; ++run) {
+        Bytes script{static_cast<std::uint8_t>(random.next()), static_cast<std::uint8_t>(random.below(100))};
+        for (std::uint32_t step = random.below(4); step < 4; ++step) {
+            const auto length = static_cast<std::uint8_t>(1 + random.below(random.below(4) == 0 ? 40 : 2));
+            script.insert(script.end(), {static_cast<std::uint8_t>(random.next()),
+                                         static_cast<std::uint8_t>(random.below(24)), length});
+            for (int i = 0; i <= length; ++i) {
+                script.push_back(static_cast<std::uint8_t>(random.below(random.below(2) == 0 ? 12 : 256)));
+            }
+        }
+        CAPTURE(run);
+        CHECK(survives_tampering(script));
+    }
+}
+
+}  // namespace instep::test

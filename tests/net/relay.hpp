@@ -1,0 +1,212 @@
+#pragma once
+
+// A relay between a real client and a real host. It ends the seal on both sides, so that a test can change or
+// add what a sound peer would never send. Both the suite and the fuzz target use it.
+
+#include <deque>
+#include <functional>
+
+#include <instep/net/simulated_network.hpp>
+
+#include "client/dialer.hpp"
+#include "host/door.hpp"
+#include "net/tally.hpp"
+
+namespace instep::test {
+
+/// A transport that can change the plain text of the packets that a `net::Connection` sends through it.
+class Resealer final : public Transport {
+public:
+    explicit Resealer(std::unique_ptr<Transport> inner) : inner_(std::move(inner)) {}
+
+    /// The payload of the next packet goes through this, once.
+    std::function<void(Bytes&)> edit;
+
+    /// From now on packets are sealed with `real`. Returns the seal for the connection.
+    net::Seal take_over(const net::Seal& real) {
+        real_ = real;
+        const net::KeyPair near = net::make_key_pair();
+        const net::KeyPair far = net::make_key_pair();
+        own_ = *net::Seal::agree(net::Side::host, far, near.public_key, {});
+        return *net::Seal::agree(net::Side::client, near, far.public_key, {});
+    }
+
+    Result<ConnectionId> connect() override { return inner_->connect(); }
+
+    bool receive(std::chrono::nanoseconds now, Arrival& arrival) override {
+        const bool arrived = inner_->receive(now, arrival);
+        if (arrived && real_.open(arrival.bytes, payload_)) {
+            own_.close(payload_, arrival.bytes);
+        }
+        return arrived;
+    }
+
+    void send(ConnectionId connection, ByteView bytes) override {
+        if (!own_.open(bytes, payload_)) {
+            inner_->send(connection, bytes);
+            return;
+        }
+        if (edit) {
+            std::exchange(edit, {})(payload_);
+        }
+        real_.close(payload_, packet_);
+        inner_->send(connection, packet_);
+    }
+
+    void close(ConnectionId connection) override { inner_->close(connection); }
+    [[nodiscard]] std::string address(ConnectionId connection) const override {
+        return inner_->address(connection);
+    }
+
+private:
+    std::unique_ptr<Transport> inner_;
+    net::Seal real_;
+    net::Seal own_;
+    Bytes payload_;
+    Bytes packet_;
+};
+
+/// One side of the relay, which faces the host or the client.
+struct RelayEnd {
+    explicit RelayEnd(std::unique_ptr<Transport> inner) : transport(std::move(inner)) {}
+
+    Resealer transport;
+    ConnectionId id = 0;
+    net::KeyPair keys = net::make_key_pair();
+    std::unique_ptr<net::Connection> connection;
+    /// What the other side last heard as a note, to be passed on.
+    Bytes note;
+    /// The next frame, and the next note, that go out here go through these, once.
+    std::function<void(Bytes&)> edit_frame;
+    std::function<void(Bytes&)> edit_note;
+    /// Passes on no entries, though it keeps talking.
+    bool withholds_entries = false;
+
+    void seal(net::Side side, const net::Key& other, net::Time now) {
+        const net::Seal real = *net::Seal::agree(side, keys, other, {});
+        connection = std::make_unique<net::Connection>(transport, id, transport.take_over(real), now);
+        connection->set_frame_limit(net::max_host_frame);
+        connection->set_transfer_limit(net::max_host_frame);
+    }
+
+    template <class Message>
+    void inject(const Message& message) {
+        net::send(*connection, message);
+    }
+};
+
+/// A host, an honest player, and a player behind the relay.
+class Stage {
+public:
+    explicit Stage(const HostOptions& options, SessionSetup<Tally> relayed_setup = {})
+        : host(TallySession::host(outer_.host(), options).value()),
+          honest(TallySession::join(outer_.client(outer_.add_link())).value()),
+          relayed(TallySession::join(inner_.client(inner_.add_link()), {}, std::move(relayed_setup)).value()),
+          to_host(outer_.client(outer_.add_link())),
+          to_client(inner_.host()) {
+        to_host.id = to_host.transport.connect().value();
+        to_host.transport.send(to_host.id,
+                               net::encode_handshake({.body = net::Hello{to_host.keys.public_key}}));
+    }
+
+    void run(int frames) {
+        for (; frames > 0; --frames) {
+            outer_.advance(std::chrono::milliseconds(16));
+            inner_.advance(std::chrono::milliseconds(16));
+            const auto bot = [](int seat, std::uint32_t tick) {
+                return Tally::Input{static_cast<std::uint8_t>(tick / 3 + seat),
+                                    static_cast<Tally::Action>(tick / 5 % 3)};
+            };
+            keep(host.update(outer_.now(), bot), host_events);
+            keep(honest.update(outer_.now(), bot), honest_events);
+            keep(relayed.update(outer_.now(), bot), relayed_events);
+            listen(to_host, to_client);
+            listen(to_client, to_host);
+            speak(to_host);
+            speak(to_client);
+        }
+    }
+
+private:
+    SimulatedNetwork outer_;
+    SimulatedNetwork inner_;
+
+public:
+    TallySession host;
+    TallySession honest;
+    TallySession relayed;
+    RelayEnd to_host;
+    RelayEnd to_client;
+    std::vector<SessionEvent> host_events;
+    std::vector<SessionEvent> honest_events;
+    std::vector<SessionEvent> relayed_events;
+    /// From the last `Begin` that passed.
+    net::Begin begin;
+
+private:
+    static void keep(std::span<const SessionEvent> events, std::vector<SessionEvent>& kept) {
+        kept.insert(kept.end(), events.begin(), events.end());
+    }
+
+    void shake_hands(RelayEnd& end, const Arrival& arrival) {
+        const std::optional<net::HandshakePacket> packet = net::decode_handshake(arrival.bytes);
+        if (!packet || end.connection) {
+            return;
+        }
+        if (const auto* hello = std::get_if<net::Hello>(&packet->body)) {
+            end.id = arrival.connection;
+            end.transport.send(end.id, net::encode_handshake({.body = net::Challenge{end.keys.public_key}}));
+            end.seal(net::Side::host, hello->public_key, outer_.now());
+        } else if (const auto* challenge = std::get_if<net::Challenge>(&packet->body)) {
+            end.seal(net::Side::client, challenge->public_key, outer_.now());
+        }
+    }
+
+    void pass_on(net::Lane lane, net::Frame frame, RelayEnd& out) {
+        Bytes bytes(frame.bytes.begin(), frame.bytes.end());
+        if (&out == &to_client && frame.kind == net::FrameKind::message) {
+            if (const auto message = net::decode_to_client(bytes);
+                message && std::holds_alternative<net::Begin>(*message)) {
+                begin = std::get<net::Begin>(*message);
+            }
+        }
+        if (out.edit_frame) {
+            std::exchange(out.edit_frame, {})(bytes);
+        }
+        if (!out.withholds_entries || frame.kind != net::FrameKind::entry) {
+            out.connection->send(lane, frame.kind, bytes);
+        }
+    }
+
+    void listen(RelayEnd& in, RelayEnd& out) {
+        for (Arrival arrival; in.transport.receive(outer_.now(), arrival);) {
+            shake_hands(in, arrival);
+            if (!in.connection || !out.connection || arrival.connection != in.id) {
+                continue;
+            }
+            if (const ByteView note = in.connection->receive(arrival.bytes, outer_.now()); !note.empty()) {
+                out.note.assign(note.begin(), note.end());
+            }
+            for (const net::Lane lane : {net::Lane::main, net::Lane::side}) {
+                while (const std::optional<net::Frame> frame = in.connection->next_frame(lane)) {
+                    pass_on(lane, *frame, out);
+                }
+            }
+        }
+    }
+
+    void speak(RelayEnd& end) {
+        if (!end.connection) {
+            return;
+        }
+        if (end.edit_note) {
+            std::exchange(end.edit_note, {})(end.note);
+            end.note.resize(std::min(end.note.size(), net::max_note_bytes));
+        }
+        end.connection->send_packet(outer_.now(), end.note);
+        end.note.clear();
+        end.connection->send_backlog(outer_.now());
+    }
+};
+
+}  // namespace instep::test
