@@ -21,12 +21,22 @@ void count_happenings(Physics& game) {
     }
 }
 
+void walk(Physics& game, instep::Character& walker, Stick stick) {
+    const bool jumps = walker.ground() && stick.y > 64;
+    const Vec2 velocity{Fixed::ratio(stick.x, 20), jumps ? 9_fx : walker.velocity().y - 0.2_fx};
+    game.accepted(walker.move(game.world, velocity, {.drop_through = stick.y < -64}));
+    game.tally["walked on the ground"] += walker.ground() ? 1 : 0;
+    game.tally["walked into a wall"] += walker.wall() ? 1 : 0;
+}
+
 std::string physics_omission(const instep::Simulation& state) {
     const auto& game = instep::game_of<Physics>(state);
-    const std::vector<std::vector<std::string>> expected{{"hit", "contact begins", "contact ends"},
-                                                         {"joint broke"},
-                                                         {"asleep", "sensor entered", "sensor left"},
-                                                         {"out of range", "hit"}};
+    const std::vector<std::vector<std::string>> expected{
+        {"hit", "contact begins", "contact ends"},
+        {"joint broke"},
+        {"asleep", "sensor entered", "sensor left", "query hit", "walked on the ground",
+         "walked into a wall"},
+        {"out of range", "hit"}};
     for (const std::string& kind : expected[static_cast<std::size_t>(game.scene)]) {
         if (!game.tally.contains(kind) || game.tally.at(kind) == 0) {
             return "this never happened: " + kind;
@@ -49,6 +59,9 @@ void Physics::tick(instep::Tick<Input>& tick) {
     for (const auto& player : tick.players()) {
         const BodyId body = movers[player.seat];
         accepted(world.apply_force(body, Vec2{player.input.x, player.input.y} / 8 * world.mass(body)->mass));
+    }
+    for (instep::Character& walker : walkers) {
+        walk(*this, walker, tick.players().front().input);
     }
     meddle(*this, tick.number());
     world.step();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <instep/core/world.hpp>
+#include <instep/core/character.hpp>
 #include <instep/replay/game.hpp>
 
 #include <map>
@@ -31,6 +31,8 @@ struct Physics {
     /// The dynamic bodies. The seats push the first two.
     std::vector<BodyId> movers;
     std::vector<instep::JointId> joints;
+    /// Seat 0 steers these too.
+    std::vector<instep::Character> walkers;
     /// Of this tick's queries.
     std::vector<Wide> answers;
     /// How often each kind of thing has happened.
@@ -63,6 +65,7 @@ struct Physics {
         f("origin", self.origin);
         f("movers", self.movers);
         f("joints", self.joints);
+        f("walkers", self.walkers);
         f("answers", self.answers);
         f("tally", self.tally);
     }

@@ -170,6 +170,11 @@ void build_course(Physics& game) {
                   .velocity = {0, 3 * (i % 4)},
                   .shapes = {game.any_shape(0.4_fx), {.geometry = instep::Circle{0.7_fx}, .sensor = true}}});
     }
+    for (const Vec2 place : {Vec2{-19, 3}, Vec2{-13, 10}, Vec2{-6, 4.5_fx}, Vec2{-4, 1}}) {
+        if (const auto walker = instep::Character::create(game.world, place); game.accepted(walker)) {
+            game.walkers.push_back(*walker);
+        }
+    }
     for (int i = 0; i < 30; ++i) {
         game.add({.position = {5 + 2.5_fx * (i / 5), 0.5_fx + i % 5},
                   .awake = i < 20,
