@@ -32,6 +32,7 @@ if(INSTEP_BUILD_NET)
 endif()
 if(INSTEP_BUILD_APP)
     add_subdirectory(app)
+    instep_optimise_lightly(instep_app)
 endif()
 
 if(INSTEP_BUILD_TESTS)

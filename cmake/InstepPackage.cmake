@@ -32,7 +32,7 @@ if(PROJECT_IS_TOP_LEVEL)
     set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
     # The libraries are static, so a game that uses them links these itself.
     set(CPACK_DEBIAN_PACKAGE_DEPENDS "libenet-dev, libsodium-dev, libtomlplusplus-dev")
-    if(INSTEP_BUILD_VIEWER)
+    if(Cairo IN_LIST packages)
         string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libcairo2-dev, libsdl2-dev")
     endif()
     include(CPack)

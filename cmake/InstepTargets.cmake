@@ -18,6 +18,13 @@ function(instep_warnings target)
     endif()
 endfunction()
 
+# For code that takes far longer to optimise than to run: argument and file parsers, and tests.
+function(instep_optimise_lightly target)
+    if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang" AND NOT MSVC)
+        target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1> $<$<CONFIG:Sanitize>:-O0>)
+    endif()
+endfunction()
+
 # Declares instep::<module> from src/ and include/ of the current folder, and how it is installed.
 function(instep_module module)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
@@ -61,5 +68,6 @@ function(instep_tests name)
     add_executable(${name}_tests ${sources})
     target_link_libraries(${name}_tests PRIVATE instep_test_support ${ARGN})
     instep_warnings(${name}_tests)
+    instep_optimise_lightly(${name}_tests)
     catch_discover_tests(${name}_tests TEST_PREFIX "${name}: " PROPERTIES TIMEOUT 600)
 endfunction()

@@ -4,8 +4,6 @@ include(Catch)
 add_library(instep_test_support INTERFACE)
 target_include_directories(instep_test_support INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(instep_test_support INTERFACE INSTEP_CATCH_MAJOR=${Catch2_VERSION_MAJOR})
-# Catch2's macros take long to optimise, and the time goes into the libraries anyway.
-target_compile_options(instep_test_support INTERFACE $<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU,Clang>>:-O1>)
 if(Catch2_VERSION_MAJOR GREATER_EQUAL 3)
     target_link_libraries(instep_test_support INTERFACE Catch2::Catch2WithMain)
 else()
