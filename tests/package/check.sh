@@ -15,7 +15,7 @@ logged() { "$@" >log 2>&1 || { cat log >&2; return 1; }; }
 
 # make_project SOURCE FOLDER [FLAG...]
 make_project() {
-    logged cmake -G Ninja -S "$1" -B "$2" "${@:3}"
+    logged cmake -G Ninja -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=32 -S "$1" -B "$2" "${@:3}"
     logged cmake --build "$2"
 }
 
