@@ -81,6 +81,26 @@ TEST_CASE("a player notes a mismatch and follows the replaced state") {
     CHECK(player.state().hash() == recording.hashes.back());
 }
 
+TEST_CASE("a replaced state counts from the step after its tick, however that is reached") {
+    Bytes bytes;
+    GameSimulation<Walkers> state;
+    auto recorder = Recorder::start(memory_output(bytes), state, {});
+    for (std::uint32_t tick = 1; tick <= 10; ++tick) {
+        recorder->append({.inputs = Bytes(4)}, state);
+        if (tick == 5) {
+            state.game().mix = 7;
+            recorder->replace_state(state);
+        }
+    }
+    REQUIRE(recorder->finish());
+    ReplayPlayer player = ReplayPlayer::open(Source::memory(bytes), state).value();
+    REQUIRE(player.seek(5));
+    CHECK(game_of<Walkers>(player.state()).mix == 0);
+    REQUIRE(player.step().value());
+    CHECK(game_of<Walkers>(player.state()).mix == 7);
+    CHECK_FALSE(player.first_mismatch());
+}
+
 TEST_CASE("what lies before damage plays, and so does what lies after the next keyframe") {
     Recording recording = record_skirmish({.last_tick = 900});
     recording.bytes[recording.bytes.size() / 2] ^= 1;

@@ -87,6 +87,30 @@ TEST_CASE("verification follows a replaced state") {
     CHECK(result.hash == state.hash());
 }
 
+TEST_CASE("a keyframe that is not the state of its tick fails verification") {
+    const bool first = GENERATE(true, false);
+    const bool with_its_hash = GENERATE(false, true);
+    const Recording recording = record_skirmish({.last_tick = 20});
+    GameSimulation<Skirmish> state;
+    for (std::uint32_t tick = 1; !first && tick <= 20; ++tick) {
+        state.tick(tick, skirmish_tick(tick));
+    }
+    Bytes bytes = recording.bytes;
+    const auto overwrite = [&](const Bytes& from, const Bytes& to) {
+        const auto place = std::search(bytes.begin(), bytes.end(), from.begin(), from.end());
+        REQUIRE(place != bytes.end());
+        std::copy(to.begin(), to.end(), place);
+    };
+    GameSimulation<Skirmish> edited(state);
+    edited.game().shots += 1000;
+    overwrite(state.save(), edited.save());
+    if (with_its_hash) {
+        overwrite(to_bytes(state.hash()), to_bytes(edited.hash()));
+    }
+    const std::uint32_t first_wrong = with_its_hash ? 1 : 0;
+    CHECK(verify_skirmish(resealed(bytes))->mismatch.value().tick == (first ? first_wrong : 20));
+}
+
 TEST_CASE("a file cut at any byte verifies as far as it goes") {
     const Recording recording = record_skirmish({.last_tick = 130});
     std::optional<std::uint32_t> reached;
