@@ -61,13 +61,15 @@ inline bool exercise_replay(ByteView bytes, const Simulation& game, const Source
     insist(player.ok(), "a replay whose first state verifies opens");
     for (const std::uint32_t tick : {player->last_tick(), player->first_tick() + 33, verified->tick, 0U}) {
         insist_printable(player->seek(tick).error().message);
-        check_text(player->step());
+        player->advance();
+        insist_printable(player->status().error().message);
     }
     if (verified->complete) {
-        while (player->step().value()) {
+        while (player->advance()) {
         }
-        insist(player->tick() == verified->tick && player->state().hash() == verified->hash,
-               "playback ends where verification does");
+        insist(
+            player->status() && player->tick() == verified->tick && player->state().hash() == verified->hash,
+            "playback ends where verification does");
     }
     return true;
 }

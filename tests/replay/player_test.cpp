@@ -20,7 +20,7 @@ TEST_CASE("a player steps through records, notices and effects") {
     CHECK(player.complete());
     CHECK(player.header().metadata.at("winner") == "south");
     std::size_t effects = 0;
-    while (player.step().value()) {
+    while (player.advance()) {
         REQUIRE(player.state().hash() == recording.hashes[player.tick()]);
         REQUIRE(player.record() == skirmish_tick(player.tick()));
         REQUIRE(player.notices().size() == (player.tick() == 71 ? 2 : 0));
@@ -29,7 +29,8 @@ TEST_CASE("a player steps through records, notices and effects") {
     CHECK(player.tick() == 240);
     CHECK(effects == game_of<Skirmish>(player.state()).shots);
     CHECK_FALSE(player.first_mismatch());
-    CHECK_FALSE(player.step().value());
+    CHECK_FALSE(player.advance());
+    CHECK(player.status());
 }
 
 TEST_CASE("seeking in either direction gives the state that stepping gives") {
@@ -49,7 +50,7 @@ TEST_CASE("seeking in either direction gives the state that stepping gives") {
         REQUIRE(player.seek(target));
         REQUIRE(player.tick() == std::clamp(target, 50U, 900U));
         REQUIRE(player.state().hash() == recording.hashes[player.tick()]);
-        if (player.step().value()) {
+        if (player.advance()) {
             REQUIRE(player.record() == skirmish_tick(player.tick()));
         }
     }
@@ -75,7 +76,7 @@ TEST_CASE("a seek starts from a keyframe, and a step back from a checkpoint") {
 TEST_CASE("a player notes a mismatch and follows the replaced state") {
     const Recording recording = record_skirmish({.glitch_tick = 101, .replace_tick = 120});
     ReplayPlayer player = ReplayPlayer::open(recording.source(), GameSimulation<Skirmish>()).value();
-    while (player.step().value()) {
+    while (player.advance()) {
     }
     CHECK(player.first_mismatch() == 101);
     CHECK(player.state().hash() == recording.hashes.back());
@@ -96,7 +97,7 @@ TEST_CASE("a replaced state counts from the step after its tick, however that is
     ReplayPlayer player = ReplayPlayer::open(Source::memory(bytes), state).value();
     REQUIRE(player.seek(5));
     CHECK(game_of<Walkers>(player.state()).mix == 0);
-    REQUIRE(player.step().value());
+    REQUIRE(player.advance());
     CHECK(game_of<Walkers>(player.state()).mix == 7);
     CHECK_FALSE(player.first_mismatch());
 }
@@ -105,14 +106,12 @@ TEST_CASE("what lies before damage plays, and so does what lies after the next k
     Recording recording = record_skirmish({.last_tick = 900});
     recording.bytes[recording.bytes.size() / 2] ^= 1;
     ReplayPlayer player = ReplayPlayer::open(recording.source(), GameSimulation<Skirmish>()).value();
-    Result<bool> stepped = true;
-    while (stepped) {
-        stepped = player.step();
+    while (player.advance()) {
     }
     const std::uint32_t sound = player.tick();
     CHECK(sound > 300);
-    CHECK(contains(stepped.error().message, "after tick " + std::to_string(sound)));
-    CHECK(player.step().error().message == stepped.error().message);
+    CHECK_FALSE(player.advance());
+    CHECK(contains(player.status().error().message, "after tick " + std::to_string(sound)));
     for (const std::uint32_t tick : {850U, sound, 10U}) {
         REQUIRE(player.seek(tick));
         CHECK(player.state().hash() == recording.hashes[tick]);

@@ -170,6 +170,7 @@ private:
     std::vector<detail::IndexEntry> index_;
     std::uint32_t last_tick_ = 0;
     bool complete_ = false;
+    Status status_;
     std::optional<std::uint32_t> first_mismatch_;
     Record record_;
     std::vector<StreamEvent> notices_;
@@ -201,8 +202,19 @@ Result<bool> ReplayPlayer::step() {
     return implementation_->step(true);
 }
 
+bool ReplayPlayer::advance() {
+    const Result<bool> moved = implementation_->step(true);
+    implementation_->status_ = moved.ok() ? Status() : moved.error();
+    return moved.ok() && *moved;
+}
+
+const Status& ReplayPlayer::status() const {
+    return implementation_->status_;
+}
+
 Status ReplayPlayer::seek(std::uint32_t tick) {
-    return implementation_->seek(tick);
+    implementation_->status_ = implementation_->seek(tick);
+    return implementation_->status_;
 }
 
 const FileHeader& ReplayPlayer::header() const {

@@ -31,8 +31,14 @@ public:
     ReplayPlayer& operator=(ReplayPlayer&& other) noexcept;
     ~ReplayPlayer();
 
-    /// Goes one tick on. Gives false at the end, whole or cut, and an error at damage. Either way the state
-    /// stays that of the last sound tick, and seeking still works.
+    /// Goes one tick on. It returns false at the end, whole or cut, and at damage. Either way the state stays
+    /// that of the last sound tick, and seeking still works.
+    bool advance();
+
+    /// The damage that stopped the last `advance` or `seek`, if any did.
+    [[nodiscard]] const Status& status() const;
+
+    /// `advance` and `status` in one.
     Result<bool> step();
 
     /// Goes to a tick, or to the first or last if it lies outside them. An intact keyframe carries it past
@@ -51,8 +57,8 @@ public:
     [[nodiscard]] std::uint32_t tick() const;
     [[nodiscard]] const Simulation& state() const;
 
-    /// Of the last `step`: its record, the events of the notices before it, and its effects. A seek empties
-    /// them.
+    /// Of the last `advance`: its record, the events of the notices before it, and its effects. A seek
+    /// empties them.
     [[nodiscard]] const Record& record() const;
     [[nodiscard]] std::span<const StreamEvent> notices() const;
     [[nodiscard]] std::span<const EmittedEffect> effects() const;
