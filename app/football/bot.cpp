@@ -36,7 +36,7 @@ Game::Input Game::bot(int seat, instep::Random& random) const {
     const bool supporting =
         mate_is_nearer(*this, index, target->position, distance(self->position, target->position));
     // It aims to stand between the ball and its own goal.
-    const Fixed way = ahead - (supporting ? 5_fx : 0.7_fx);
+    const Fixed way = ahead - (supporting ? 3.5_fx : 0.7_fx);
 
     Input input;
     input.run = static_cast<std::int8_t>(abs(way) < 0.3_fx ? 0 : sign(way) * forward);

@@ -61,14 +61,16 @@ void draw_scenery(Canvas& canvas) {
     for (std::size_t team = 0; team < 2; ++team) {
         const double side = -forward_for(team);
         canvas.polygon(
-            std::array<Spot, 4>{{{16 * side, 0}, {18.5 * side, 0}, {18.5 * side, 4}, {16 * side, 4}}},
+            std::array<Spot, 4>{{{16 * side, 0}, {18.5 * side, 0}, {18.5 * side, 5.5}, {16 * side, 5.5}}},
             {team_paints[team].faded(0.3)});
-        for (int cord = 1; cord < 8; ++cord) {
+        for (int cord = 1; cord < 11; ++cord) {
             draw_segment(canvas, {16 * side, cord / 2.0}, {18.5 * side, cord / 2.0}, white.faded(0.25), 1);
-            draw_segment(canvas, {(16 + cord / 2.0) * side, 0}, {(16 + cord / 2.0) * side, 4},
+        }
+        for (int cord = 1; cord < 5; ++cord) {
+            draw_segment(canvas, {(16 + cord / 2.0) * side, 0}, {(16 + cord / 2.0) * side, 5.5},
                          white.faded(0.25), 1);
         }
-        draw_segment(canvas, {16 * side, 0}, {16 * side, 4}, team_paints[team], 5);
+        draw_segment(canvas, {16 * side, 0}, {16 * side, 5.5}, team_paints[team], 5);
     }
 }
 

@@ -17,7 +17,7 @@ constexpr Fixed run_speed = 9;
 constexpr Fixed ground_acceleration = 55;
 constexpr Fixed air_acceleration = 30;
 constexpr Fixed jump_speed = 11;
-constexpr Fixed kick_speed = 15;
+constexpr Fixed kick_speed = 17;
 // In seconds.
 constexpr Fixed cheer_time = 2;
 constexpr Fixed idle_time = 6;
@@ -107,7 +107,7 @@ bool strike(World& world, BodyId target, const BodyState& kicker, Fixed speed) {
     if (!state || distance(state->center, kicker.center) > kick_reach) {
         return false;
     }
-    const Vec2 way = normalize(normalize(state->center - kicker.center) + Vec2{0, 0.4_fx});
+    const Vec2 way = normalize(normalize(state->center - kicker.center) + Vec2{0, 0.3_fx});
     world.set_velocity(target, way * speed + kicker.velocity / 3);
     return true;
 }

@@ -52,7 +52,7 @@ TEST_CASE("names stay text on the terminal and in JSON") {
     Process text(folder, "run größe.toml --ticks 1");
     CHECK(text.wait() == 0);
     CHECK(contains(text.output(), "ü\\x1b[2J"));
-    folder.write("\xff.toml", "");
+    folder.write("\xff.toml", "[world]");
     CHECK(result_of(folder, "info \xff.toml").at("bodies") == 0);
 }
 

@@ -95,12 +95,13 @@ Process::Process(const Folder& folder, const Words& arguments, const Launch& lau
     command.insert(command.end(), arguments.begin(), arguments.end());
     // Little is inherited, so that the user's display and password play no part.
     Words environment = launch.environment;
-    for (const char* name :
-         {"PATH", "HOME", "LD_LIBRARY_PATH", "ASAN_OPTIONS", "UBSAN_OPTIONS", "LSAN_OPTIONS"}) {
+    for (const char* name : {"PATH", "HOME", "LD_LIBRARY_PATH", "ASAN_OPTIONS", "UBSAN_OPTIONS"}) {
         if (const char* value = std::getenv(name)) {
             environment.push_back(std::string(name) + "=" + value);
         }
     }
+    environment.emplace_back("LSAN_OPTIONS=print_suppressions=0:suppressions='" INSTEP_SOURCE
+                             "/tests/app/leaks.supp'");
     const std::vector<char*> argv = pointers_to(command);
     const std::vector<char*> envp = pointers_to(environment);
     const std::string directory = folder.path();

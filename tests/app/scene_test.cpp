@@ -261,6 +261,7 @@ TEST_CASE("a bad scene is refused with the line, the key and the value") {
         {"[world]\ntick_rate = 0", ":2: tick_rate = 0: "},
         {"[world]\ntick_rate = 59.94", ":2: tick_rate = 59.94: it must be a whole number"},
         {"[[spawn]]\nposition = [0, 31000]", ":2: position = [0, 31000]: "},
+        {"# nothing", "a.toml: the file is empty"},
         {"format = 2\nfuture = 1", ":1: format = 2: the newest"},
         {R"("\u001b" = 1)", ":1: \\x1b = 1: unknown key"},
         {"\xff\xfe[", "UTF-16"},

@@ -48,6 +48,9 @@ Vec2 read_spawn(const Table& table) {
 }
 
 Scene read_scene(const Table& root) {
+    if (root.empty()) {
+        throw SceneFault{0, "the file is empty; a scene with nothing in it is the line [world]"};
+    }
     const std::uint32_t format = root.get("format", scene_format);
     if (format == 0 || format > scene_format) {
         root.refuse("format",

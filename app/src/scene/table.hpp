@@ -42,6 +42,7 @@ public:
     void allow(std::initializer_list<std::string_view> keys,
                std::span<const std::string_view> more = {}) const;
 
+    [[nodiscard]] bool empty() const { return table_->empty(); }
     [[nodiscard]] bool has(std::string_view key) const { return table_->contains(key); }
 
     /// Reads a key, or leaves `value` alone if the key is absent.

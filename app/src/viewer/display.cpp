@@ -80,6 +80,8 @@ void Display::present(const std::function<void(Pen&)>& draw) {
         screen->w, screen->h, SDL_PIXELFORMAT_RGB888, cairo_image_surface_get_data(image_.get()),
         cairo_image_surface_get_stride(image_.get()), screen->format->format, screen->pixels, screen->pitch);
     SDL_UpdateWindowSurface(window_);
+    // Where drawing takes longer than a frame, packets still get some rounds between two of them.
+    next_frame_ = std::max(next_frame_, std::chrono::steady_clock::now() + std::chrono::milliseconds(3));
 }
 
 Dot Display::to_picture(int x, int y) const {

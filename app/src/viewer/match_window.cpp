@@ -141,14 +141,14 @@ private:
 
     void draw_messages(Pen& pen, const SessionBase& session) const {
         const double middle = pen.width() / 2;
-        double y = picture_height - 58;
         const std::string_view hint = game_->traits().help;
         if (!hint.empty() && (helping_ || !started_at_ || Clock::now() - *started_at_ < hint_time)) {
-            draw_notice(pen, {middle, std::exchange(y, y - 34)}, hint);
+            draw_notice(pen, {middle, picture_height - 58}, hint);
         }
+        double y = 110;
         for (auto item = news_.rbegin(); item != news_.rend() && Clock::now() - item->first < news_time;
              ++item) {
-            draw_notice(pen, {middle, std::exchange(y, y - 34)}, item->second, palette::caution, 14);
+            draw_notice(pen, {middle, std::exchange(y, y + 32)}, item->second, palette::caution, 14);
         }
         if (const std::string reason = hold_up(session); !reason.empty()) {
             draw_notice(pen, {middle, 300}, reason, palette::text, reason.size() > 40 ? 16 : 28);
@@ -173,8 +173,13 @@ private:
         for (const int seat : session.local_seats()) {
             frame.local_seats |= seat_bit(seat);
         }
-        picture_.note(frame);
-        picture_.draw(pen, frame);
+        if (started_at_ || session.is_host()) {
+            picture_.note(frame);
+            picture_.draw(pen, frame);
+        } else {
+            // A guest has no state worth drawing until the host's arrives.
+            pen.gradient(palette::sky_top, palette::sky_bottom);
+        }
         if (started_at_) {
             draw_status(pen, session);
         } else if (session.phase() != SessionPhase::closed) {

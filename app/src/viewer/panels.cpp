@@ -9,6 +9,8 @@ namespace instep::app {
 namespace {
 
 constexpr std::size_t max_state_rows = 30;
+constexpr double padding = 12;
+constexpr double row_height = 18;
 
 /// Turns a description into rows of a path and a value.
 class RowCollector final : public Describer {
@@ -52,9 +54,11 @@ private:
 
 }  // namespace
 
-double draw_listing(Pen& pen, Dot place, double anchor, const Listing& listing, Paint title_paint) {
-    constexpr double padding = 12;
-    constexpr double row_height = 18;
+double height_of(const Listing& listing) {
+    return row_height * static_cast<double>(listing.rows.size() + 1) + 2 * padding;
+}
+
+void draw_listing(Pen& pen, Dot place, double anchor, const Listing& listing, Paint title_paint) {
     const Lettering title{.paint = title_paint, .bold = true};
     const Lettering name{.paint = palette::dim, .size = 12, .monospace = true};
     const Lettering value{.size = 12, .monospace = true};
@@ -65,9 +69,8 @@ double draw_listing(Pen& pen, Dot place, double anchor, const Listing& listing, 
         values = std::max(values, pen.measure(row.second, value));
     }
     const double width = std::max(names + values, pen.measure(listing.title, title)) + 2 * padding;
-    const double height = row_height * static_cast<double>(listing.rows.size() + 1) + 2 * padding;
     const double left = place.x - anchor * width;
-    pen.panel({left, place.y}, width, height);
+    pen.panel({left, place.y}, width, height_of(listing));
     double y = place.y + padding + 7;
     pen.text({left + padding, y}, listing.title, title);
     y += 4;
@@ -76,7 +79,6 @@ double draw_listing(Pen& pen, Dot place, double anchor, const Listing& listing, 
         pen.text({left + padding, y}, row.first, name);
         pen.text({left + padding + names, y}, row.second, value);
     }
-    return height;
 }
 
 Listing list_body(const World& world, BodyId id, std::string_view name) {

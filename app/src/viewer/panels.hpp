@@ -19,9 +19,12 @@ struct Listing {
     std::vector<std::pair<std::string, std::string>> rows;
 };
 
-/// Draws a listing with its top edge at `place.y`, and returns its height. `anchor` is as in `Lettering`.
-double draw_listing(Pen& pen, Dot place, double anchor, const Listing& listing,
-                    Paint title_paint = palette::accent);
+/// How high a listing is drawn.
+double height_of(const Listing& listing);
+
+/// Draws a listing with its top edge at `place.y`. `anchor` is as in `Lettering`.
+void draw_listing(Pen& pen, Dot place, double anchor, const Listing& listing,
+                  Paint title_paint = palette::accent);
 
 /// Every field of a body, to the last digit.
 Listing list_body(const World& world, BodyId id, std::string_view name);

@@ -72,8 +72,8 @@ void Screening::draw(Pen& pen, double fraction) {
     frame.fraction = fraction;
     picture.draw(pen, frame);
     if (const Listing& differences = film->facts().differences; !differences.title.empty()) {
-        const double height = 42 + 18 * static_cast<double>(differences.rows.size());
-        draw_listing(pen, {panel_margin, picture_height - 52 - height}, 0, differences, palette::alarm);
+        draw_listing(pen, {panel_margin, picture_height - 52 - height_of(differences)}, 0, differences,
+                     palette::alarm);
     }
     if (const std::string trouble = film->trouble(); !trouble.empty()) {
         draw_notice(pen, {pen.width() / 2, picture_height - 70}, trouble, palette::alarm);
