@@ -116,7 +116,7 @@ TEST_CASE("keys pressed in the demo's window become the player's inputs") {
             .value();
     std::set<int> runs;
     int kicks = 0;
-    while (replay.step().value()) {
+    while (replay.advance()) {
         const auto input = instep::decode_input<football::Game::Input>(replay.record().inputs);
         runs.insert(input.run);
         kicks += input.kick ? 1 : 0;

@@ -81,11 +81,11 @@ public:
 
     bool step() override {
         previous_->assign(player_.state());
-        const Result<bool> stepped = player_.step();
-        if (!stepped) {
-            damage_ = stepped.error().message;
+        if (player_.advance()) {
+            return true;
         }
-        return stepped && *stepped;
+        damage_ = player_.status().error().message;
+        return false;
     }
 
     void seek(std::uint32_t tick) override {
