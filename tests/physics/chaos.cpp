@@ -170,6 +170,57 @@ void Chaos::change_parts(World& world, BodyId body) {
     }
 }
 
+void Chaos::change_settings(World& world, BodyId body) {
+    const BodyId level = world.bodies().front();
+    const std::vector<ShapeId> tiles = world.shapes(level);
+    const ShapeId tile = tiles[random_.below(std::min(14U, static_cast<std::uint32_t>(tiles.size())))];
+    const std::vector<JointId> joints = world.joints(body);
+    const JointId joint = joints.empty() ? JointId{} : joints.back();
+    const Fixed amount = random_.between(0.1_fx, 3_fx);
+    ShapeDef changed = world.shape(tile)->def;
+    changed.friction = amount;
+    changed.sensor = random_.chance(0.2_fx);
+    switch (random_.below(12)) {
+        case 0:
+            world.set_gravity({amount - 1, -5 * amount});
+            break;
+        case 1:
+            world.set_bullet(body, amount > 1);
+            world.set_can_sleep(body, amount < 2);
+            break;
+        case 2:
+            world.set_spring(joint, amount > 1 ? std::optional{Spring{amount, 1}} : std::nullopt);
+            break;
+        case 3:
+            world.set_rest(joint, amount);
+            world.set_breaking(joint, amount * 100, amount * 10);
+            break;
+        case 4:
+            world.set_limits(joint, Limits{0, amount});
+            world.set_motor(joint, std::nullopt);
+            break;
+        case 5:
+            world.apply_torque(body, amount * 10);
+            break;
+        case 6:
+            world.set_position(level, origin_ + Vec2{amount / 20, 0});
+            break;
+        case 7:
+            world.set_shape(tile, changed);
+            break;
+        case 8:
+            world.remove_shape(tile);
+            static_cast<void>(world.add_shape(level, changed));
+            break;
+        case 9:
+            add_joint(world, {}, body);
+            break;
+        default:
+            world.set_velocity(body, {});
+            world.set_angular_velocity(body, 0);
+    }
+}
+
 World Chaos::begin() {
     WorldDef def;
     if (wild_) {
@@ -199,7 +250,7 @@ void Chaos::meddle(World& world) {
     while (random_.chance(eagerness)) {
         const std::vector<BodyId> bodies = world.bodies();
         const auto count = static_cast<std::uint32_t>(bodies.size());
-        const std::uint32_t kind = random_.below(10);
+        const std::uint32_t kind = random_.below(12);
         if (count < 3 || kind < 2) {
             add_body(world);
             continue;
@@ -209,8 +260,10 @@ void Chaos::meddle(World& world) {
             add_joint(world, bodies[random_.below(count)], body);
         } else if (kind < 8) {
             change_body(world, body);
-        } else {
+        } else if (kind < 10) {
             change_parts(world, body);
+        } else {
+            change_settings(world, body);
         }
     }
 }

@@ -28,6 +28,7 @@ private:
     void add_joint(World& world, BodyId a, BodyId b);
     void change_body(World& world, BodyId body);
     void change_parts(World& world, BodyId body);
+    void change_settings(World& world, BodyId body);
 
     Random random_;
     bool wild_;

@@ -23,7 +23,7 @@ TEST_CASE("nothing passes a thin wall at any speed") {
 }
 
 TEST_CASE("bodies that rattle at full speed in a closed room stay in it") {
-    const std::uint64_t seed = GENERATE(range<std::uint64_t>(0, 12));
+    const std::uint64_t seed = GENERATE(range<std::uint64_t>(0, 25));
     CAPTURE(seed);
     Random random(seed);
     Stage stage({.tick_rate = seed % 3 == 0 ? 20U : 60U, .substeps = seed % 4 == 0 ? 1U : 4U});
@@ -126,6 +126,19 @@ TEST_CASE("a fast bat takes a pellet along, but not through a wall") {
         stage.step();
         REQUIRE(stage.read(pellet).x > std::min(stage.read(bat).x, 39.0));
         REQUIRE(stage.read(pellet).x < 40);
+    }
+}
+
+TEST_CASE("a pusher that nothing can stop squeezes no body through a wall") {
+    Stage stage = Stage::weightless();
+    stage.fix({2, 0}, {.geometry = Segment{{0, -50}, {0, 50}}});
+    stage.add({}, {.geometry = Box{1, 40}},
+              {.type = BodyType::kinematic_body, .velocity = {GENERATE(1, 10), 0}});
+    const BodyId box =
+        stage.add({1, 0}, {.geometry = GENERATE(Geometry{Box{0.3_fx, 0.3_fx}}, Geometry{Circle{0.15_fx}})});
+    for (int i = 0; i < 200; ++i) {
+        stage.step();
+        REQUIRE(stage.read(box).x < 2);
     }
 }
 

@@ -17,7 +17,7 @@ TEST_CASE("a landing is one begin and one hit, with its point, normal and speed"
     CHECK(hit.pair == pair);
     CHECK(hit.normal == Vec2{0, 1});
     CHECK(to_double(distance(hit.point, {3, 0})) == about(0, 0.002));
-    CHECK(to_double(hit.speed) == about(std::sqrt(2 * g * 5), g / 60));
+    CHECK(to_double(hit.speed) == about(std::sqrt(2 * g * 5), 0.03));
     CHECK(to_double(stage.contacts().at(0).normal_impulse) ==
           Approx((to_double(hit.speed) + g / 60) * half_turn / 4).epsilon(0.02));
 

@@ -205,6 +205,7 @@ TEST_CASE("a target joint drags a body, as hard as it may") {
     const BodyId box = stage.add({}, unit_box);
     const JointId hand =
         must(stage.create_joint({.type = JointType::target, .body_b = box, .max_force = 10}));
+    CHECK_FALSE(stage.set_target(hand, {3000, 0}).ok());
     must(stage.set_target(hand, {30, 40}));
     stage.run(30);
     CHECK(stage.read(box).vx == about(3, 0.01));

@@ -61,8 +61,9 @@ TEST_CASE("a ball rebounds to e² of its height and never gains") {
     const BodyId ball = stage.add(at(0, 5.5), {.geometry = Circle{0.5_fx}, .restitution = fx(restitution)});
     const std::vector<double> peaks = rebounds(stage, ball, 1800);
     REQUIRE(peaks.size() >= 2);
-    CHECK(peaks[0] - 0.5 == about(5 * restitution * restitution, 0.2));
+    CHECK(peaks[0] - 0.5 == about(5 * restitution * restitution, 0.06));
     CHECK(*std::ranges::max_element(peaks) <= 5.5);
+    CHECK((restitution < 1 || peaks.back() > 4.8));
     CHECK(stage.read(ball).awake == (restitution == 1.0));
 }
 

@@ -68,9 +68,15 @@ std::optional<Moment> first_approach(const Path& a, const Path& b, Length goal) 
     for (int attempt = 0; attempt < most_axes; ++attempt) {
         const Placed placed_a = a.at(moment);
         const Placed placed_b = b.at(moment);
-        const Separation axis = separate(placed_a, placed_b);
+        Separation axis = separate(placed_a, placed_b);
         if (axis.gap <= goal + sweep_tolerance) {
             break;
+        }
+        // Seen from a face that turns, a way that is longer than its hull is too curved to be judged by its
+        // end.
+        const Hull& owner = *(axis.owner == Owner::a ? a : b).hull;
+        if (rough_length(a.stride.travel - b.stride.travel) > to<20>(owner.reach)) {
+            axis.owner = Owner::neither;
         }
         const AxisGap gap(a, b, axis, AxisGap::owner_rotation(axis.owner, placed_a, placed_b));
         const Length excess = gap.at(end_of_tick) - goal;

@@ -35,7 +35,7 @@ bool defer_if_fast(Engine& engine, const Encounter& encounter, const ContactStat
                    const ContactLink& link) {
     const bool fast = too_fast(engine, contact, link, encounter.a.path.stride, encounter.b.path.stride);
     if (fast) {
-        engine.scratch.fast_pairs.push_back({{}, contact.shape_a, contact.shape_b, false});
+        engine.scratch.fast_pairs.push_back({{}, contact.shape_a, contact.shape_b});
     }
     return fast;
 }

@@ -15,39 +15,72 @@
 namespace instep::physics {
 namespace {
 
-/// When the middle of shape A, which is already deep in B, would sink in further.
-std::optional<Moment> core_approach(const Encounter& encounter) {
-    const Hull& hull = encounter.a.shape->hull;
-    const Hull core{.count = 1, .radius = hull.thickness / 8, .reach = hull.thickness / 8};
-    Path path = encounter.a.path;
-    path.hull = &core;
-    path.arm = path.arm + hull.centroid;
-    const Length gap = separate(path.start(), encounter.b.path.start()).gap;
-    if (gap < -to<20>(core.radius)) {
-        return std::nullopt;
+/// A small circle at the centroid of a shape that meets a static one. Where the shape is not held at its
+/// outline, its core is: it gets no nearer than touching, or than it is now.
+class Core {
+public:
+    explicit Core(const Encounter& encounter)
+        : hull_{.count = 1,
+                .radius = encounter.a.path.hull->thickness / 8,
+                .reach = encounter.a.path.hull->thickness / 8},
+          path_(encounter.a.path),
+          wall_(encounter.b.path) {
+        path_.arm = path_.arm + path_.hull->centroid;
+        path_.hull = &hull_;
     }
-    return first_approach(path, encounter.b.path, min(Length{}, gap - sweep_tolerance * 2));
-}
+    Core(const Core&) = delete;
+    Core& operator=(const Core&) = delete;
 
-/// When two shapes meet that would otherwise sink deeper into each other than a contact ever lets them.
-std::optional<Moment> deep_approach(const Encounter& encounter) {
+    /// When it would go in further, unless its middle is inside already.
+    [[nodiscard]] std::optional<Moment> approach() const {
+        const Separation axis = separate(path_.start(), wall_.start());
+        if (axis.gap < -to<20>(hull_.radius) || excess(axis) <= Length{}) {
+            return std::nullopt;
+        }
+        return first_approach(path_, wall_, min(Length{}, axis.gap));
+    }
+
+    /// What must be added to its way so that it slides along instead.
+    [[nodiscard]] Point deflection() const {
+        const Separation axis = separate(path_.start(), wall_.start());
+        return toward(axis.normal, max(excess(axis) + axis_preference, Length{}));
+    }
+
+private:
+    [[nodiscard]] Length excess(const Separation& axis) const {
+        return min(Length{}, axis.gap) - gap_along(path_.at(end_of_tick), wall_.start(), axis.normal);
+    }
+
+    Hull hull_;
+    Path path_;
+    Path wall_;
+};
+
+/// Notes a collision of two shapes that would otherwise sink deeper into each other than contacts let them.
+void sweep_solids(Engine& engine, const Encounter& encounter) {
     const Path& a = encounter.a.path;
     const Path& b = encounter.b.path;
     if (b.hull->form == Form::link && !in_front(a.start(), b.start())) {
-        return std::nullopt;
+        return;
     }
-    const Length depth = to<20>(encounter.b.body->is_dynamic() ? min(a.hull->thickness, b.hull->thickness)
-                                                               : a.hull->thickness) /
-                         4;
+    const Length depth = deep_overlap(to<20>(
+        encounter.b.body->is_dynamic() ? min(a.hull->thickness, b.hull->thickness) : a.hull->thickness));
     const Length gap = separate(a.start(), b.start()).gap;
-    if (gap <= sweep_tolerance - depth) {
-        return core_approach(encounter);
+    const bool sunk = gap <= sweep_tolerance - depth;
+    constexpr Moment never = end_of_tick * 2;
+    Moment moment = sunk ? never : first_approach(a, b, -depth).value_or(never);
+    // A turning outline can slip past its sweep, but its core cannot.
+    if (encounter.b.body->is_static() && (sunk || a.stride.swing(swing_of(a)) > depth)) {
+        moment = min(moment, Core(encounter).approach().value_or(never));
     }
-    const std::optional<Moment> deep = first_approach(a, b, -depth);
-    if (!deep || gap <= sweep_tolerance) {
-        return deep;
+    if (moment == never) {
+        return;
     }
-    return min(*deep, first_approach(a, b, Length{}).value_or(*deep));
+    if (gap > sweep_tolerance) {
+        moment = min(moment, first_approach(a, b, Length{}).value_or(never));
+    }
+    engine.scratch.collisions.push_back(
+        {moment, encounter.a.index, encounter.b.index, sunk ? Collision::Kind::sunk : Collision::Kind::deep});
 }
 
 void sweep_pair(Engine& engine, std::uint32_t one, std::uint32_t other, bool bullet) {
@@ -60,12 +93,10 @@ void sweep_pair(Engine& engine, std::uint32_t one, std::uint32_t other, bool bul
         return;
     }
     if (relation == Relation::solid) {
-        if (const std::optional<Moment> moment = deep_approach(encounter)) {
-            engine.scratch.collisions.push_back({*moment, encounter.a.index, encounter.b.index, true});
-        }
+        sweep_solids(engine, encounter);
     } else if (const auto moment = first_approach(encounter.a.path, encounter.b.path, -sweep_tolerance);
                moment && moment->raw > 0) {
-        engine.scratch.sensor_crossings.push_back({*moment, encounter.a.index, encounter.b.index, false});
+        engine.scratch.sensor_crossings.push_back({*moment, encounter.a.index, encounter.b.index});
     }
 }
 
@@ -89,6 +120,8 @@ void sweep_body(Engine& engine, std::uint32_t place, bool bullet) {
 
 void find_collisions(Engine& engine) {
     Scratch& scratch = engine.scratch;
+    scratch.collisions.clear();
+    scratch.sensor_crossings.clear();
     if (std::ranges::any_of(scratch.fast_bodies,
                             [&](std::uint32_t place) { return engine.cached[place].bullet; })) {
         cover_strides(engine);
@@ -99,10 +132,10 @@ void find_collisions(Engine& engine) {
     for (const Collision& pair : scratch.fast_pairs) {
         if (const auto moment = first_approach(Party::moving(engine, pair.shape_a).path,
                                                Party::moving(engine, pair.shape_b).path, Length{})) {
-            scratch.collisions.push_back({*moment, pair.shape_a, pair.shape_b, false});
+            scratch.collisions.push_back({*moment, pair.shape_a, pair.shape_b});
         }
     }
-    // A pair that was found twice keeps its earlier moment, and is deep if either finding was.
+    // A pair that was found twice keeps its earlier moment, and its graver kind.
     std::vector<Collision>& found = scratch.collisions;
     const auto pair_of = [](const Collision& collision) {
         return pair_key(collision.shape_a, collision.shape_b);
@@ -111,13 +144,43 @@ void find_collisions(Engine& engine) {
         return std::pair(pair_of(collision), collision.moment.raw);
     });
     for (std::size_t i = found.size(); i > 1; --i) {
-        found[i - 2].deep =
-            found[i - 2].deep || (found[i - 1].deep && pair_of(found[i - 1]) == pair_of(found[i - 2]));
+        if (pair_of(found[i - 1]) == pair_of(found[i - 2])) {
+            found[i - 2].kind = std::max(found[i - 2].kind, found[i - 1].kind);
+        }
     }
     drop_repeats(found, pair_of);
     std::ranges::sort(found, {}, [&](const Collision& collision) {
         return std::pair(collision.moment.raw, pair_of(collision));
     });
+}
+
+/// Lets the sunk bodies slide along what holds them, since stopping would keep them stuck. Returns whether
+/// there were any.
+bool deflect_sunk_bodies(Engine& engine) {
+    Scratch& scratch = engine.scratch;
+    bool any = false;
+    for (const Collision& collision : scratch.collisions) {
+        if (collision.kind != Collision::Kind::sunk) {
+            continue;
+        }
+        const Encounter encounter{Party::moving(engine, collision.shape_a),
+                                  Party::moving(engine, collision.shape_b)};
+        const Point deflection = Core(encounter).deflection();
+        if (deflection == Point{} || !contact_at(engine, encounter, {})) {
+            continue;
+        }
+        const std::uint32_t place = encounter.a.body->awake;
+        scratch.strides[place].travel = scratch.strides[place].travel + deflection;
+        scratch.travels[place] = to<32>(scratch.strides[place].travel);
+        Velocity& velocity = scratch.velocities[place];
+        const Direction outward = polar(deflection).direction;
+        const PackedVector<20> left =
+            pack(velocity.linear() - toward(outward, min(along(outward, velocity.linear()), Speed{})));
+        velocity.x = left.x;
+        velocity.y = left.y;
+        any = true;
+    }
+    return any;
 }
 
 /// Wakes a sleeper that was hit. It starts to move in the next tick.
@@ -190,7 +253,7 @@ void resolve(Engine& engine, const Collision& collision) {
                                            scratch.velocities[link.body_b], a, b);
         }
     }
-    if (!collision.deep && max(closing[0], closing[1]) <= Speed{}) {
+    if (collision.kind == Collision::Kind::fast && max(closing[0], closing[1]) <= Speed{}) {
         return;
     }
 
@@ -226,10 +289,11 @@ void resolve(Engine& engine, const Collision& collision) {
 void sweep_fast_bodies(Engine& engine) {
     Scratch& scratch = engine.scratch;
     scratch.stops.assign(engine.awake.size(), end_of_tick);
-    scratch.collisions.clear();
-    scratch.sensor_crossings.clear();
     scratch.carried.clear();
     find_collisions(engine);
+    if (deflect_sunk_bodies(engine)) {
+        find_collisions(engine);
+    }
     for (const Collision& collision : scratch.collisions) {
         resolve(engine, collision);
     }

@@ -238,7 +238,7 @@ std::optional<ContactState> contact_at(const Engine& engine, const Encounter& en
 
 bool too_fast(const Engine& engine, const ContactState& contact, const ContactLink& link, const Stride& a,
               const Stride& b) {
-    const Departure whole_tick{a.travel - b.travel, radians_of(a.turn), radians_of(b.turn)};
+    const Departure whole_tick = departure_of(a, b);
     const Length opening = min(link.opening(contact.normal, 0, whole_tick),
                                link.opening(contact.normal, contact.count - 1, whole_tick));
     return -opening > engine.timing.fastest_closing;

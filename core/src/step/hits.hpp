@@ -10,6 +10,11 @@ inline bool is_fast(const BodyCache& body, const Stride& stride) {
     return body.dynamic && (rough_length(stride.travel) + stride.swing(body.swing)) * 2 > body.thickness;
 }
 
+/// An overlap deeper than this is more than a contact should allow a shape of this thickness.
+inline Length deep_overlap(Length thickness) {
+    return scaled(thickness, -2);
+}
+
 inline void add_to_total(ContactState& contact, Speed impulse) {
     contact.total = pack(contact.total + impulse / total_scale);
 }

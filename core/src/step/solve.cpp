@@ -89,7 +89,21 @@ void measure_strides(Engine& engine) {
     }
 }
 
-/// Reports and bounces a contact that pushed, going by how fast its points closed when the tick began.
+/// What gravity and forces added to a point's closing speed while its gap closed: the tick's gain, times the
+/// share of the tick that it took.
+Speed gained_on_the_way(const Engine& engine, const ContactState& contact, const ContactLink& link,
+                        std::size_t point, Speed closing) {
+    const Scratch& scratch = engine.scratch;
+    const Speed gain = along(contact.normal, scratch.drifts[link.body_b].gain.linear() -
+                                                 scratch.drifts[link.body_a].gain.linear()) *
+                       engine.timing.substeps;
+    const Length closed = -link.opening(
+        contact.normal, point, departure_of(scratch.strides[link.body_a], scratch.strides[link.body_b]));
+    const Q<20> share = quotient<20>(closed * engine.timing.tick_rate, max(closing + gain / 2, Speed{1}));
+    return max(to<20>(gain * min(max(share, Q<20>{}), whole<20>(1))), -closing);
+}
+
+/// Reports and bounces a contact that pushed, going by how fast its points closed before they met.
 void follow_up(Engine& engine, ContactState& contact, const ContactLink& link, Speed slowest) {
     Scratch& scratch = engine.scratch;
     const Inertia& a = engine.cached[link.body_a].inertia;
@@ -106,6 +120,8 @@ void follow_up(Engine& engine, ContactState& contact, const ContactLink& link, S
         if (engine.colours[contact.colour].batch_of(link.lane).total[point][link.lane % batch_width].raw ==
             0) {
             closing[point] = {};
+        } else if (closing[point] > Speed{}) {
+            closing[point] = closing[point] + gained_on_the_way(engine, contact, link, point, closing[point]);
         }
     }
     report_hit(engine, contact, link, closing);
@@ -187,6 +203,10 @@ void finish_contacts(Engine& engine) {
             contact.touching = static_cast<std::uint8_t>(touching);
             (touching != 0 ? engine.events.contact_begin : engine.events.contact_end)
                 .push_back(engine.pair_of(contact));
+        }
+        if (contact.colour >= first_firm_colour &&
+            -clearance > deep_overlap(engine.cached[link.body_a].thickness) * timing.rate) {
+            engine.scratch.fast_bodies.push_back(link.body_a);
         }
         lively[count] = index;
         count += pushed & (poses[link.body_a].pace + poses[link.body_b].pace > least_pace ? 1 : 0);

@@ -59,11 +59,13 @@ struct NewContact {
 
 /// Two shapes that meet within a tick, found by sweeping them.
 struct Collision {
+    /// Whether they merely close too fast for a contact, would sink deep into each other, or already have.
+    enum class Kind : std::uint8_t { fast, deep, sunk };
+
     Moment moment;
     std::uint32_t shape_a;
     std::uint32_t shape_b;
-    /// Whether they would sink deep into each other, as opposed to merely closing fast.
-    bool deep;
+    Kind kind = Kind::fast;
 };
 
 /// What a breakable joint, by its place among the awake ones, bears over a tick.
@@ -100,6 +102,8 @@ struct Scratch {
     std::vector<std::pair<std::uint32_t, Point>> carried;
     std::vector<SensorEvent> overlaps;
     std::vector<std::uint32_t> indices;
+    /// The places of the bodies to be swept, perhaps more than once: fast ones, and those sunk in static
+    /// shapes.
     std::vector<std::uint32_t> fast_bodies;
     std::vector<JointLoad> loads;
     std::vector<std::pair<std::uint64_t, std::uint32_t>> order;
@@ -173,6 +177,11 @@ struct Access {
 inline Length swing_of(const Path& path) {
     const Length arm = path.arm == Vec2{} ? Length{} : rough_length(to<20>(path.arm));
     return arm + to<20>(path.hull->reach - path.hull->radius);
+}
+
+/// What two bodies' strides add up to.
+inline Departure departure_of(const Stride& a, const Stride& b) {
+    return {a.travel - b.travel, radians_of(a.turn), radians_of(b.turn)};
 }
 
 /// The refusal of a handle that names nothing.

@@ -230,10 +230,17 @@ Status World::set_breaking(JointId id, std::optional<Wide> force, std::optional<
 }
 
 Status World::set_target(JointId id, Vec2 target) {
-    if (contains(id) && engine_->joints[id.index].setup.type != JointType::target) {
+    if (!contains(id)) {
+        return stale(id);
+    }
+    const JointSlot& joint = engine_->joints[id.index];
+    if (joint.setup.type != JointType::target) {
         return Error{"target is given, but the joint is not a target joint"};
     }
-    const Status held = check_range("target", target, limits::max_coordinate);
+    const Status held = first_failure(
+        {check_range("target", target, limits::max_coordinate),
+         check_range("target from its anchor", distance(target, to_place(pose_of(*engine_, joint).anchor_b)),
+                     0, limits::max_joint_length)});
     return held ? change_joint(*engine_, id, [&](JointSetup& setup) { setup.anchor_a = target; }) : held;
 }
 

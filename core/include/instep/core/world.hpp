@@ -168,7 +168,8 @@ public:
     Status set_spring(JointId id, const std::optional<Spring>& spring);
     Status set_rest(JointId id, Fixed rest);
     Status set_breaking(JointId id, std::optional<Wide> force, std::optional<Wide> torque);
-    /// Moves the target of a target joint, in the world, m.
+    /// Moves the target of a target joint, in the world, m, to within `limits::max_joint_length` of its
+    /// anchor.
     Status set_target(JointId id, Vec2 target);
 
     /// All contacts, or those of one body, sleeping ones included. They are strictly
