@@ -163,9 +163,10 @@ void admit_contacts(Engine& engine) {
     std::size_t count = old_count + scratch.order.size();
     engine.contacts.resize(count);
     engine.links.resize(count);
-    for (auto entry = scratch.order.rbegin(); entry != scratch.order.rend(); ++entry) {
-        const auto staying = std::ranges::lower_bound(std::span(engine.contacts).first(old_count),
-                                                      entry->first, {}, &ContactState::key);
+    for (; !scratch.order.empty(); scratch.order.pop_back()) {
+        const auto [key, index] = scratch.order.back();
+        const auto staying = std::ranges::lower_bound(std::span(engine.contacts).first(old_count), key, {},
+                                                      &ContactState::key);
         const auto first = static_cast<std::size_t>(std::to_address(staying) - engine.contacts.data());
         std::copy_backward(engine.contacts.data() + first, engine.contacts.data() + old_count,
                            engine.contacts.data() + count);
@@ -173,8 +174,8 @@ void admit_contacts(Engine& engine) {
                            engine.links.data() + count);
         count -= old_count - first + 1;
         old_count = first;
-        engine.contacts[count] = newcomers[entry->second].state;
-        engine.links[count] = newcomers[entry->second].link;
+        engine.contacts[count] = newcomers[index].state;
+        engine.links[count] = newcomers[index].link;
     }
     newcomers.clear();
 }
