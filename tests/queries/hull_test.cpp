@@ -45,6 +45,7 @@ TEST_CASE("a hull drops points inside, along its sides and close together") {
     CHECK(corners[1] == Vec2{1, 0});
 
     std::vector<Vec2> grid;
+    grid.reserve(90000);
     for (int i = 0; i < 300 * 300; ++i) {
         grid.push_back(rotate(Rotation::from(Angle::from_degrees(17)), {i % 300, i / 300}));
     }

@@ -85,6 +85,24 @@ inline Probe any_probe(Random& random, const Scale& scale) {
             random.between(-3_fx, 3_fx) * random.below(2)};
 }
 
+inline BodyDef any_body(Random& random, const Scale& scale) {
+    const auto type = static_cast<BodyType>(std::min(random.below(4), 2U));
+    const bool fixed = type == BodyType::static_body;
+    const Fixed size = fixed ? scale.size : min(scale.size, Fixed{100});
+    const bool upright = random.chance(0.3_fx);
+    BodyDef def{.type = type,
+                .position = scale.middle + any_point(random, scale.spread),
+                .angle = upright ? 0 : random.between(-3_fx, 3_fx),
+                .awake = random.chance(0.6_fx)};
+    def.velocity = def.awake && !fixed ? any_point(random, min(size, Fixed{5})) : Vec2{};
+    for (std::uint32_t count = 1 + random.below(2); count > 0; --count) {
+        def.shapes.push_back({.geometry = any_geometry(random, size, fixed),
+                              .offset = any_point(random, size),
+                              .filter = {.mask = 0}});
+    }
+    return def;
+}
+
 /// Bodies of every type, awake and asleep, some of them moved or destroyed since, so that the broad phase
 /// holds entries that are out of date.
 inline World any_world(Random& random, const Scale& scale) {
@@ -95,21 +113,7 @@ inline World any_world(Random& random, const Scale& scale) {
     }
     for (int round = 0; round < 3; ++round) {
         for (int i = 0; i < 24; ++i) {
-            const auto type = static_cast<BodyType>(std::min(random.below(4), 2U));
-            const bool fixed = type == BodyType::static_body;
-            const Fixed size = fixed ? scale.size : min(scale.size, Fixed{100});
-            const bool upright = random.chance(0.3_fx);
-            BodyDef def{.type = type,
-                        .position = scale.middle + any_point(random, scale.spread),
-                        .angle = upright ? 0 : random.between(-3_fx, 3_fx),
-                        .awake = random.chance(0.6_fx)};
-            def.velocity = def.awake && !fixed ? any_point(random, min(size, Fixed{5})) : Vec2{};
-            for (std::uint32_t count = 1 + random.below(2); count > 0; --count) {
-                def.shapes.push_back({.geometry = any_geometry(random, size, fixed),
-                                      .offset = any_point(random, size),
-                                      .filter = {.mask = 0}});
-            }
-            REQUIRE(world.create_body(def));
+            REQUIRE(world.create_body(any_body(random, scale)));
         }
         for (int tick = 0; tick < (round < 2 ? 5 : 0); ++tick) {
             world.step();

@@ -33,6 +33,16 @@ void build_rough_level(Walker& game, Random& random, Vec2 origin, bool moving) {
     }
 }
 
+std::vector<Figure> static_figures(const World& world) {
+    std::vector<Figure> walls;
+    for (const ShapeId id : all_shapes(world)) {
+        if (world.body(world.shape(id)->body)->type == BodyType::static_body) {
+            walls.push_back(figure_of(world, id));
+        }
+    }
+    return walls;
+}
+
 }  // namespace
 
 TEST_CASE("a character that wanders through rough levels is never in a wall or through one") {
@@ -41,12 +51,7 @@ TEST_CASE("a character that wanders through rough levels is never in a wall or t
         Walker game;
         const Vec2 origin = seed % 3 == 0 ? Vec2{-29000, 29000} : Vec2{};
         build_rough_level(game, random, origin, seed % 2 == 0);
-        std::vector<Figure> walls;
-        for (const ShapeId id : all_shapes(game.world)) {
-            if (game.world.body(game.world.shape(id)->body)->type == BodyType::static_body) {
-                walls.push_back(figure_of(game.world, id));
-            }
-        }
+        const std::vector<Figure> walls = static_figures(game.world);
         const Fixed radius = random.between(0.15_fx, 0.5_fx);
         const CharacterDef def{.radius = radius, .height = radius * random.between(2, 6)};
         game.spawn(origin + Vec2{0, 10}, def);
