@@ -278,7 +278,7 @@ TEST_CASE("everyone pauses on one tick, and pauses and speeds are kept in the re
 
     ReplayPlayer player = ReplayPlayer::open(Source::memory(file), *make_simulation<Tally>()).value();
     std::vector<StreamEvent::Kind> notices;
-    while (player.step().value()) {
+    while (player.advance()) {
         for (const StreamEvent& notice : player.notices()) {
             notices.push_back(notice.kind);
         }

@@ -327,8 +327,9 @@ TEST_CASE("seeded sessions agree and finish, whatever goes wrong") {
     const std::uint64_t first = number_from_environment("INSTEP_FIRST_SEED", 1);
     const std::uint64_t count = number_from_environment("INSTEP_SEEDS", 200);
     for (std::uint64_t seed = first; seed < first + count; ++seed) {
-        CAPTURE(seed);
-        CHECK(Ordeal(seed).run() == std::string());
+        const std::string problem = Ordeal(seed).run();
+        CAPTURE(seed, problem);
+        CHECK(problem.empty());
     }
 }
 

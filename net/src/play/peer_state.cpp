@@ -11,7 +11,7 @@ Result<std::filesystem::path> write_report(const std::filesystem::path& folder, 
     constexpr int max_namesakes = 10'000;
     for (int copy = 1; copy <= max_namesakes; ++copy) {
         const std::string name = stem + (copy == 1 ? "" : "-" + std::to_string(copy)) + ".isd";
-        const std::filesystem::path path = (folder / name).lexically_normal();
+        std::filesystem::path path = (folder / name).lexically_normal();
         std::error_code ignored;
         if (std::filesystem::exists(path, ignored)) {
             continue;
