@@ -120,12 +120,15 @@ TEST_CASE("a fast bat takes a pellet along, but not through a wall") {
     Stage stage({.gravity = {}, .substeps = GENERATE(4U, 16U), .sleep = false});
     const BodyId bat = stage.add({}, {.geometry = Box{0.05_fx, 4}},
                                  {.type = BodyType::kinematic_body, .velocity = at(speed, 0)});
+    must(stage.add_shape(bat, {.geometry = Box{0.05_fx, 2}}));
     const BodyId pellet = stage.add(at(7.3, 0), {.geometry = Circle{0.05_fx}});
     stage.fix({40, 0}, {.geometry = Segment{{0, -5}, {0, 5}}});
     for (int i = 0; i < 100; ++i) {
         stage.step();
         REQUIRE(stage.read(pellet).x > std::min(stage.read(bat).x, 39.0));
         REQUIRE(stage.read(pellet).x < 40);
+        const bool met = !stage.events().contact_begin.empty() && stage.read(bat).x < 8 + speed / 60;
+        REQUIRE((!met || stage.read(pellet).x < stage.read(bat).x + 0.2));
     }
 }
 

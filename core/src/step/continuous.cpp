@@ -259,6 +259,9 @@ void resolve(Engine& engine, const Collision& collision) {
 
     link.body_a = rouse_late(engine, collision.shape_a);
     link.body_b = rouse_late(engine, collision.shape_b);
+    if (scratch.stops[link.body_a] == end_of_tick && along(contact->normal, way) > Length{}) {
+        scratch.carried.emplace_back(link.body_a, way);
+    }
     // A slow body that is hit keeps its whole tick, so that a hail of bullets cannot hold it in place.
     const bool stop_b = is_fast(engine.cached[link.body_b], scratch.strides[link.body_b]);
     if (stop_b) {
@@ -266,10 +269,6 @@ void resolve(Engine& engine, const Collision& collision) {
     }
     if (!stop_b || is_fast(engine.cached[link.body_a], scratch.strides[link.body_a])) {
         scratch.stops[link.body_a] = collision.moment;
-    }
-
-    if (along(contact->normal, way) > Length{}) {
-        scratch.carried.emplace_back(link.body_a, way);
     }
 
     const Impact impact(*contact, link, a, b);
