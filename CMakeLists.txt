@@ -50,7 +50,7 @@ endif()
 
 if(INSTEP_BUILD_EXAMPLES)
     add_subdirectory(examples/ball)
-    if(INSTEP_BUILD_NET AND EXISTS ${PROJECT_SOURCE_DIR}/examples/strategy/CMakeLists.txt)
+    if(INSTEP_BUILD_NET)
         add_subdirectory(examples/strategy)
     endif()
     if(INSTEP_BUILD_APP)
