@@ -14,6 +14,11 @@ using namespace instep::literals;
 static_assert((0.1_fx).raw() == 6554 && (9.81_fx).raw() == 642908 && (1'000.5_fx).raw() == 65568768);
 static_assert(25e-2_fx == .25_fx && (0.1_wide).raw() == 429496730 && instep::pi.raw() == 205887);
 
+constexpr Wide scaled_by_default(Fixed x = 0.5_fx, Wide y = 3_wide) {
+    return x * y;
+}
+static_assert(scaled_by_default() == 1.5_wide);
+
 template <class Raw>
 void check_round_trip() {
     using Number = instep::FixedPoint<Raw>;

@@ -168,13 +168,15 @@ using Wide = FixedPoint<std::int64_t>;
 inline namespace literals {
 
 /// The nearest `Fixed` to a decimal, found without floating point. One out of range does not compile.
-consteval Fixed operator""_fx(const char* text) {
-    return Fixed::from_raw(static_cast<std::int32_t>(detail::read_literal(text, Fixed::fraction_bits)));
+template <char... Text>
+constexpr Fixed operator""_fx() {
+    return Fixed::from_raw(static_cast<std::int32_t>(detail::literal<Fixed::fraction_bits, Text...>));
 }
 
 /// The nearest `Wide` to a decimal, found without floating point. One out of range does not compile.
-consteval Wide operator""_wide(const char* text) {
-    return Wide::from_raw(detail::read_literal(text, Wide::fraction_bits));
+template <char... Text>
+constexpr Wide operator""_wide() {
+    return Wide::from_raw(detail::literal<Wide::fraction_bits, Text...>);
 }
 
 }  // namespace literals

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -120,13 +121,17 @@ constexpr Decimal read_decimal(std::string_view text, int bits) {
 /// Never defined: calling it at compile time puts its name in the compiler's message.
 void literal_must_be_a_decimal_within_the_range_of_its_type();
 
-/// The raw value of a literal.
-consteval std::int64_t read_literal(std::string_view text, int bits) {
-    const Decimal number = read_decimal(text, bits);
+template <std::size_t Size>
+constexpr std::int64_t read_literal(const std::array<char, Size>& text, int bits) {
+    const Decimal number = read_decimal({text.data(), Size}, bits);
     if (!number.valid || (number.size >> (2 * bits - 1)) != 0) {
         literal_must_be_a_decimal_within_the_range_of_its_type();
     }
     return static_cast<std::int64_t>(number.size);
 }
+
+/// The raw value of a literal. A constant, since Clang 14 refuses a consteval call in a default argument.
+template <int Bits, char... Text>
+inline constexpr std::int64_t literal = read_literal(std::array<char, sizeof...(Text)>{Text...}, Bits);
 
 }  // namespace instep::detail
