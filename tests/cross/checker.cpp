@@ -96,9 +96,9 @@ Status check(const Golden& golden, const Folders& folders) {
     const auto guest = golden.start->clone();
     const std::uint32_t halfway = golden.ticks / 2;
     for (std::uint32_t tick = 1; tick <= golden.ticks; ++tick) {
-        const auto stepped = player->step();
-        if (!stepped || !*stepped) {
-            return at_tick(tick, stepped ? "the replay ends early" : stepped.error().message);
+        if (!player->advance()) {
+            return at_tick(tick,
+                           player->status() ? "the replay ends early" : player->status().error().message);
         }
         if (player->first_mismatch()) {
             return at_tick(tick, "the hash differs from the recorded one");

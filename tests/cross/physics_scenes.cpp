@@ -65,6 +65,8 @@ void build_drum(Physics& game) {
         }
         if (i % 9 == 0) {
             def.shapes.front().filter = {.category = 2, .mask = 1};
+        } else if (i % 4 == 0) {
+            def.shapes.front().filter.group = 1;
         }
         game.add(def);
     }
@@ -117,7 +119,7 @@ void add_chain_of_joints(Physics& game, Vec2 top, int first_kind) {
 }
 
 void build_machines(Physics& game) {
-    start_world(game, {.tick_rate = 50, .substeps = 6}, {-20000, 12345.678_fx});
+    start_world(game, {.tick_rate = 50, .substeps = 6, .bounce_speed = 0.3_fx}, {-20000, 12345.678_fx});
     add_trough(game, 16);
     add_hills(game, -16, 16);
     const BodyId car = game.add({.position = {-10, 2.5_fx}, .shapes = {{.geometry = Box{3, 0.5_fx}}}});
@@ -177,6 +179,7 @@ void build_course(Physics& game) {
     }
     for (int i = 0; i < 30; ++i) {
         game.add({.position = {5 + 2.5_fx * (i / 5), 0.5_fx + i % 5},
+                  .can_sleep = i != 2,
                   .awake = i < 20,
                   .shapes = {{.geometry = Box{1, 1}}}});
     }

@@ -32,6 +32,11 @@ field() { sed -n "/^$1=/{s///p;q}" <<<"$2"; }
 
 table_row() { printf '%-31s %-9s %-18s %-15s %s\n' "$@"; }
 
+failed_row() {
+    table_row "$1" "$2" "FAILED: $3"
+    return 1
+}
+
 # cross_row TARGET TITLE KERNEL. The release build is the other party to every exchange of snapshots.
 cross_row() {
     local simd=on output back own=$exchange/$1-$3
@@ -43,12 +48,12 @@ cross_row() {
     mkdir -p "$own"
     if ! output=$(INSTEP_SIMD=$simd run_checker "cross-$1" check "$goldens" "$own" "$exchange/reference") ||
         [[ -z $(field ticks "$output") ]]; then
-        table_row "$2" "$3" "FAILED: $(field failure "$output")"
         echo "$output" >&2
+        failed_row "$2" "$3" "$(field failure "$output")"
     elif [[ $(field kernel "$output") != "$3" ]]; then
-        table_row "$2" "$3" "FAILED: it ran on the $(field kernel "$output") kernel"
+        failed_row "$2" "$3" "it ran on the $(field kernel "$output") kernel"
     elif ! back=$(run_checker release check "$goldens" "$exchange/reference" "$own"); then
-        table_row "$2" "$3" "FAILED: loading its snapshots, $(field failure "$back")"
+        failed_row "$2" "$3" "loading its snapshots, $(field failure "$back")"
     else
         table_row "$2" "$3" "$(field ticks "$output") ticks equal" "both ways" "$(field faulty "$output")"
     fi
@@ -66,7 +71,7 @@ cross_main() {
         cross_update
         return
     fi
-    local name title kernels packages kernel line chosen=() wanted=() table
+    local name title kernels packages kernel line chosen=() wanted=()
     (($#)) || mapfile -t chosen <<<"$cross_targets"
     for name in "$@"; do
         if ! line=$(grep -m 1 -- "^$name|" <<<"$cross_targets"); then
@@ -92,18 +97,17 @@ cross_main() {
         return 1
     fi
 
-    table=$(table_row Target Kernel Replays Snapshots 'Platform-dependent game')
+    table_row Target Kernel Replays Snapshots 'Platform-dependent game'
+    local status=0
     for line in "${chosen[@]}"; do
         IFS='|' read -r name title kernels packages <<<"$line"
-        say "checking $title"
         if ! cross_build "cross-$name"; then
-            table+=$'\n'$(table_row "$title" - "FAILED: it does not build (it needs ${packages:-g++})")
+            failed_row "$title" - "it does not build (it needs ${packages:-g++})" || status=1
             continue
         fi
         for kernel in $kernels; do
-            table+=$'\n'$(cross_row "$name" "$title" "$kernel")
+            cross_row "$name" "$title" "$kernel" || status=1
         done
     done
-    echo "$table"
-    [[ $table != *FAILED* ]]
+    return "$status"
 }
