@@ -21,6 +21,16 @@ struct ChangedWalkers : Walkers {
     }
 };
 
+/// A game that cannot do without a context from its caller.
+struct Mapped : Walkers {
+    struct Context {
+        explicit Context(std::uint64_t map) : hash(map) {}
+        [[nodiscard]] std::uint64_t content_hash() const { return hash; }
+        std::uint64_t hash;
+    };
+    void tick(Tick<Mapped>& tick) { mix += static_cast<std::uint32_t>(tick.context().hash); }
+};
+
 }  // namespace
 
 TEST_CASE("sound games pass the sync test") {
@@ -52,6 +62,13 @@ TEST_CASE("a sync test plays the game's own bots, until the game ends") {
     CHECK(result);
     CHECK(result.tick == 40);
     CHECK(ordered);
+}
+
+TEST_CASE("a check says so when it lacks a context that it cannot make") {
+    CHECK(contains(sync_test<Mapped>().message, "the game needs its Context"));
+    CHECK(contains(check_golden<Mapped>("unread.isr").message, "the game needs its Context"));
+    const Mapped::Context map(7);
+    CHECK(sync_test<Mapped>({}, {.context = &map}));
 }
 
 TEST_CASE("the sync test catches a member left out of fields") {

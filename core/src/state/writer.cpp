@@ -6,8 +6,7 @@ void VectorSink::append(ByteView bytes) {
     target_->insert(target_->end(), bytes.begin(), bytes.end());
 }
 
-// The buffer is left as it is: clearing it would cost more than most.
-// writes
+// The buffer is left as it is, since clearing it would cost more than most writes.
 Writer::Writer(Sink& sink) : sink_(&sink), digest_(sink.digest_function()) {}
 
 void Writer::flush() {

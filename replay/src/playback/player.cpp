@@ -198,10 +198,6 @@ ReplayPlayer::ReplayPlayer(ReplayPlayer&& other) noexcept = default;
 ReplayPlayer& ReplayPlayer::operator=(ReplayPlayer&& other) noexcept = default;
 ReplayPlayer::~ReplayPlayer() = default;
 
-Result<bool> ReplayPlayer::step() {
-    return implementation_->step(true);
-}
-
 bool ReplayPlayer::advance() {
     const Result<bool> moved = implementation_->step(true);
     implementation_->status_ = moved.ok() ? Status() : moved.error();

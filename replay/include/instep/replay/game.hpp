@@ -9,8 +9,8 @@
 //
 // It may also have the types Command, Profile, Effect (each with fields) and Context, and the hooks:
 //
-//     void restored();                              // after loading; may take the Context, and return a
-//     Status static Input predict(const Input& last);      // the guess for a late input; by default `last`
+//     void restored();                          // after loading; may take the Context, and return a Status
+//     static Input predict(const Input& last);  // the guess for a late input; by default `last`
 
 #include <bit>
 #include <concepts>
@@ -91,8 +91,8 @@ template <class Context>
 /// What a simulation needs besides its state. Clones share it.
 template <class Game>
 struct GameOptions {
-    /// The game's assets, which must outlive the simulation and its clones. A game that declares a Context
-    /// and is given none gets a default-made one.
+    /// The game's assets, which must outlive the simulation and its clones. Null stands for a default-made
+    /// Context. If the type has no default constructor, null is a mistake that aborts.
     const ContextOf<Game>* context = nullptr;
     /// Runs after every step, before anything hashes the new tick. It exists to plant faults in tests.
     std::function<void(Game& game, std::uint32_t tick)> after_tick;

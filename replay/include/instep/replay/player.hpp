@@ -38,9 +38,6 @@ public:
     /// The damage that stopped the last `advance` or `seek`, if any did.
     [[nodiscard]] const Status& status() const;
 
-    /// `advance` and `status` in one.
-    Result<bool> step();
-
     /// Goes to a tick, or to the first or last if it lies outside them. An intact keyframe carries it past
     /// damage.
     Status seek(std::uint32_t tick);

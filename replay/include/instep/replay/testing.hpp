@@ -2,8 +2,8 @@
 
 // Checks of a game's determinism, for any test framework:
 //
-//     REQUIRE(instep::check_golden<Sumo>("golden/sumo.isr"));
-//     REQUIRE(instep::sync_test<Sumo>());
+//     REQUIRE(instep::check_golden<Race>("golden/race.isr"));
+//     REQUIRE(instep::sync_test<Race>());
 
 #include <cstdint>
 #include <functional>
@@ -78,6 +78,15 @@ namespace detail {
 /// Changes some of a record's inputs, each to a value that the game accepts.
 void change_inputs_at_random(const Simulation& state, Record& record, Random& random);
 
+/// Fails if the game's Context cannot be default-made and none is given.
+template <class Game>
+CheckResult check_context(const ContextOf<Game>* context) {
+    if (context == nullptr && !std::default_initializable<ContextOf<Game>>) {
+        return {.message = "the game needs its Context, which has no default constructor; pass one"};
+    }
+    return {.passed = true};
+}
+
 template <class Game>
 BotMatch erase_bots(const BotOptions<Game>& options) {
     const auto play = [&options](const Simulation& state, std::uint32_t /*tick*/, Record& record,
@@ -110,11 +119,17 @@ BotMatch erase_bots(const BotOptions<Game>& options) {
 /// The three above for a game's own type.
 template <class Game>
 CheckResult check_golden(const Source& replay, const ContextOf<Game>* context = nullptr) {
+    if (CheckResult check = detail::check_context<Game>(context); !check) {
+        return check;
+    }
     return check_golden(replay, *make_simulation<Game>({}, {.context = context}));
 }
 
 template <detail::HasFields Game>
 CheckResult sync_test(Game start = {}, const BotOptions<Game>& options = {}) {
+    if (CheckResult check = detail::check_context<Game>(options.context); !check) {
+        return check;
+    }
     return sync_test(*make_simulation<Game>(std::move(start), {.context = options.context}),
                      detail::erase_bots(options));
 }
@@ -123,6 +138,9 @@ CheckResult sync_test(Game start = {}, const BotOptions<Game>& options = {}) {
 template <detail::HasFields Game>
 CheckResult record_golden(const std::filesystem::path& path, Game start = {},
                           const BotOptions<Game>& options = {}) {
+    if (CheckResult check = detail::check_context<Game>(options.context); !check) {
+        return check;
+    }
     auto output = create_file(path, IfExists::overwrite);
     if (!output) {
         return {.message = output.error().message};
