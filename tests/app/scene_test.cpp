@@ -45,7 +45,7 @@ std::string ball_with(const std::string& lines) {
 TEST_CASE("every key of a scene makes the same world as the call that it stands for") {
     const Scene scene = scene_from(R"(
         format = 1
-        world = { gravity = [1, -3], tick_rate = 120.0, substeps = 2, sleep = true, hit_speed = 0.5, rules = 1 }
+        world = { gravity = [1, -3], tick_rate = 120.0, substeps = 2, sleep = true, hit_speed = 0.5, bounce_speed = 3, rules = 1 }
         spawn = [{ position = [-4, 1] }]
 
         [[body]]
@@ -67,9 +67,10 @@ TEST_CASE("every key of a scene makes the same world as the call that it stands 
         angular_damping = 0.2
         gravity_scale = 0.3
         bullet = true
+        can_sleep = false
         tag = 0x1234
         shapes = [
-            { box = [1, 2], radius = 0.1, angle = 0.25, density = 2, restitution = 0.4, category = 6, mask = -3 },
+            { box = [1, 2], radius = 0.1, angle = 0.25, density = 2, restitution = 0.4, category = 6, mask = -3, group = 5 },
             { circle = 0.5, sensor = true },
             { capsule = [[0, 0], [1, 0]], radius = 0.2 },
             { polygon = [[0, 0], [0, 1], [1, 0]] },
@@ -107,7 +108,12 @@ TEST_CASE("every key of a scene makes the same world as the call that it stands 
         max_force = 50
     )");
 
-    World world = *World::create({{1, -3}, 120, 2, true, 0.5_fx, 1});
+    World world = *World::create({.gravity = {1, -3},
+                                  .tick_rate = 120,
+                                  .substeps = 2,
+                                  .hit_speed = 0.5_fx,
+                                  .bounce_speed = 3,
+                                  .rules = 1});
     const BodyId floor =
         *world.create_body({.type = BodyType::static_body,
                             .shapes = {{.geometry = Plane{{0, 2}}, .offset = {0, -5}, .surface_speed = 2},
@@ -121,12 +127,13 @@ TEST_CASE("every key of a scene makes the same world as the call that it stands 
                                              .angular_damping = 0.2_fx,
                                              .gravity_scale = 0.3_fx,
                                              .bullet = true,
+                                             .can_sleep = false,
                                              .tag = 0x1234,
                                              .shapes = {{.geometry = Box{1, 2, 0.1_fx},
                                                          .angle = 0.25_fx,
                                                          .density = 2,
                                                          .restitution = 0.4_fx,
-                                                         .filter = {6, ~std::uint64_t{2}}},
+                                                         .filter = {6, ~std::uint64_t{2}, 5}},
                                                         {.geometry = Circle{0.5_fx}, .sensor = true},
                                                         {.geometry = Capsule{{0, 0}, {1, 0}, 0.2_fx}},
                                                         {.geometry = Polygon{{{0, 0}, {0, 1}, {1, 0}}}}}});

@@ -9,9 +9,9 @@ namespace {
 
 constexpr std::array<std::string_view, 8> outline_keys{"circle",  "box",   "polygon", "hull",
                                                        "capsule", "plane", "segment", "chain"};
-constexpr std::array<std::string_view, 11> shape_keys{"offset",      "angle",         "density", "friction",
+constexpr std::array<std::string_view, 12> shape_keys{"offset",      "angle",         "density", "friction",
                                                       "restitution", "surface_speed", "one_way", "sensor",
-                                                      "category",    "mask",          "tag"};
+                                                      "category",    "mask",          "group",   "tag"};
 
 /// A shape as the file gives it. A chain has points in place of a geometry.
 struct ShapeEntry {
@@ -87,6 +87,7 @@ ShapeEntry read_shape(const Table& table) {
     table.read("sensor", def.sensor);
     def.filter.category = table.get("category", Bits{def.filter.category}).value;
     def.filter.mask = table.get("mask", Bits{def.filter.mask}).value;
+    def.filter.group = table.get("group", Bits{}).value;
     def.tag = table.get("tag", Bits{}).value;
     return entry;
 }
@@ -137,8 +138,8 @@ BodyType read_body_type(const Table& table) {
 
 BodyId read_body(const Table& table, World& world) {
     table.allow({"name", "type", "position", "angle", "velocity", "angular_velocity", "linear_damping",
-                 "angular_damping", "gravity_scale", "fixed_rotation", "bullet", "awake", "tag", "mass",
-                 "inertia", "center", "shapes"});
+                 "angular_damping", "gravity_scale", "fixed_rotation", "bullet", "can_sleep", "awake", "tag",
+                 "mass", "inertia", "center", "shapes"});
     BodyDef def;
     if (table.has("type")) {
         def.type = read_body_type(table);
@@ -152,6 +153,7 @@ BodyId read_body(const Table& table, World& world) {
     table.read("gravity_scale", def.gravity_scale);
     table.read("fixed_rotation", def.fixed_rotation);
     table.read("bullet", def.bullet);
+    table.read("can_sleep", def.can_sleep);
     table.read("awake", def.awake);
     def.tag = table.get("tag", Bits{}).value;
 

@@ -18,13 +18,14 @@ World read_world(const Table& root) {
     if (!table) {
         return {};
     }
-    table->allow({"gravity", "tick_rate", "substeps", "sleep", "hit_speed", "rules"});
+    table->allow({"gravity", "tick_rate", "substeps", "sleep", "hit_speed", "bounce_speed", "rules"});
     WorldDef def;
     table->read("gravity", def.gravity);
     table->read("tick_rate", def.tick_rate);
     table->read("substeps", def.substeps);
     table->read("sleep", def.sleep);
     table->read("hit_speed", def.hit_speed);
+    table->read("bounce_speed", def.bounce_speed);
     table->read("rules", def.rules);
     return *table->check(World::create(def), "");
 }

@@ -102,6 +102,7 @@ Listing list_body(const World& world, BodyId id, std::string_view name) {
              {"gravity_scale", to_string(body.gravity_scale)},
              {"fixed_rotation", fmt::to_string(body.fixed_rotation)},
              {"bullet", fmt::to_string(body.bullet)},
+             {"can_sleep", fmt::to_string(body.can_sleep)},
              {"tag", fmt::to_string(body.tag)},
              {"generation", fmt::to_string(id.generation)}}};
 }
