@@ -212,6 +212,21 @@ TEST_CASE("SIGTERM ends a host that still waits for players") {
     match.host().signal(SIGTERM);
     CHECK(match.host().wait() == 0);
     CHECK(guest.wait() == 0);
+    CHECK(contains(guest.errors(), "before the match began"));
+}
+
+TEST_CASE("a guest does not take a restarted host's match for its own") {
+    const Folder folder;
+    Match match(folder, "--bot 1 --timeout 2");
+    Process& guest = match.join("--bot 2 --stats 0.1");
+    await_tick(guest, 10);
+    match.host().signal(SIGKILL);
+    match.host().wait();
+    const Process successor(
+        folder, "host --bind 127.0.0.1 --bot 1 --ticks 60 --port " + std::to_string(match.port()));
+    CHECK(guest.wait() == 3);
+    CHECK(contains(guest.errors(), "the match was lost"));
+    CHECK(guest.events("finished").empty());
 }
 
 TEST_CASE("a full disk is reported, the match goes on, and the replay opens") {

@@ -53,7 +53,11 @@ void Participant::update(std::chrono::nanoseconds now) {
     for (const SessionEvent& event : session_.update(now, read_input)) {
         handle(event);
     }
-    if (finished_) {
+    match_lost_ = match_lost_ || (readmitted_ && session_.phase() == SessionPhase::lobby);
+    if (session_.phase() == SessionPhase::playing) {
+        reached_ = session_.confirmed_tick();
+    }
+    if (finished_ || match_lost_) {
         leave();
     }
     const std::optional<double> interval = call_->arguments.stats;
@@ -66,6 +70,11 @@ void Participant::update(std::chrono::nanoseconds now) {
 
 void Participant::handle(const SessionEvent& event) {
     using Kind = SessionEvent::Kind;
+    readmitted_ = readmitted_ || (event.kind == Kind::admitted && reached_);
+    match_lost_ = match_lost_ || (readmitted_ && event.kind == Kind::started && event.tick < *reached_);
+    if (match_lost_) {
+        return;
+    }
     finished_ = finished_ || event.kind == Kind::finished;
     desynced_ = desynced_ ||
                 (event.kind == Kind::desync && (session_.is_host() || event.peer == session_.local_peer()));
@@ -95,8 +104,15 @@ void Participant::leave() {
 }
 
 int Participant::conclude() const {
+    if (!finished_ && !options_.silent && session_.close_reason() == CloseReason::host_closed &&
+        !session_.is_host()) {
+        call_->console.warn("the host closed the session before the match began");
+    }
     // Once the last tick is in, a goodbye that gets lost does no harm.
-    const Status status = finished_ ? Status() : session_.status();
+    Status status = finished_ ? Status() : session_.status();
+    if (match_lost_) {
+        status = Error{"the match was lost: the host that answers now is playing another"};
+    }
     if (!status) {
         const std::string& message = status.error().message;
         const bool named = message.find(options_.place) != std::string::npos;

@@ -16,6 +16,12 @@ struct EventLine {
     std::string text;
 };
 
+/// A reason comes from the host, which may know of more than this program does.
+const char* reason_name(std::span<const char* const> names, auto reason) {
+    const auto index = static_cast<std::size_t>(reason);
+    return index < names.size() ? names[index] : "unknown";
+}
+
 EventLine finish_line(const SessionEvent& event, const PeerStats& stats) {
     constexpr std::array reasons{"game", "last_tick", "stopped"};
     return {Json::object({{"event", "finished"},
@@ -25,7 +31,7 @@ EventLine finish_line(const SessionEvent& event, const PeerStats& stats) {
                           {"stalls", stats.stalls},
                           {"bytes_sent", stats.bytes_sent},
                           {"bytes_received", stats.bytes_received},
-                          {"reason", reasons.at(static_cast<std::size_t>(event.end_reason))}}),
+                          {"reason", reason_name(reasons, event.end_reason)}}),
             fmt::format("tick {}: finished with hash {}; {}, {}, {} bytes sent, {} received", event.tick,
                         hash_text(event.hash), counted(stats.rollbacks, "rollback"),
                         counted(stats.stalls, "stall"), stats.bytes_sent, stats.bytes_received)};
@@ -44,7 +50,7 @@ EventLine event_line(const SessionBase& session, const SessionEvent& event) {
             return at_tick("joined", player + " joined");
         case EventKind::left: {
             constexpr std::array reasons{"quit", "dropped", "kicked"};
-            const char* reason = reasons.at(static_cast<std::size_t>(event.leave_reason));
+            const char* reason = reason_name(reasons, event.leave_reason);
             EventLine line = at_tick("left", fmt::format("{} left ({})", player, reason));
             line.object.add("reason", reason);
             return line;
@@ -63,7 +69,7 @@ EventLine event_line(const SessionBase& session, const SessionEvent& event) {
                 return {};
             }
             return {Json::object({{"event", "report"}, {"path", event.text}, {"tick", event.tick}}),
-                    "wrote the desync report " + event.text};
+                    "wrote the desync report " + path_text(event.text)};
         case EventKind::finished:
             return finish_line(event, session.stats());
         case EventKind::admitted:
