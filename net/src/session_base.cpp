@@ -225,7 +225,7 @@ Status SessionBase::record(std::unique_ptr<Output> output, RecorderOptions optio
     if (status) {
         recording.request(std::move(output), std::move(options));
         if (phase() == SessionPhase::playing) {
-            recording.begin(confirmed_simulation(), confirmed_tick(), settings());
+            recording.begin(confirmed_simulation(), confirmed_tick(), settings(), speed(), paused());
         }
     }
     return status;
@@ -255,8 +255,9 @@ Status SessionBase::resume() {
 }
 
 Status SessionBase::set_speed(std::uint32_t percent) {
-    const Status status = net::first_failure({check_host(*role_), check_playing(*role_),
-                                              check_range("the speed", percent, min_speed, max_speed, "%")});
+    const Status status =
+        net::first_failure({check_host(*role_), check_playing(*role_),
+                            check_range("the speed", percent, min_speed_percent, max_speed_percent, "%")});
     return status ? role_->as_host()->set_speed(percent) : status;
 }
 

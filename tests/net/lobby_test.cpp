@@ -52,6 +52,7 @@ TEST_CASE("the host approves, seats and starts, and everyone sees who is ready")
     Machine& red = party.join(bad_link, {}, {.profiles = {{"Red"}}});
     REQUIRE(red->set_ready(true));
     REQUIRE(blue->set_profile(1, {"Bleu"}));
+    REQUIRE(blue->set_profile(1, {"Troll"}));
     CHECK_FALSE(blue->set_profile(0, {"Thief"}));
     CHECK(mentions(blue->set_profile(1, {std::string(2000, 'x')}).error().message, "1024"));
     party.run(2s);
@@ -310,6 +311,7 @@ TEST_CASE("the host can hold the match for a player to return") {
     CHECK(party.disagreement().empty());
     const Duration rest = stays.time_of(Kind::resumed) - stays.time_of(Kind::paused);
     CHECK(std::chrono::duration<double>(rest).count() == Approx(returns ? 2.3 : 5).margin(0.3));
+    CHECK(stays.count(Kind::left) == (returns ? 0 : 1));
     CHECK(stays->confirmed().seats[2].ticks == (returns ? 300 : stays.first(Kind::left).tick));
 }
 

@@ -97,7 +97,7 @@ Status Client::handle(const Welcome& welcome) {
     }
     // With other settings, another host has taken the address.
     if (match_ && (!welcome.begins || welcome.rules.settings != peer().rules.settings)) {
-        match_->give_up();
+        match_->give_up(true);
         match_.reset();
     }
     recognised_ = admitted_ && ticket_ == welcome.ticket;
@@ -155,7 +155,7 @@ Status Client::handle(const Begin& begin) {
     Status status = first_failure({
         check_range("the number of players", std::ssize(begin.commands), std::ssize(profiles_),
                     std::ssize(profiles_)),
-        check_range("the speed", begin.speed, min_speed, max_speed, "%"),
+        check_range("the speed", begin.speed, min_speed_percent, max_speed_percent, "%"),
         check_range("the first tick", begin.tick, 0, max_first_tick),
     });
     const bool same_match = match_ && match_->feed().match() == begin.match;
@@ -169,7 +169,7 @@ Status Client::handle(const Begin& begin) {
         auto next = std::make_unique<ClientMatch>(peer(), players(), begin);
         if (match_) {
             next->outbox() = std::move(match_->outbox());
-            match_->give_up();
+            match_->give_up(!same_match);
         }
         match_ = std::move(next);
     }

@@ -109,7 +109,7 @@ void ClientMatch::confirm_through(std::uint32_t tick) {
             expected_->since.push_back(*record);
             // By now the host has given up on this peer, so the state will not come.
             if (static_cast<double>(expected_->since.size()) >
-                seconds(max_loading_time) * ticks_per_second(peer_->rules.settings, max_speed)) {
+                seconds(max_loading_time) * ticks_per_second(peer_->rules.settings, max_speed_percent)) {
                 expected_.reset();
             }
         }
@@ -185,7 +185,7 @@ void ClientMatch::play_out(std::uint32_t ticks) {
     }
 }
 
-void ClientMatch::give_up() {
+void ClientMatch::give_up(bool for_good) {
     constexpr std::uint32_t ticks_at_once = 600;
     play_out(ticks_at_once);
     if (playback_ == nullptr || playback_->ended()) {
@@ -197,6 +197,12 @@ void ClientMatch::give_up() {
                                          std::to_string(playback_->confirmed())});
     }
     playback_->abandon();
+    if (for_good) {
+        peer_->events.push_back({.kind = SessionEvent::Kind::abandoned,
+                                 .tick = playback_->confirmed(),
+                                 .peer = peer_->id,
+                                 .text = "the host no longer has the match that this peer was in"});
+    }
 }
 
 std::optional<ClientNote> ClientMatch::progress() const {

@@ -46,7 +46,8 @@ public:
     void play_out(std::uint32_t ticks);
 
     /// Makes way for another match, or for a new start of this one. What has come is played if it is little.
-    void give_up();
+    /// `for_good` is false if this peer is about to get a snapshot of the same match.
+    void give_up(bool for_good);
 
     /// What to tell the host, once there is a state.
     [[nodiscard]] std::optional<ClientNote> progress() const;

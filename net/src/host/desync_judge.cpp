@@ -226,6 +226,28 @@ void DesyncJudge::conclude(Case& open, Member* member) {
     }
 }
 
+// A desync is often followed by a crash, and must not vanish with the peer.
+void DesyncJudge::announce_unjudged(const Case& open) {
+    const std::uint32_t tick = open.answered_at ? open.report.tick : open.last;
+    ++peer_->stats.desyncs;
+    peer_->events.push_back({.kind = SessionEvent::Kind::desync,
+                             .tick = tick,
+                             .peer = open.peer,
+                             .seat = open.seat,
+                             .text = "desync on tick " + std::to_string(tick) + " or earlier: peer " +
+                                     std::to_string(open.peer) +
+                                     " differs from the host, and could not be asked more"});
+}
+
+void DesyncJudge::adjourn() {
+    for (const Case& open : cases_) {
+        if (!open.judged) {
+            announce_unjudged(open);
+        }
+    }
+    cases_.clear();
+}
+
 // Returns true when the case is closed.
 bool DesyncJudge::pursue(Case& open, Time now) {
     Member* member = roster_->find_by_connection(open.connection);
@@ -233,6 +255,9 @@ bool DesyncJudge::pursue(Case& open, Time now) {
         if (member != nullptr && now - open.opened_at > 2 * peer_->rules.timeout()) {
             member->dismiss(CloseReason::desynced,
                             "its state differs from the host's, and it does not say since when");
+        }
+        if (member == nullptr) {
+            announce_unjudged(open);
         }
         return member == nullptr;
     }

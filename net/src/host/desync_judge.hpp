@@ -27,6 +27,9 @@ public:
 
     void update(Time now);
 
+    /// Announces the desyncs that there is no more time to look into.
+    void adjourn();
+
     /// True while a desync of this peer is being looked into.
     [[nodiscard]] bool has_case(PeerId peer) const;
 
@@ -62,6 +65,7 @@ private:
     bool count_votes(const Case& open, std::vector<Voter>& voters) const;
     void judge(Case& open, Member* member, const std::vector<Voter>& voters, Time now);
     void conclude(Case& open, Member* member);
+    void announce_unjudged(const Case& open);
     bool pursue(Case& open, Time now);
 
     PeerState* peer_;

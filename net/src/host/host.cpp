@@ -238,6 +238,9 @@ void Host::start_if_ready() {
 }
 
 void Host::begin_match(std::unique_ptr<Simulation> state) {
+    if (judge_) {
+        judge_->adjourn();
+    }
     peer().identity = state->identity();
     const Record blank = StreamCoder(options_.match.seats, peer().default_input.size()).blank_record();
     Playback& begun = begin_playback({.state = std::move(state), .record = blank}, transport_ != nullptr);

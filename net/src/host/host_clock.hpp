@@ -46,7 +46,7 @@ public:
         if (now - period_start_ >= 500ms) {
             // With no ticks at all, a link is down, and slowing would not help.
             if (held_ && tick != tick_) {
-                share_ = std::max(min_speed, share_ * 85 / 100);
+                share_ = std::max(min_speed_percent, share_ * 85 / 100);
             } else if (!held_) {
                 share_ = std::min(100U, share_ + 2);
             }

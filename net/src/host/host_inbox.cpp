@@ -134,8 +134,13 @@ Status Host::handle(Member& member, SetProfile request) {
     Status status = first_failure({count_request(member), check_player(member, request.player),
                                    check_profile(*peer().game, request.profile)});
     // One that crosses the start of a match comes too late.
-    if (status && !in_match()) {
-        member.info.seats[request.player].profile = std::move(request.profile);
+    if (!status || in_match()) {
+        return status;
+    }
+    PeerInfo changed = member.info;
+    changed.seats[request.player].profile = std::move(request.profile);
+    if (!options_.approve || options_.approve(changed)) {
+        member.info = std::move(changed);
         roster_.publish(member);
     }
     return status;

@@ -158,7 +158,7 @@ void HostMatch::set_paused(bool paused, std::uint8_t seat) {
 }
 
 void HostMatch::settle_speed() {
-    const std::uint32_t speed = std::max(min_speed, wanted_speed_ * speed_share_ / 100);
+    const std::uint32_t speed = std::max(min_speed_percent, wanted_speed_ * speed_share_ / 100);
     if (speed != playback_->speed()) {
         notify(StreamEvent::Kind::speed, no_seat, speed);
     }
@@ -227,6 +227,7 @@ void HostMatch::update(Time now, Time elapsed, const SessionBase::InputSource& s
             playback_->start();
         }
     } else {
+        sequencer_.keep(awaited_ & sequencer_.sending());
         awaited_ &= now < awaited_until_ ? ~sequencer_.sending() : 0;
         settle_pause(no_seat);
         if (!playback_->paused()) {

@@ -28,6 +28,14 @@ public:
     /// Discards all of the seat's that is not yet fixed. If it was playing, the next tick is its last.
     void depart(int seat, LeaveReason reason);
 
+    /// Lets the players of these seats, who are back before their last tick was fixed, play on as if never
+    /// gone.
+    void keep(SeatSet seats) {
+        const SeatSet back = seats & leaving_ & arriving_;
+        leaving_ &= ~back;
+        arriving_ &= ~back;
+    }
+
     /// Each of these fails if a peer has broken a limit.
     Status open_inputs(int seat, std::uint32_t first_tick);
     Status add_input(int seat, ByteView input);

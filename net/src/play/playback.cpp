@@ -33,7 +33,7 @@ void Playback::start() {
                              .peer = peer_->id,
                              .seat = self != nullptr ? first_seat(*self) : std::nullopt,
                              .hash = confirmed_hash().state});
-    peer_->recording.begin(confirmed_state(), confirmed(), peer_->rules.settings);
+    peer_->recording.begin(confirmed_state(), confirmed(), peer_->rules.settings, speed_, paused_);
 }
 
 bool Playback::apply(const Record& record) {
@@ -68,7 +68,9 @@ void Playback::announce(const StreamEvent& event) {
             break;
         case StreamEvent::Kind::leave:
             told.kind = Kind::left;
-            told.leave_reason = static_cast<LeaveReason>(event.value);
+            told.leave_reason = event.value <= static_cast<std::uint32_t>(LeaveReason::kicked)
+                                    ? static_cast<LeaveReason>(event.value)
+                                    : LeaveReason::quit;
             break;
         case StreamEvent::Kind::pause:
             told.kind = Kind::paused;
@@ -81,12 +83,13 @@ void Playback::announce(const StreamEvent& event) {
             break;
         case StreamEvent::Kind::speed:
             told.kind = Kind::speed_changed;
-            told.speed = speed_ = std::clamp(event.value, min_speed, max_speed);
+            told.speed = speed_ = std::clamp(event.value, min_speed_percent, max_speed_percent);
             break;
         case StreamEvent::Kind::end:
             told.kind = Kind::finished;
             told.hash = confirmed_hash().state;
-            told.end_reason = static_cast<EndReason>(event.value);
+            told.end_reason =
+                static_cast<EndReason>(std::min(event.value, static_cast<std::uint32_t>(EndReason::stopped)));
             peer_->recording.finish(confirmed_state());
             abandon();
             break;

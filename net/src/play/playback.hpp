@@ -5,9 +5,6 @@
 
 namespace instep::net {
 
-/// The `seat` of a pause or resume that the host itself asked for.
-inline constexpr std::uint8_t no_seat = 255;
-
 /// One match as any peer sees it: the confirmed stream goes in, and states, events and a recording come out.
 class Playback {
 public:

@@ -15,7 +15,8 @@ void Recording::check(const Status& status) {
     }
 }
 
-void Recording::begin(const Simulation& state, std::uint32_t tick, const MatchSettings& settings) {
+void Recording::begin(const Simulation& state, std::uint32_t tick, const MatchSettings& settings,
+                      std::uint32_t speed, bool paused) {
     if (!output_) {
         return;
     }
@@ -26,6 +27,13 @@ void Recording::begin(const Simulation& state, std::uint32_t tick, const MatchSe
         recorder_ = std::move(*started);
     } else {
         check(started.error());
+    }
+    // A recording that begins in mid-match has missed these notices.
+    if (speed != 100) {
+        append({.is_tick = false, .events = {{StreamEvent::Kind::speed, no_seat, speed}}}, state, 0);
+    }
+    if (paused) {
+        append({.is_tick = false, .events = {{StreamEvent::Kind::pause, no_seat}}}, state, 0);
     }
 }
 

@@ -9,6 +9,9 @@
 
 namespace instep::net {
 
+/// The `seat` of a notice that the host itself gave.
+inline constexpr std::uint8_t no_seat = 255;
+
 /// A session's recorder. It waits for a match to begin, and turns a failure into one warning, since a full
 /// disk must not end a match.
 class Recording {
@@ -21,7 +24,8 @@ public:
     void request(std::unique_ptr<Output> output, RecorderOptions options);
 
     /// Each of these does nothing if nothing was requested.
-    void begin(const Simulation& state, std::uint32_t tick, const MatchSettings& settings);
+    void begin(const Simulation& state, std::uint32_t tick, const MatchSettings& settings,
+               std::uint32_t speed, bool paused);
     void append(const Record& record, const Simulation& state, std::uint64_t hash);
     void replace_state(const Simulation& replacement, const Simulation& discarded);
     void finish(const Simulation& state);

@@ -66,7 +66,8 @@ bool decode_note(ByteView bytes, std::size_t input_bytes, HostNote& note) {
         static_cast<double>(reader.number(max_note_tick * static_cast<int>(steps_per_tick))) / steps_per_tick;
     const auto clock = static_cast<std::uint32_t>(note.position);
     note.agreed_tick = read_near(reader, clock);
-    note.speed = (flags & note_speed) != 0 ? static_cast<std::uint32_t>(reader.number(max_speed)) : 100;
+    note.speed =
+        (flags & note_speed) != 0 ? static_cast<std::uint32_t>(reader.number(max_speed_percent)) : 100;
     note.waiting_for = (flags & note_waiting) != 0 ? reader.number() : 0;
     note.hints.clear();
     while (reader.remaining() != 0) {
@@ -75,7 +76,7 @@ bool decode_note(ByteView bytes, std::size_t input_bytes, HostNote& note) {
         hint.tick = read_near(reader, clock);
         hint.input = reader.raw(input_bytes);
     }
-    return reader.ok() && note.speed >= min_speed;
+    return reader.ok() && note.speed >= min_speed_percent;
 }
 
 void encode_note(const ClientNote& note, Bytes& bytes) {

@@ -7,6 +7,8 @@
 #include <map>
 #include <optional>
 
+#include <instep/replay/text.hpp>
+
 namespace instep {
 namespace {
 
@@ -239,7 +241,7 @@ Result<ENetAddress> start_and_resolve(const std::string& name, std::uint16_t por
     ENetAddress address{.host = 0, .port = port};
     if (name.empty() || enet_address_set_host(&address, name.c_str()) != 0) {
         enet_deinitialize();
-        return Error{"cannot find an IPv4 address for \"" + name + "\""};
+        return Error{"cannot find an IPv4 address for " + in_quotes(name)};
     }
     return address;
 }

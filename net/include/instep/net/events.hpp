@@ -103,6 +103,9 @@ struct SessionEvent {
         reconnected,
         /// A recording or a report could not be written, as `text` says. The match goes on.
         warning,
+        /// This peer was away for so long, or the host was restarted, that the match it was in has gone on or
+        /// ended without it after `tick`. No `finished` comes for that match; the session stays open.
+        abandoned,
         /// The last event; `close_reason` and `text` say why.
         closed,
     };
@@ -123,7 +126,7 @@ struct SessionEvent {
     std::uint64_t key = 0;
     /// The effect's tick is long past, as after a late join, so it is best not played.
     bool catching_up = false;
-    /// Safe to print.
+    /// Safe to print, except that the path of a `report` is as the file system has it.
     std::string text;
     /// As it came from another machine or from the game.
     Bytes data;

@@ -25,8 +25,8 @@ inline constexpr std::uint32_t max_catch_up_ticks = 240;
 /// A peer that sends an input for more than this many ticks after the last confirmed one is dropped.
 inline constexpr std::uint32_t max_input_lead = 512;
 /// The slowest and the fastest speed of a match, in percent.
-inline constexpr std::uint32_t min_speed = 10;
-inline constexpr std::uint32_t max_speed = 800;
+inline constexpr std::uint32_t min_speed_percent = 10;
+inline constexpr std::uint32_t max_speed_percent = 800;
 /// The shortest and the longest timeout.
 inline constexpr std::chrono::milliseconds min_timeout{500};
 inline constexpr std::chrono::milliseconds max_timeout{600'000};

@@ -67,7 +67,8 @@ struct HostOptions {
     std::uint32_t resynchronisations = 3;
 
     /// Asked about each newcomer that could be let in, with the seats it would get. An error refuses it,
-    /// and its message is passed on. It may read the session but not change it.
+    /// and its message is passed on. Asked again when a client changes a profile, and an error then keeps the
+    /// old one. It may read the session but not change it.
     std::function<Status(const PeerInfo& newcomer)> approve;
 
     /// What the host decides for its own machine.

@@ -51,8 +51,9 @@ public:
     ~SessionBase();
 
     /// Receives, ticks and sends. Call it every frame, in every phase, with the time on a monotonic clock.
-    /// `source` is asked exactly once for each tick of each local seat; it may read the session and submit
-    /// commands. Returns what happened since the last update, valid until the next.
+    /// `source` is asked exactly once for each tick of each local seat, while the connection lasts; it may
+    /// read the session and submit commands. Returns what happened since the last update, valid until the
+    /// next.
     std::span<const SessionEvent> update(std::chrono::nanoseconds now, const InputSource& source);
 
     // The state
@@ -134,7 +135,7 @@ public:
     Status pause();
     /// Ends a pause, whoever began it.
     Status resume();
-    /// Host: sets the speed, `min_speed` to `max_speed` percent.
+    /// Host: sets the speed, `min_speed_percent` to `max_speed_percent` percent.
     Status set_speed(std::uint32_t percent);
     /// Host: ends the match after the last confirmed tick. The peers stay connected.
     Status end_match();
