@@ -72,6 +72,7 @@ void Participant::handle(const SessionEvent& event) {
     using Kind = SessionEvent::Kind;
     readmitted_ = readmitted_ || (event.kind == Kind::admitted && reached_);
     match_lost_ = match_lost_ || (readmitted_ && event.kind == Kind::started && event.tick < *reached_);
+    match_lost_ = match_lost_ || event.kind == Kind::abandoned;
     if (match_lost_) {
         return;
     }

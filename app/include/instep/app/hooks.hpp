@@ -1,16 +1,16 @@
 #pragma once
 
-// `run_cli` works with any game. It uses each of these members that the game has:
+// `run_cli` works with any game, and uses each of these members that the game has. docs/command-line.md says
+// what happens without them.
 //
-//     World world;                                        // or world(), const and not; else no physics tools
-//     static Game create(const MatchStart&);              // or Result<Game>; else Game{}, and no scenes
-//     static constexpr std::uint32_t tick_rate;           // else the world's, or 60
-//     static Input controls(const Controls&);             // or a const member, which may also take the seat
-//     Input bot(int seat, Random&) const;                 // asked about ten times a second; else random
-//     input void draw(Canvas&) const;                           // may also take the previous Game; else the
-//     world Bounds view() const;                                // what the camera shows, m; else the whole
-//     world static constexpr std::string_view help;             // a line on the controls, shown in the
-//     window
+//     World world;                               // or world(), const and not
+//     static Game create(const MatchStart&);     // the state of tick 0; may return Result<Game>
+//     static constexpr std::uint32_t tick_rate;  // ticks a second
+//     static Input controls(const Controls&);    // or a const member, which may also take the seat
+//     Input bot(int seat, Random&) const;        // asked about ten times a second
+//     void draw(Canvas&) const;                  // may also take the previous Game
+//     Bounds view() const;                       // what the camera shows, m
+//     static constexpr std::string_view help;    // a line on the controls
 
 #include <instep/app/canvas.hpp>
 #include <instep/app/scene.hpp>
