@@ -5,7 +5,7 @@ foreach(source IN LISTS sources)
     add_executable(fuzz_${name} ${source})
     target_include_directories(fuzz_${name} PRIVATE
         ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/replay/src ${PROJECT_SOURCE_DIR}/net/src)
-    target_link_libraries(fuzz_${name} PRIVATE instep::net $<TARGET_NAME_IF_EXISTS:instep::app>)
+    target_link_libraries(fuzz_${name} PRIVATE instep::net)
     target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
     instep_warnings(fuzz_${name})
 endforeach()
