@@ -268,15 +268,27 @@ private:
             require(machine->confirmed_hash() == party_.host->confirmed_hash(),
                     who + " ends on another match");
         }
-        // A command submitted early lands unless its player never got to play for long.
-        const bool played =
-            !closed && !machine->local_seats().empty() &&
-            machine.seat() < std::ssize(party_.host->confirmed().seats) &&
-            party_.host->confirmed().seats[machine.seat()].ticks + 20 > party_.host->confirmed_tick();
-        for (const std::uint32_t serial : due) {
-            require(!played || notes.disturbed || options_.repeat_late_inputs || landed.contains(serial),
-                    who + " lost a command");
+        // A command submitted early lands, outages or not, if its player then plays on for long enough.
+        if (!due.empty() && !closed && !options_.repeat_late_inputs && machine.count(Kind::admitted) == 1 &&
+            ticks_since_joining(machine.seat()) > 150) {
+            for (const std::uint32_t serial : due) {
+                require(landed.contains(serial), who + " lost a command");
+            }
         }
+    }
+
+    // How long a seat has been played without a break when the match ends.
+    std::uint32_t ticks_since_joining(int seat) {
+        const std::uint32_t end = party_.host->confirmed_tick();
+        std::uint32_t since = end;
+        for (const SessionEvent& event : party_.host.events) {
+            if (event.kind == Kind::started || (event.kind == Kind::left && event.seat == seat)) {
+                since = end;
+            } else if (event.kind == Kind::joined && event.seat == seat) {
+                since = event.tick;
+            }
+        }
+        return end - since;
     }
 
     void check_messages() {

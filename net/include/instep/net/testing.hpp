@@ -41,6 +41,9 @@ CheckResult network_test(const Simulation& start, const BotMatch& match = {},
 template <detail::HasFields Game>
 CheckResult network_test(Game start = {}, const BotOptions<Game>& options = {},
                          const NetworkTestOptions& network = {}) {
+    if (CheckResult check = detail::check_context<Game>(options.context); !check) {
+        return check;
+    }
     return network_test(*make_simulation<Game>(std::move(start), {.context = options.context}),
                         detail::erase_bots(options), network);
 }
