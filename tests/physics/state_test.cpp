@@ -1,6 +1,7 @@
 #include "physics/allocations.hpp"
 #include "physics/stage.hpp"
 
+#include <instep/core/queries.hpp>
 #include <instep/replay/hash.hpp>
 
 namespace instep::test {
@@ -97,7 +98,7 @@ TEST_CASE("a world that was moved from is still a world") {
     CHECK(first.tick() == 1);
 }
 
-TEST_CASE("a steady step, hash and save allocate nothing") {
+TEST_CASE("a steady step, hash, save and ray cast allocate nothing") {
     Stage stage = falling_pile(100, {.sleep = false});
     stage.add({0, 3}, {.geometry = Box{8, 0.5_fx}},
               {.type = BodyType::kinematic_body, .angular_velocity = 1});
@@ -116,6 +117,7 @@ TEST_CASE("a steady step, hash and save allocate nothing") {
             stage.step();
             hashes ^= hash_of<World>(stage);
             saved = stage;
+            hashes ^= cast_ray(stage, {0, 20}, {1, -20}).value_or(CastHit{}).shape.index;
         }
         allocations = heap_allocations() - before;
         CHECK((allocations > 0) == (pass == 0));

@@ -258,7 +258,7 @@ TEST_CASE("filters choose what a query sees") {
     const BodyId sensor = add(BodyType::static_body, 1, {}, true);
     const BodyId wall = add(BodyType::static_body, 2, {.category = 2}, false);
     const BodyId lift = add(BodyType::kinematic_body, 3, {.category = 4, .mask = 8}, false);
-    const BodyId crate = add(BodyType::dynamic_body, 4, {}, false);
+    const BodyId crate = add(BodyType::dynamic_body, 4, {.group = 3}, false);
     const auto seen = [&](const QueryFilter& filter) {
         std::vector<BodyId> bodies;
         for (const CastHit& hit : cast_ray_all(world, {}, {9, 0}, filter)) {
@@ -271,6 +271,7 @@ TEST_CASE("filters choose what a query sees") {
     CHECK(seen({.sensors = true}) == std::vector{sensor, wall, lift, crate});
     CHECK(seen({.solids = false, .sensors = true}) == std::vector{sensor});
     CHECK(seen({.mask = 6}) == std::vector{wall, lift});
+    CHECK(seen({.group = 3}) == std::vector{wall, lift});
     CHECK(seen({.category = 1}) == std::vector{wall, crate});
     CHECK(seen({.ignore = wall}) == std::vector{lift, crate});
     CHECK(seen({.static_bodies = false}) == std::vector{lift, crate});

@@ -15,7 +15,8 @@ inline Vec2 foot_offset(const CharacterDef& def) {
 
 /// The solid shapes that a character meets.
 inline QueryFilter filter_of(const CharacterDef& def, BodyId own) {
-    return {.mask = def.filter.mask, .category = def.filter.category, .ignore = own};
+    return {
+        .mask = def.filter.mask, .category = def.filter.category, .group = def.filter.group, .ignore = own};
 }
 
 /// Carries a character's capsule and skin through a world as it stands. Every move is swept, so none can end

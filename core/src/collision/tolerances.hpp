@@ -18,7 +18,8 @@ inline constexpr Length seam_tolerance = to<20>(0.001_fx);
 inline constexpr Length sweep_tolerance = to<20>(0.0005_fx);
 /// Of two axes that separate about equally well, the first is kept, so that the choice does not flicker.
 inline constexpr Length axis_preference = to<20>(0.0002_fx);
-/// A one-way shape stops what has sunk no deeper than this into it.
+/// A one-way shape stops what comes from within 60°, given as a cosine, and has sunk no deeper than this.
+inline constexpr Ratio one_way_cone = whole_ratio / 2;
 inline constexpr Length one_way_depth = to<20>(0.02_fx);
 /// Editing a static shape wakes the bodies this near to it: all that can have a contact with it.
 inline constexpr Length wake_distance = to<20>(0.1_fx);

@@ -23,7 +23,8 @@ struct Target {
 inline bool sees(const QueryFilter& filter, const ShapeSlot& shape) {
     return shape.alive && (shape.sensor ? filter.sensors : filter.solids) &&
            (shape.filter.category & filter.mask) != 0 &&
-           (!filter.category || (shape.filter.mask & *filter.category) != 0) && shape.body != filter.ignore;
+           (!filter.category || (shape.filter.mask & *filter.category) != 0) &&
+           (filter.group == 0 || shape.filter.group != filter.group) && shape.body != filter.ignore;
 }
 
 inline bool sees(const QueryFilter& filter, const BodySlot& body) {

@@ -55,7 +55,7 @@ bool stops(const Target& target, const Meeting& meeting) {
     }
     const Direction solid_side =
         turned<30>(target.placed.rotation, polar(exact(target.shape->one_way)).direction);
-    return meeting.depth <= one_way_depth && to<30>(dot(solid_side, meeting.normal)) >= whole_ratio / 2;
+    return meeting.depth <= one_way_depth && to<30>(dot(solid_side, meeting.normal)) >= one_way_cone;
 }
 
 }  // namespace instep::physics::query

@@ -8,9 +8,9 @@
 namespace instep::physics {
 namespace {
 
-/// The cosines of 29°, and of the steepest side from which a one-way shape is solid, 60°.
+/// The cosine of 29°.
 constexpr Ratio same_contact = to<30>(0.875_fx);
-constexpr Ratio one_way_cone = whole_ratio / 2;
+
 /// The least that any manifold may be reused for.
 constexpr Length least_leeway = to<20>(0.0005_fx);
 

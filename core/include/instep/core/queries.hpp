@@ -16,6 +16,8 @@ struct QueryFilter {
     std::uint64_t mask = ~std::uint64_t{0};
     /// If given, a shape's mask must share a bit with it, as for a collision.
     std::optional<std::uint64_t> category;
+    /// If not 0, shapes of this group are left out.
+    std::uint64_t group = 0;
     /// A body whose shapes are left out.
     BodyId ignore;
     /// The kinds of shape that are seen.
