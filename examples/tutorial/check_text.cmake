@@ -1,4 +1,5 @@
-# Fails unless every block of C++ in the tutorial is part of an example that is compiled. Spacing may differ.
+# Fails unless every block of C++ in the README and the tutorial is part of an example that is compiled.
+# Spacing may differ.
 cmake_minimum_required(VERSION 3.25)
 
 file(GLOB sources ${CMAKE_CURRENT_LIST_DIR}/../*/*.?pp)
@@ -9,7 +10,9 @@ foreach(source IN LISTS sources)
 endforeach()
 string(REGEX REPLACE "[ \r\n]" "" compiled "${compiled}")
 
+file(READ ${CMAKE_CURRENT_LIST_DIR}/../../README.md readme)
 file(READ ${CMAKE_CURRENT_LIST_DIR}/../../docs/tutorial.md rest)
+string(APPEND rest "${readme}")
 string(FIND "${rest}" "```cpp" start)
 if(start EQUAL -1)
     message(FATAL_ERROR "The tutorial has no C++")
@@ -22,7 +25,7 @@ while(NOT start EQUAL -1)
     string(REGEX REPLACE "[ \r\n]" "" squeezed "${listing}")
     string(FIND "${compiled}" "${squeezed}" found)
     if(found EQUAL -1)
-        message(SEND_ERROR "No example has this code of the tutorial:${listing}")
+        message(SEND_ERROR "No example has this code of the manual:${listing}")
     endif()
     string(FIND "${rest}" "```cpp" start)
 endwhile()

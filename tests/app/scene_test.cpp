@@ -145,7 +145,7 @@ TEST_CASE("every key of a scene makes the same world as the call that it stands 
                                 .anchor = {0, 9},
                                 .axis = Vec2{0, 1},
                                 .rest = 0.5_fx,
-                                .limits = Limits{-1, 2},
+                                .limits = JointLimits{-1, 2},
                                 .motor = Motor{1, 100000},
                                 .spring = Spring{2, 0.5_fx},
                                 .break_force = 1000000,

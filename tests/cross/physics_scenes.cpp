@@ -4,8 +4,8 @@ namespace cross {
 namespace {
 
 using instep::Box;
+using instep::JointLimits;
 using instep::JointType;
-using instep::Limits;
 using instep::Motor;
 using instep::Spring;
 
@@ -82,23 +82,23 @@ void build_drum(Physics& game) {
 void add_chain_of_joints(Physics& game, Vec2 top, int first_kind) {
     const std::vector<instep::JointDef> kinds{
         {.type = JointType::revolute},
-        {.type = JointType::revolute, .limits = Limits{-0.5_fx, 1}, .motor = Motor{2, 5}},
+        {.type = JointType::revolute, .limits = JointLimits{-0.5_fx, 1}, .motor = Motor{2, 5}},
         {.type = JointType::revolute, .rest = 0.3_fx, .spring = Spring{2, 0.1_fx}, .collide = true},
         {.type = JointType::distance},
-        {.type = JointType::distance, .limits = Limits{0.2_fx, 0.9_fx}},
+        {.type = JointType::distance, .limits = JointLimits{0.2_fx, 0.9_fx}},
         {.type = JointType::distance,
-         .limits = Limits{0.1_fx, 1},
+         .limits = JointLimits{0.1_fx, 1},
          .motor = Motor{-0.2_fx, 20},
          .spring = Spring{3, 0.2_fx}},
         {.type = JointType::prismatic,
          .axis = Vec2{2, 1},
-         .limits = Limits{-0.3_fx, 0.3_fx},
+         .limits = JointLimits{-0.3_fx, 0.3_fx},
          .motor = Motor{1, 10}},
         {.type = JointType::prismatic, .spring = Spring{}},
         {.type = JointType::weld},
         {.type = JointType::weld, .spring = Spring{4, 0.3_fx}},
         {.type = JointType::wheel,
-         .limits = Limits{-0.2_fx, 0.2_fx},
+         .limits = JointLimits{-0.2_fx, 0.2_fx},
          .motor = Motor{-3, 2},
          .spring = Spring{}}};
     BodyId previous;
@@ -256,7 +256,7 @@ void edit_joint(Physics& game, instep::JointId joint) {
     } else if (state.spring) {
         game.accepted(game.world.set_spring(joint, Spring{state.spring->hertz + 1, game.random.unit()}));
     } else if (state.type == JointType::revolute) {
-        game.accepted(game.world.set_limits(joint, Limits{-2, 2}));
+        game.accepted(game.world.set_limits(joint, JointLimits{-2, 2}));
     } else if (state.type == JointType::distance) {
         game.accepted(game.world.destroy_joint(joint));
     }

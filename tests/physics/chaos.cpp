@@ -89,7 +89,7 @@ void Chaos::add_joint(World& world, BodyId a, BodyId b) {
     }
     const bool drives = type != JointType::weld && type != JointType::target;
     if (drives && random_.chance(0.5_fx)) {
-        def.limits = Limits{type == JointType::distance ? 0 : -random_.unit(), 3 * random_.unit()};
+        def.limits = JointLimits{type == JointType::distance ? 0 : -random_.unit(), 3 * random_.unit()};
     }
     if (drives && random_.chance(0.3_fx)) {
         def.motor = Motor{spread(wild_ ? limits::max_speed : 3),
@@ -196,7 +196,7 @@ void Chaos::change_settings(World& world, BodyId body) {
             world.set_breaking(joint, amount * 100, amount * 10);
             break;
         case 4:
-            world.set_limits(joint, Limits{0, amount});
+            world.set_limits(joint, JointLimits{0, amount});
             world.set_motor(joint, std::nullopt);
             break;
         case 5:

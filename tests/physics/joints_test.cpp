@@ -75,7 +75,7 @@ TEST_CASE("a rope hangs slack, then holds") {
     Stage stage;
     const BodyId bob = stage.add({0, -1}, unit_ball);
     const JointId rope = must(stage.create_joint(
-        {.type = JointType::distance, .body_b = bob, .anchor_b = Vec2{0, -1}, .limits = Limits{0, 3}}));
+        {.type = JointType::distance, .body_b = bob, .anchor_b = Vec2{0, -1}, .limits = JointLimits{0, 3}}));
     stage.run(30);
     CHECK(stage.read(bob).vy == about(-g / 2, 0.001));
     for (int i = 0; i < 60; ++i) {
@@ -133,13 +133,13 @@ TEST_CASE("limits stop a hinge and a slider on either side") {
     const BodyId flap = stage.add({6, 0}, {.geometry = Box{2, 0.2_fx}});
     const BodyId slider = stage.add({10, 0}, unit_box, {.angle = 0.3_fx});
     const JointId hinge = must(stage.create_joint(
-        {.body_a = post, .body_b = flap, .anchor = {5, 0}, .limits = Limits{-0.5_fx, 0.5_fx}}));
+        {.body_a = post, .body_b = flap, .anchor = {5, 0}, .limits = JointLimits{-0.5_fx, 0.5_fx}}));
     const JointId rail = must(stage.create_joint({.type = JointType::prismatic,
                                                   .body_a = slider,
                                                   .body_b = post,
                                                   .anchor = {10, 0},
                                                   .axis = Vec2{3, 4},
-                                                  .limits = Limits{-2, 2}}));
+                                                  .limits = JointLimits{-2, 2}}));
     stage.run(240);
     CHECK(coordinate(stage, hinge) == about(0.5 * side, 0.005));
     CHECK(coordinate(stage, rail) == about(-2 * side, 0.002));

@@ -172,7 +172,7 @@ TEST_CASE("joints and velocities are drawn, between two states if asked") {
     const BodyId body = *world.create_body(
         {.position = {2, 0}, .velocity = {60, 0}, .shapes = {{.geometry = Circle{0.1_fx}}}});
     const JointId rope = *world.create_joint(
-        {.type = JointType::distance, .body_b = body, .anchor_b = Vec2{2, 0}, .limits = Limits{0, 100}});
+        {.type = JointType::distance, .body_b = body, .anchor_b = Vec2{2, 0}, .limits = JointLimits{0, 100}});
     const World before = world;
     world.step();
     for (const Fixed fraction : {0_fx, 0.25_fx, 1_fx}) {

@@ -70,7 +70,7 @@ struct Yard {
             if (type == JointType::distance) {
                 joint.anchor_b = place + Vec2{0.5_fx, 0};
             } else if (type == JointType::revolute || type == JointType::prismatic) {
-                joint.limits = Limits{-1, 1};
+                joint.limits = JointLimits{-1, 1};
                 joint.motor = Motor{1, 2};
             }
             static_cast<void>(world.create_joint(joint).value());

@@ -64,7 +64,7 @@ JointId read_joint(const Table& table, const Names<BodyId>& bodies, World& world
     table.read("rest", def.rest);
     if (table.has("limits")) {
         const auto range = table.need<Vec2>("limits");
-        def.limits = Limits{range.x, range.y};
+        def.limits = JointLimits{range.x, range.y};
     }
     def.motor = read_motor(table);
     if (const std::optional<Table> spring = table.table("spring", "a spring")) {

@@ -247,7 +247,7 @@ private:
         }
         line(a, b, style);
         if (joint.axis != Vec2{}) {
-            const Limits travel = joint.limits.value_or(Limits{-mark_length, mark_length});
+            const JointLimits travel = joint.limits.value_or(JointLimits{-mark_length, mark_length});
             line(a + joint.axis * travel.lower, a + joint.axis * travel.upper, style);
         }
         point(a, style);

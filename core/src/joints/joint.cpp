@@ -63,7 +63,7 @@ void link_drives(JointLink& link, const JointSetup& setup, const Timing& timing)
     link.kind.limited = setup.limits && (link.kind.turns || !bends);
     link.kind.sprung = setup.spring && (link.kind.turns || !bends);
     link.kind.powered = setup.motor && (link.kind.turns || !setup.motor_turns());
-    const Limits range = setup.limits.value_or(Limits{setup.rest, setup.rest});
+    const JointLimits range = setup.limits.value_or(JointLimits{setup.rest, setup.rest});
     const Fixed middle = setup.type == JointType::revolute ? (range.lower + range.upper) / 2 : 0;
     link.reference += Angle::from_radians(middle);
     link.rest = pack(to<20>(setup.rest - middle));
@@ -90,7 +90,7 @@ Status check(const JointSetup& setup) {
     }
     const Fixed high = setup.type == JointType::revolute ? limits::max_joint_angle : limits::max_joint_length;
     const Fixed low = setup.type == JointType::distance ? 0 : -high;
-    const Limits range = setup.limits.value_or(Limits{});
+    const JointLimits range = setup.limits.value_or(JointLimits{});
     const Motor motor = setup.motor.value_or(Motor{});
     const Spring spring = setup.spring.value_or(Spring{});
     const Fixed fastest = setup.motor_turns() ? limits::max_angular_speed : limits::max_speed;

@@ -19,7 +19,7 @@ struct JointSetup {
     /// B's angle less A's when the joint was made.
     Angle reference;
     Fixed rest;
-    std::optional<Limits> limits;
+    std::optional<JointLimits> limits;
     std::optional<Motor> motor;
     std::optional<Spring> spring;
     std::optional<Wide> max_force;

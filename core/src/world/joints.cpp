@@ -206,7 +206,7 @@ std::vector<JointId> World::joints(BodyId body) const {
     return contains(body) ? engine_->joints.ids(engine_->joints_of(body.index)) : std::vector<JointId>{};
 }
 
-Status World::set_limits(JointId id, const std::optional<Limits>& limits) {
+Status World::set_limits(JointId id, const std::optional<JointLimits>& limits) {
     return change_joint(*engine_, id, [&](JointSetup& setup) { setup.limits = limits; });
 }
 

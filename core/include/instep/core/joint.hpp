@@ -27,11 +27,11 @@ enum class JointType : std::uint8_t {
 };
 
 /// The range of a joint's coordinate, m or rad.
-struct Limits {
+struct JointLimits {
     Fixed lower;
     Fixed upper;
 
-    friend constexpr bool operator==(const Limits&, const Limits&) = default;
+    friend constexpr bool operator==(const JointLimits&, const JointLimits&) = default;
 
     static void fields(auto& self, auto& f) {
         f("lower", self.lower);
@@ -81,7 +81,7 @@ struct JointDef {
     std::optional<Vec2> axis;
     /// The coordinate that a rod keeps or a spring seeks. The default is the present length, or 0.
     std::optional<Fixed> rest;
-    std::optional<Limits> limits;
+    std::optional<JointLimits> limits;
     std::optional<Motor> motor;
     /// A target joint always has one: `Spring{}` by default.
     std::optional<Spring> spring;
@@ -110,7 +110,7 @@ struct JointState {
     /// The coordinate, as `JointType` describes it; an angle is within ±π.
     Fixed coordinate;
     Fixed rest;
-    std::optional<Limits> limits;
+    std::optional<JointLimits> limits;
     std::optional<Motor> motor;
     std::optional<Spring> spring;
     std::optional<Wide> max_force;

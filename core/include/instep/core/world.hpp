@@ -163,7 +163,7 @@ public:
     [[nodiscard]] std::vector<JointId> joints() const;
     [[nodiscard]] std::vector<JointId> joints(BodyId body) const;
     /// Changes what `JointDef` set.
-    Status set_limits(JointId id, const std::optional<Limits>& limits);
+    Status set_limits(JointId id, const std::optional<JointLimits>& limits);
     Status set_motor(JointId id, const std::optional<Motor>& motor);
     Status set_spring(JointId id, const std::optional<Spring>& spring);
     Status set_rest(JointId id, Fixed rest);
