@@ -85,7 +85,7 @@ TEST_CASE("one bit of desync is traced to its tick, its player and its field, an
     Match match(folder, "--players 3 --bot 1 --rollback 8 --reports reports --record host.isr");
     Process& sound = match.join("--bot 2");
     Process& odd = match.join_from_afar("--bot 3 --inject-desync 21 --record odd.isr --stats 0.1");
-    await_tick(odd, odd.event("resynchronised").at("tick").get<int>() + 30);
+    await_tick(odd, odd.event("resynced").at("tick").get<int>() + 30);
     const std::string host_report = match.host().event("report").at("path");
     const std::string report = odd.event("report").at("path");
     match.host().signal(SIGTERM);

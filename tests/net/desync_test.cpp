@@ -38,7 +38,7 @@ TEST_CASE("a desync is traced to its tick, player and field, and the odd peer is
         CHECK(machine->first(Kind::desync).tick == 101);
         CHECK(machine->first(Kind::desync).seat == 2);
         CHECK(machine->first(Kind::desync).text == "desync on tick 101: player 2 differs from the majority");
-        CHECK(machine->count(Kind::resynchronised) == 1);
+        CHECK(machine->count(Kind::resynced) == 1);
         CHECK(differences(*machine) == std::vector<Difference>{{"glitch", "0", "1"}});
     }
     CHECK(sound.count(Kind::desync) + sound.count(Kind::report) == 0);
@@ -95,7 +95,7 @@ TEST_CASE("an unsaved member is traced, and a peer that keeps diverging is dropp
     REQUIRE(party.finish());
     CHECK(odd.first(Kind::desync).tick == 90);
     CHECK(differences(odd) == std::vector<Difference>{{"glitch", "7", "0"}});
-    CHECK(odd.count(Kind::resynchronised) == 3);
+    CHECK(odd.count(Kind::resynced) == 3);
     CHECK(odd.count(Kind::report) == 4);
     CHECK(odd->close_reason() == CloseReason::desynced);
     CHECK(party.host.first(Kind::left).leave_reason == LeaveReason::kicked);

@@ -382,4 +382,39 @@ TEST_CASE("a callback may submit and close, but not pull the match from under th
     CHECK_FALSE(session.start());
 }
 
+namespace {
+
+struct Surveyed {
+    static constexpr std::string_view name = "surveyed/1";
+
+    struct Input {
+        bool step = false;
+
+        static void fields(auto& self, auto& f) { f("step", self.step); }
+    };
+
+    struct Context {
+        explicit Context(std::uint8_t size) : width(size) {}
+
+        std::uint8_t width;
+
+        static void fields(auto& self, auto& f) { f("width", self.width); }
+    };
+
+    std::uint32_t walked = 0;
+
+    void tick(Tick<Surveyed>& tick) { walked += tick.context().width; }
+
+    static void fields(auto& self, auto& f) { f("walked", self.walked); }
+};
+
+}  // namespace
+
+TEST_CASE("a session says so when it lacks a context that it cannot make") {
+    CHECK(Session<Surveyed>::offline().error().message.find("needs its Context") != std::string::npos);
+    CHECK(Session<Surveyed>::join(nullptr).error().message.find("needs its Context") != std::string::npos);
+    const Surveyed::Context map(7);
+    CHECK(Session<Surveyed>::offline({}, {.game_options = {.context = &map}}).ok());
+}
+
 }  // namespace instep::test

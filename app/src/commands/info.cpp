@@ -68,7 +68,7 @@ Json info_json(const std::string& path, const FileInfo& info) {
         object.add("leaves", info.replay.leaves);
         object.add("commands", info.replay.commands);
         object.add("keyframes", info.replay.keyframes);
-        object.add("resynchronisations", info.replay.replacements);
+        object.add("resyncs", info.replay.replacements);
     }
     if (info.damage) {
         object.add("damage",

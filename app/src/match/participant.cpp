@@ -53,10 +53,6 @@ void Participant::update(std::chrono::nanoseconds now) {
     for (const SessionEvent& event : session_.update(now, read_input)) {
         handle(event);
     }
-    match_lost_ = match_lost_ || (readmitted_ && session_.phase() == SessionPhase::lobby);
-    if (session_.phase() == SessionPhase::playing) {
-        reached_ = session_.confirmed_tick();
-    }
     if (finished_ || match_lost_) {
         leave();
     }
@@ -70,8 +66,6 @@ void Participant::update(std::chrono::nanoseconds now) {
 
 void Participant::handle(const SessionEvent& event) {
     using Kind = SessionEvent::Kind;
-    readmitted_ = readmitted_ || (event.kind == Kind::admitted && reached_);
-    match_lost_ = match_lost_ || (readmitted_ && event.kind == Kind::started && event.tick < *reached_);
     match_lost_ = match_lost_ || event.kind == Kind::abandoned;
     if (match_lost_) {
         return;

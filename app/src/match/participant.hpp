@@ -43,10 +43,6 @@ private:
     SessionBase session_;
     Options options_;
     std::chrono::nanoseconds statistics_due_{};
-    /// The last tick confirmed before this update, once a match has started.
-    std::optional<std::uint32_t> reached_;
-    /// The host took this guest for a stranger when it came back; and its match is not the one that was left.
-    bool readmitted_ = false;
     bool match_lost_ = false;
     bool leaving_ = false;
     bool finished_ = false;

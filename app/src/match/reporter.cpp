@@ -61,8 +61,8 @@ EventLine event_line(const SessionBase& session, const SessionEvent& event) {
             return at_tick("resumed", "resumed");
         case EventKind::desync:
             return {at_tick("desync", "").object, event.text};
-        case EventKind::resynchronised:
-            return {Json::object({{"event", "resynchronised"}, {"tick", event.tick}, {"peer", event.peer}}),
+        case EventKind::resynced:
+            return {Json::object({{"event", "resynced"}, {"tick", event.tick}, {"peer", event.peer}}),
                     fmt::format("tick {}: peer {} is back in step", event.tick, event.peer)};
         case EventKind::report:
             if (event.text.empty()) {

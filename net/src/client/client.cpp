@@ -99,7 +99,7 @@ void Client::load_snapshot() {
     if (!origin) {
         fail(CloseReason::game, "cannot be followed: " + origin.error().message);
     } else if (match_->playback() != nullptr) {
-        match_->resynchronise(std::move(*origin));
+        match_->resync(std::move(*origin));
     } else {
         match_->attach(begin_playback(std::move(*origin), true));
     }

@@ -55,7 +55,7 @@ private:
     Status handle(const HashQuery& query);
     Status handle(const Verdict& verdict);
     Status handle(ReportFile report);
-    Status handle(const Resynchronise& order);
+    Status handle(const Resync& order);
 
     // First, since the connection points to it.
     std::unique_ptr<Transport> transport_;

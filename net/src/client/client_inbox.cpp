@@ -226,9 +226,9 @@ Status Client::handle(ReportFile report) {
     return {};
 }
 
-Status Client::handle(const Resynchronise& order) {
+Status Client::handle(const Resync& order) {
     if (following_) {
-        match_->expect_resynchronisation(order);
+        match_->expect_resync(order);
     }
     return {};
 }

@@ -40,7 +40,7 @@ void ClientMatch::attach(Playback& playback) {
     expected_.reset();
 }
 
-void ClientMatch::expect_resynchronisation(const Resynchronise& order) {
+void ClientMatch::expect_resync(const Resync& order) {
     // The stream after this tick comes behind the order, so none of it has been played.
     if (playback_ == nullptr || order.tick < playback_->confirmed()) {
         return;
@@ -59,8 +59,8 @@ const Record& ClientMatch::origin_record() const {
     return *expected_->record;
 }
 
-void ClientMatch::resynchronise(Origin origin) {
-    playback_->resynchronise(std::move(origin), expected_->since);
+void ClientMatch::resync(Origin origin) {
+    playback_->resync(std::move(origin), expected_->since);
     epoch_ = expected_->epoch;
     expected_.reset();
 }

@@ -26,12 +26,12 @@ public:
     [[nodiscard]] Playback* playback() const { return playback_; }
     void attach(Playback& playback);
 
-    void expect_resynchronisation(const Resynchronise& order);
+    void expect_resync(const Resync& order);
     /// True once the stream has been played up to the expected snapshot, or has yet to begin.
     [[nodiscard]] bool has_reached_expected() const;
     /// The record of the expected snapshot's tick.
     [[nodiscard]] const Record& origin_record() const;
-    void resynchronise(Origin origin);
+    void resync(Origin origin);
 
     /// Takes a note of the host's.
     void observe(const HostNote& note, const LinkMeter& link, Time now);

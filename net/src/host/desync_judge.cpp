@@ -194,11 +194,11 @@ void DesyncJudge::judge(Case& open, Member* member, const std::vector<Voter>& vo
     Watch& watch = member->watch;
     ++watch.desyncs;
     // Even when the host is the odd one, its state is the one that the match goes on from.
-    open.drops_peer = ++watch.desyncs_in_match > options_->resynchronisations && !match_->ended();
+    open.drops_peer = ++watch.desyncs_in_match > options_->max_resyncs && !match_->ended();
     watch.given_up = open.drops_peer || match_->ended() || member->leaving_since;
     if (!watch.given_up) {
-        match_->resynchronise(*member, now);
-        peer_->events.push_back({.kind = SessionEvent::Kind::resynchronised,
+        match_->resync(*member, now);
+        peer_->events.push_back({.kind = SessionEvent::Kind::resynced,
                                  .tick = watch.origin,
                                  .peer = open.peer,
                                  .seat = open.seat});

@@ -96,8 +96,8 @@ void HostMatch::leave(const Member& member, LeaveReason reason, Time now) {
     for_each_seat(seats, [&](int seat) { sequencer_.depart(seat, reason); });
 }
 
-void HostMatch::resynchronise(Member& member, Time now) {
-    send(*member.connection, Resynchronise{++member.watch.epoch, playback_->confirmed()});
+void HostMatch::resync(Member& member, Time now) {
+    send(*member.connection, Resync{++member.watch.epoch, playback_->confirmed()});
     give_snapshot(member, now);
 }
 

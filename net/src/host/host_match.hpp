@@ -41,7 +41,7 @@ public:
     void leave(const Member& member, LeaveReason reason, Time now);
 
     /// Sends a client the confirmed state, to swap for its own.
-    void resynchronise(Member& member, Time now);
+    void resync(Member& member, Time now);
 
     /// Takes a member's inputs for its next tick, with its players in place of seats.
     Status add_inputs(const Member& member, const Record& inputs);

@@ -127,12 +127,12 @@ void Playback::show(double position, std::uint32_t window, const Timeline::Known
     }
 }
 
-void Playback::resynchronise(Origin origin, std::span<const Record> since) {
+void Playback::resync(Origin origin, std::span<const Record> since) {
     const std::unique_ptr<Simulation> discarded = confirmed_state().clone();
     const std::uint32_t tick = origin.tick;
     timeline_.restart(std::move(origin), since);
     peer_->recording.replace_state(confirmed_state(), *discarded);
-    peer_->events.push_back({.kind = SessionEvent::Kind::resynchronised, .tick = tick, .peer = peer_->id});
+    peer_->events.push_back({.kind = SessionEvent::Kind::resynced, .tick = tick, .peer = peer_->id});
 }
 
 void Playback::abandon() {

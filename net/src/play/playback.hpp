@@ -27,7 +27,7 @@ public:
     void show(double position, std::uint32_t window, const Timeline::KnownInputs& known);
 
     /// Swaps in the host's state of an earlier or the same tick, and the records confirmed since.
-    void resynchronise(Origin origin, std::span<const Record> since);
+    void resync(Origin origin, std::span<const Record> since);
 
     /// This peer stops following the match before its end.
     void abandon();

@@ -132,7 +132,7 @@ struct Begin {
     }
 };
 
-/// Sent as a transfer, so it may arrive before or after the `Begin` or `Resynchronise` that announces it.
+/// Sent as a transfer, so it may arrive before or after the `Begin` or `Resync` that announces it.
 struct Snapshot {
     static constexpr Lane lane = Lane::side;
     MatchId match = 0;
@@ -219,7 +219,7 @@ struct ReportFile {
 };
 
 /// Swap your state for the `Snapshot` of `tick`, which is the last tick before this message in the lane.
-struct Resynchronise {
+struct Resync {
     static constexpr Lane lane = Lane::main;
     std::uint8_t epoch = 0;
     std::uint32_t tick = 0;
@@ -231,6 +231,6 @@ struct Resynchronise {
 };
 
 using ToClient = std::variant<Welcome, Goodbye, PeerUpdate, PeerGone, Begin, Snapshot, Heard, SetDelay,
-                              HashQuery, Verdict, ReportFile, Resynchronise>;
+                              HashQuery, Verdict, ReportFile, Resync>;
 
 }  // namespace instep::net

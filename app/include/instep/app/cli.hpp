@@ -3,6 +3,8 @@
 #include <instep/app/detail/adapter.hpp>
 #include <instep/app/hooks.hpp>
 
+#include <cstdio>
+
 namespace instep {
 
 /// What `run_cli` needs besides the game's type.
@@ -19,6 +21,10 @@ struct CliOptions {
 ///     int main(int argc, char** argv) { return instep::run_cli<Sumo>(argc, argv); }
 template <class Game>
 int run_cli(int argc, const char* const* argv, const CliOptions<Game>& options = {}) {
+    if (const Status given = detail::require_context<Game>(options.context); !given) {
+        std::fprintf(stderr, "%s\n", given.error().message.c_str());
+        return 2;
+    }
     return detail::run_program(argc, argv, detail::AdapterFor<Game>(options.context));
 }
 

@@ -95,7 +95,7 @@ struct SessionEvent {
         /// `data` is the report file of the desync at `tick`. `text` is its path, if it was written.
         report,
         /// `peer` has been given the host's state of `tick`.
-        resynchronised,
+        resynced,
 
         /// The host has fallen silent, and this peer is trying to get back in.
         reconnecting,

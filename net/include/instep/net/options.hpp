@@ -64,7 +64,7 @@ struct HostOptions {
     /// How long the match pauses for a dropped player to return.
     std::chrono::milliseconds pause_for_rejoin{0};
     /// How often in a match a peer is brought back in step. One more desync drops it.
-    std::uint32_t resynchronisations = 3;
+    std::uint32_t max_resyncs = 3;
 
     /// Asked about each newcomer that could be let in, with the seats it would get. An error refuses it,
     /// and its message is passed on. Asked again when a client changes a profile, and an error then keeps the

@@ -43,6 +43,9 @@ public:
     [[nodiscard]] static Result<Session> host(std::unique_ptr<Transport> transport,
                                               const HostOptions& options = {},
                                               SessionSetup<Game> setup = {}) {
+        if (const Status given = detail::require_context<Game>(setup.game_options.context); !given) {
+            return given.error();
+        }
         return wrap(SessionBase::host(std::move(transport),
                                       make_simulation(std::move(setup.game), setup.game_options), options,
                                       encode(setup.profiles)),
@@ -59,6 +62,9 @@ public:
     [[nodiscard]] static Result<Session> join(std::unique_ptr<Transport> transport,
                                               const JoinOptions& options = {},
                                               SessionSetup<Game> setup = {}) {
+        if (const Status given = detail::require_context<Game>(setup.game_options.context); !given) {
+            return given.error();
+        }
         return wrap(SessionBase::join(std::move(transport),
                                       make_simulation(std::move(setup.game), setup.game_options), options,
                                       encode(setup.profiles)),

@@ -2,7 +2,7 @@
 
 // A whole match on the simulated network, for any test framework:
 //
-//     REQUIRE(instep::network_test<Sumo>({}, {.players = 4}));
+//     REQUIRE(instep::network_test(Sumo::create({}), {.players = 4}));
 //
 // It comes with the checks of replay/testing.hpp.
 

@@ -88,11 +88,25 @@ template <class Context>
     }
 }
 
+namespace detail {
+
+/// Fails if the game's Context cannot be default-made and none is given.
+template <class Game>
+Status require_context(const ContextOf<Game>* context) {
+    if (context == nullptr && !std::default_initializable<ContextOf<Game>>) {
+        return Error{"the game needs its Context, which has no default constructor; pass one"};
+    }
+    return {};
+}
+
+}  // namespace detail
+
 /// What a simulation needs besides its state. Clones share it.
 template <class Game>
 struct GameOptions {
     /// The game's assets, which must outlive the simulation and its clones. Null stands for a default-made
-    /// Context. If the type has no default constructor, null is a mistake that aborts.
+    /// Context. If the type has no default constructor, sessions and checks refuse null, and
+    /// `make_simulation` aborts.
     const ContextOf<Game>* context = nullptr;
     /// Runs after every step, before anything hashes the new tick. It exists to plant faults in tests.
     std::function<void(Game& game, std::uint32_t tick)> after_tick;

@@ -78,13 +78,10 @@ namespace detail {
 /// Changes some of a record's inputs, each to a value that the game accepts.
 void change_inputs_at_random(const Simulation& state, Record& record, Random& random);
 
-/// Fails if the game's Context cannot be default-made and none is given.
 template <class Game>
 CheckResult check_context(const ContextOf<Game>* context) {
-    if (context == nullptr && !std::default_initializable<ContextOf<Game>>) {
-        return {.message = "the game needs its Context, which has no default constructor; pass one"};
-    }
-    return {.passed = true};
+    const Status given = require_context<Game>(context);
+    return {.passed = given.ok(), .message = given.error().message};
 }
 
 template <class Game>
