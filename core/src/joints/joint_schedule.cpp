@@ -103,7 +103,9 @@ void JointSchedule::arrange() {
     batch_count_ = 0;
     for (const std::uint32_t group : used_groups_) {
         const std::size_t first = batch_count_;
-        batch_count_ += (std::exchange(groups_[group], static_cast<std::uint32_t>(first * batch_width)) + batch_width - 1) / batch_width;
+        batch_count_ += (std::exchange(groups_[group], static_cast<std::uint32_t>(first * batch_width)) +
+                         batch_width - 1) /
+                        batch_width;
         batches_.resize(std::max(batches_.size(), batch_count_));
         // Lanes that stay empty join the ground to itself, and do nothing.
         const std::size_t first_partial = group >= joint_overflow * kind_count ? first : batch_count_ - 1;
