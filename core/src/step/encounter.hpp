@@ -25,8 +25,9 @@ struct Party {
         return party;
     }
 
-    /// Asks for the memory that making a party of a shape, whose body has this place, will read.
-    static void prefetch(const Engine& engine, std::uint32_t index, std::uint32_t place) {
+    /// Asks for the memory that making a party of a shape, whose body has this place, will read. GCC
+    /// drops a call that only prefetches, unless it must be inlined.
+    INSTEP_INLINE static void prefetch(const Engine& engine, std::uint32_t index, std::uint32_t place) {
         const ShapeSlot& shape = engine.shapes[index];
         INSTEP_PREFETCH(&shape);
         INSTEP_PREFETCH(&shape.hull.vertices[2]);
