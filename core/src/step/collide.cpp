@@ -151,11 +151,8 @@ void review_candidates(Engine& engine) {
 /// Drops the repeats among the newcomers, keeping the first, and wakes the sleepers that they touch.
 void receive_newcomers(Engine& engine) {
     Scratch& scratch = engine.scratch;
-    scratch.order.clear();
-    for (std::uint32_t index = 0; index < scratch.newcomers.size(); ++index) {
-        scratch.order.emplace_back(scratch.newcomers[index].state.key(), index);
-    }
-    std::ranges::sort(scratch.order);
+    rank_indices(scratch, scratch.newcomers.size(),
+                 [&](std::uint32_t index) { return scratch.newcomers[index].state.key(); });
     const auto woken = static_cast<std::uint32_t>(engine.awake.size());
     std::uint64_t previous = ~std::uint64_t{0};
     for (const auto& [key, index] : scratch.order) {

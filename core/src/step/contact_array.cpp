@@ -35,24 +35,10 @@ std::uint64_t scrambled(std::uint64_t key) {
     return key ^ (key >> 31);
 }
 
-/// Fills the scratch order with the first newcomers, ascending by a function of their keys.
-template <class Rank>
-void rank_newcomers(Scratch& scratch, std::size_t count, const Rank& rank) {
-    scratch.order.clear();
-    for (std::size_t index = 0; index < count; ++index) {
-        scratch.order.emplace_back(rank(scratch.newcomers[index].state.key()),
-                                   static_cast<std::uint32_t>(index));
-    }
-    std::ranges::sort(scratch.order);
-}
-
 void take_arrivals(Engine& engine) {
     Scratch& scratch = engine.scratch;
-    scratch.order.clear();
-    for (std::uint32_t index = 0; index < engine.arrivals.size(); ++index) {
-        scratch.order.emplace_back(engine.arrivals[index].key(), index);
-    }
-    std::ranges::sort(scratch.order);
+    rank_indices(scratch, engine.arrivals.size(),
+                 [&](std::uint32_t index) { return engine.arrivals[index].key(); });
     std::uint64_t previous = ~std::uint64_t{0};
     for (const auto& [key, index] : scratch.order) {
         // Only a forged snapshot has a pair twice.
@@ -145,14 +131,15 @@ void admit_contacts(Engine& engine) {
     std::vector<NewContact>& newcomers = scratch.newcomers;
     const std::size_t uncoloured = newcomers.size();
     take_arrivals(engine);
-    rank_newcomers(scratch, uncoloured, scrambled);
+    const auto key_at = [&](std::uint32_t index) { return newcomers[index].state.key(); };
+    rank_indices(scratch, uncoloured, [&](std::uint32_t index) { return scrambled(key_at(index)); });
     for (const auto& [rank, index] : scratch.order) {
         auto& [contact, link] = newcomers[index];
         contact.colour = pick_colour(colours_around(engine, link), !engine.cached[link.body_b].dynamic);
         claim_colour(engine, contact, link);
     }
 
-    rank_newcomers(scratch, newcomers.size(), [](std::uint64_t key) { return key; });
+    rank_indices(scratch, newcomers.size(), key_at);
     // Lanes are dealt in the order of the array, so that walking it walks each colour's batches.
     for (const auto& [key, index] : scratch.order) {
         if (index < uncoloured) {

@@ -2,6 +2,7 @@
 
 #include "world/engine.hpp"
 
+#include <algorithm>
 #include <span>
 
 // Takes contacts into and out of the ordered array, keeping their links, colours and lanes in step.
@@ -27,6 +28,16 @@ void withdraw_edited_contacts(Engine& engine);
 /// Colours the newcomers, whose keys must differ and be new, and merges them and the arrivals into the array.
 /// Arrivals that edits have outdated become suspects.
 void admit_contacts(Engine& engine);
+
+/// Fills the scratch order with the indices below a count, each after its `rank(index)`, ascending.
+template <class Rank>
+void rank_indices(Scratch& scratch, std::size_t count, const Rank& rank) {
+    scratch.order.clear();
+    for (std::uint32_t index = 0; index < count; ++index) {
+        scratch.order.emplace_back(rank(index), index);
+    }
+    std::ranges::sort(scratch.order);
+}
 
 /// Removes the contacts for which `leaves(contact, link)` is true.
 template <class Leaves>
