@@ -1,4 +1,5 @@
 #pragma once
+#include <instep/core/detail/push_macros.hpp>
 
 // What a game's `draw` hook draws on. The same calls reach a window, a PNG and an SVG. Floating point is
 // harmless here, since drawing never touches the state.
@@ -93,3 +94,5 @@ public:
 };
 
 }  // namespace instep
+
+#include <instep/core/detail/pop_macros.hpp>

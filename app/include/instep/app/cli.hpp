@@ -1,4 +1,5 @@
 #pragma once
+#include <instep/core/detail/push_macros.hpp>
 
 #include <instep/app/detail/adapter.hpp>
 #include <instep/app/hooks.hpp>
@@ -29,3 +30,5 @@ int run_cli(int argc, const char* const* argv, const CliOptions<Game>& options =
 }
 
 }  // namespace instep
+
+#include <instep/core/detail/pop_macros.hpp>

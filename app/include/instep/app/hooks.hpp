@@ -1,4 +1,5 @@
 #pragma once
+#include <instep/core/detail/push_macros.hpp>
 
 // `run_cli` works with any game, and uses each of these members that the game has. docs/command-line.md says
 // what happens without them.
@@ -44,3 +45,5 @@ struct Controls {
 };
 
 }  // namespace instep
+
+#include <instep/core/detail/pop_macros.hpp>

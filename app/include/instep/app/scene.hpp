@@ -1,4 +1,5 @@
 #pragma once
+#include <instep/core/detail/push_macros.hpp>
 
 // Scene files: a world, and what is done to it on which tick, written in TOML. docs/scenes.md lists the keys.
 
@@ -101,3 +102,5 @@ Result<Scene> parse_scene(std::string_view text, std::string_view source = "scen
 Result<Scene> load_scene(const std::filesystem::path& path);
 
 }  // namespace instep
+
+#include <instep/core/detail/pop_macros.hpp>

@@ -1,4 +1,5 @@
 #pragma once
+#include <instep/core/detail/push_macros.hpp>
 
 #include <instep/core/rotation.hpp>
 #include <instep/core/shape.hpp>
@@ -95,3 +96,5 @@ struct BodyState {
 };
 
 }  // namespace instep
+
+#include <instep/core/detail/pop_macros.hpp>

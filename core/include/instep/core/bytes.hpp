@@ -1,4 +1,5 @@
 #pragma once
+#include <instep/core/detail/push_macros.hpp>
 
 // Portable bytes: the writer and the reader. Include fields.hpp to use them on values of any type.
 
@@ -314,3 +315,5 @@ private:
 };
 
 }  // namespace instep
+
+#include <instep/core/detail/pop_macros.hpp>

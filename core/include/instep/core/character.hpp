@@ -1,4 +1,5 @@
 #pragma once
+#include <instep/core/detail/push_macros.hpp>
 
 #include <instep/core/world.hpp>
 
@@ -137,3 +138,5 @@ private:
 };
 
 }  // namespace instep
+
+#include <instep/core/detail/pop_macros.hpp>

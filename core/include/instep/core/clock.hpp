@@ -1,4 +1,5 @@
 #pragma once
+#include <instep/core/detail/push_macros.hpp>
 
 #include <chrono>
 #include <cstdint>
@@ -49,3 +50,5 @@ private:
 };
 
 }  // namespace instep
+
+#include <instep/core/detail/pop_macros.hpp>

@@ -1,4 +1,5 @@
 #pragma once
+#include <instep/core/detail/push_macros.hpp>
 
 #include <instep/core/fixed.hpp>
 #include <instep/core/rotation.hpp>
@@ -53,3 +54,5 @@ constexpr T from_double(double value) {
 }
 
 }  // namespace instep
+
+#include <instep/core/detail/pop_macros.hpp>

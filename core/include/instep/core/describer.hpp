@@ -1,14 +1,14 @@
 #pragma once
+#include <instep/core/detail/push_macros.hpp>
 
 #include <cstddef>
 #include <cstdint>
 #include <span>
 #include <string_view>
 
-namespace instep {
+#include <instep/core/bytes.hpp>
 
-template <class T>
-struct Codec;
+namespace instep {
 
 /// What a node of a description is called within its parent. It borrows its text.
 struct Label {
@@ -60,6 +60,13 @@ public:
     /// An optional that holds nothing.
     virtual void none(Label label) = 0;
 
+    /// Offers the run of siblings that starts at position `first` of the open group. `content` writes all
+    /// that the run shows, and `cache` keeps its hash as for `Writer::block`. If the answer is false, leave
+    /// the run out: this is how a desync report skips what two peers have in common.
+    virtual bool wants_block(std::size_t /*first*/, const BlockDigest& /*cache*/, BlockContent /*content*/) {
+        return true;
+    }
+
     /// Describes a value of any type that `fields` accepts. Needs fields.hpp.
     template <class T>
     void operator()(Label label, const T& item) {
@@ -79,3 +86,5 @@ public:
 };
 
 }  // namespace instep
+
+#include <instep/core/detail/pop_macros.hpp>

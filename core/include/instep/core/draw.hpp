@@ -1,4 +1,5 @@
 #pragma once
+#include <instep/core/detail/push_macros.hpp>
 
 #include <instep/core/world.hpp>
 
@@ -94,3 +95,5 @@ struct DrawOptions {
 void draw(const World& world, Drawer& drawer, const DrawOptions& options = {});
 
 }  // namespace instep
+
+#include <instep/core/detail/pop_macros.hpp>

@@ -1,4 +1,5 @@
 #pragma once
+#include <instep/core/detail/push_macros.hpp>
 
 #include <instep/core/handles.hpp>
 #include <instep/core/vec2.hpp>
@@ -136,3 +137,5 @@ struct Contact {
 };
 
 }  // namespace instep
+
+#include <instep/core/detail/pop_macros.hpp>

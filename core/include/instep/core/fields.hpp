@@ -1,4 +1,5 @@
 #pragma once
+#include <instep/core/detail/push_macros.hpp>
 
 // One list of fields gives a type its bytes, its hash and its description:
 //
@@ -113,3 +114,5 @@ void Reader::list(List& items, std::size_t limit) {
 }
 
 }  // namespace instep
+
+#include <instep/core/detail/pop_macros.hpp>

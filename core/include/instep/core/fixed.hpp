@@ -1,4 +1,5 @@
 #pragma once
+#include <instep/core/detail/push_macros.hpp>
 
 #include <instep/core/detail/decimal.hpp>
 #include <instep/core/detail/integer.hpp>
@@ -291,3 +292,5 @@ std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& o
 }
 
 }  // namespace instep
+
+#include <instep/core/detail/pop_macros.hpp>

@@ -1,4 +1,5 @@
 #pragma once
+#include <instep/core/detail/push_macros.hpp>
 
 #include <instep/core/result.hpp>
 #include <instep/core/vec2.hpp>
@@ -79,3 +80,5 @@ struct Bounds {
 Result<Polygon> convex_hull(std::span<const Vec2> points);
 
 }  // namespace instep
+
+#include <instep/core/detail/pop_macros.hpp>

@@ -1,4 +1,5 @@
 #pragma once
+#include <instep/core/detail/push_macros.hpp>
 
 #include <compare>
 #include <cstdint>
@@ -39,3 +40,5 @@ using ShapeId = Handle<detail::ShapeKind>;
 using JointId = Handle<detail::JointKind>;
 
 }  // namespace instep
+
+#include <instep/core/detail/pop_macros.hpp>

@@ -1,4 +1,5 @@
 #pragma once
+#include <instep/core/detail/push_macros.hpp>
 
 #include <instep/core/fixed.hpp>
 
@@ -58,3 +59,5 @@ inline constexpr std::uint32_t max_joints = 1U << 20;
 inline constexpr std::uint32_t max_body_shapes = 1024;
 
 }  // namespace instep::limits
+
+#include <instep/core/detail/pop_macros.hpp>

@@ -1,4 +1,5 @@
 #pragma once
+#include <instep/core/detail/push_macros.hpp>
 
 #include <instep/core/world.hpp>
 
@@ -117,3 +118,5 @@ Result<Proximity> proximity(const World& world, ShapeId shape, Vec2 point);
 Result<Proximity> proximity(const World& world, ShapeId shape, const Probe& probe);
 
 }  // namespace instep
+
+#include <instep/core/detail/pop_macros.hpp>

@@ -1,18 +1,27 @@
 #pragma once
+#include <instep/core/detail/push_macros.hpp>
 
 #include <cstdlib>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 
 namespace instep {
+
+namespace detail {
+
+/// Prints the reason and any details to standard error, and aborts. Every abort in Instep goes through here.
+[[noreturn]] void abort_with(std::string_view reason, std::string_view details = {}) noexcept;
+
+}  // namespace detail
 
 /// Why a call failed. The message names the offending value and the limit it broke.
 struct Error {
     std::string message;
 };
 
-/// A value, or the error that stood in its way. Taking the value of a failed result aborts.
+/// A value, or the error that stood in its way. Taking the value of a failed result prints it and aborts.
 template <class T>
 class [[nodiscard]] Result {
 public:
@@ -42,7 +51,7 @@ private:
     template <class Self>
     static auto* checked(Self& self) {
         if (!self.value_) {
-            std::abort();
+            detail::abort_with("the value of a failed Result was taken", self.error_.message);
         }
         return &*self.value_;
     }
@@ -69,4 +78,9 @@ private:
     bool ok_ = true;
 };
 
+/// `Status`, for code in which X11 has made that name a macro.
+using VoidResult = Status;
+
 }  // namespace instep
+
+#include <instep/core/detail/pop_macros.hpp>

@@ -1,4 +1,5 @@
 #pragma once
+#include <instep/core/detail/push_macros.hpp>
 
 #include <instep/core/fixed.hpp>
 #include <instep/core/vec2.hpp>
@@ -141,3 +142,5 @@ constexpr Rotation operator*(Rotation a, Rotation b) {
 }
 
 }  // namespace instep
+
+#include <instep/core/detail/pop_macros.hpp>

@@ -1,4 +1,5 @@
 #pragma once
+#include <instep/core/detail/push_macros.hpp>
 
 #include <instep/core/geometry.hpp>
 #include <instep/core/handles.hpp>
@@ -59,3 +60,5 @@ struct ShapeState {
 };
 
 }  // namespace instep
+
+#include <instep/core/detail/pop_macros.hpp>

@@ -1,4 +1,5 @@
 #pragma once
+#include <instep/core/detail/push_macros.hpp>
 
 #include <string_view>
 
@@ -8,3 +9,5 @@ namespace instep {
 std::string_view version();
 
 }  // namespace instep
+
+#include <instep/core/detail/pop_macros.hpp>

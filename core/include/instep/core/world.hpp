@@ -1,4 +1,5 @@
 #pragma once
+#include <instep/core/detail/push_macros.hpp>
 
 #include <instep/core/body.hpp>
 #include <instep/core/bytes.hpp>
@@ -195,3 +196,5 @@ struct Codec<World> {
 };
 
 }  // namespace instep
+
+#include <instep/core/detail/pop_macros.hpp>

@@ -1,4 +1,5 @@
 #pragma once
+#include <instep/core/detail/push_macros.hpp>
 
 #include <cstdint>
 #include <memory>
@@ -42,3 +43,5 @@ struct Listener {
                                                               std::uint16_t port = default_port);
 
 }  // namespace instep
+
+#include <instep/core/detail/pop_macros.hpp>

@@ -1,4 +1,5 @@
 #pragma once
+#include <instep/core/detail/push_macros.hpp>
 
 // What a session tells its user.
 
@@ -186,3 +187,5 @@ struct PeerStats {
 };
 
 }  // namespace instep
+
+#include <instep/core/detail/pop_macros.hpp>

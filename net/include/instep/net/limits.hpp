@@ -1,4 +1,5 @@
 #pragma once
+#include <instep/core/detail/push_macros.hpp>
 
 // Every size and rate that a session bounds.
 
@@ -66,3 +67,5 @@ inline constexpr std::size_t max_backlog_bytes = std::size_t{16} * 1024 * 1024;
 inline constexpr std::uint32_t max_desync_reports = 16;
 
 }  // namespace instep
+
+#include <instep/core/detail/pop_macros.hpp>

@@ -1,4 +1,5 @@
 #pragma once
+#include <instep/core/detail/push_macros.hpp>
 
 #include <chrono>
 #include <cstddef>
@@ -95,3 +96,5 @@ struct JoinOptions {
 };
 
 }  // namespace instep
+
+#include <instep/core/detail/pop_macros.hpp>

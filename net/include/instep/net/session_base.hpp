@@ -1,4 +1,5 @@
 #pragma once
+#include <instep/core/detail/push_macros.hpp>
 
 // The part of a session that does not depend on the game's types. `Session` in session.hpp adds the rest.
 
@@ -163,3 +164,5 @@ private:
 };
 
 }  // namespace instep
+
+#include <instep/core/detail/pop_macros.hpp>

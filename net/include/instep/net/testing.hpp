@@ -1,4 +1,5 @@
 #pragma once
+#include <instep/core/detail/push_macros.hpp>
 
 // A whole match on the simulated network, for any test framework:
 //
@@ -49,3 +50,5 @@ CheckResult network_test(Game start = {}, const BotOptions<Game>& options = {},
 }
 
 }  // namespace instep
+
+#include <instep/core/detail/pop_macros.hpp>

@@ -1,4 +1,5 @@
 #pragma once
+#include <instep/core/detail/push_macros.hpp>
 
 #include <chrono>
 #include <cstddef>
@@ -70,3 +71,5 @@ public:
 };
 
 }  // namespace instep
+
+#include <instep/core/detail/pop_macros.hpp>

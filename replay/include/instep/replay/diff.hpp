@@ -1,4 +1,5 @@
 #pragma once
+#include <instep/core/detail/push_macros.hpp>
 
 // Comparing states field by field, and replays tick by tick. None of it needs the game's code.
 
@@ -83,3 +84,5 @@ struct ReplayDiff {
 Result<ReplayDiff> diff_replays(const Source& left, const Source& right, const DiffOptions& options = {});
 
 }  // namespace instep
+
+#include <instep/core/detail/pop_macros.hpp>

@@ -1,4 +1,5 @@
 #pragma once
+#include <instep/core/detail/push_macros.hpp>
 
 // Where files come from and go to, and what all kinds of them share. docs/formats.md gives their bytes.
 
@@ -101,3 +102,5 @@ Status write_file(const std::filesystem::path& path, ByteView bytes, IfExists if
 Result<FileKind> file_kind(const Source& source);
 
 }  // namespace instep
+
+#include <instep/core/detail/pop_macros.hpp>

@@ -1,4 +1,5 @@
 #pragma once
+#include <instep/core/detail/push_macros.hpp>
 
 // A game is a copyable, default-constructible value with:
 //
@@ -370,3 +371,5 @@ template <class Game>
 }
 
 }  // namespace instep
+
+#include <instep/core/detail/pop_macros.hpp>

@@ -1,4 +1,5 @@
 #pragma once
+#include <instep/core/detail/push_macros.hpp>
 
 #include <cstdint>
 #include <string>
@@ -28,3 +29,5 @@ template <class T>
 [[nodiscard]] std::string hash_text(std::uint64_t hash);
 
 }  // namespace instep
+
+#include <instep/core/detail/pop_macros.hpp>

@@ -1,4 +1,5 @@
 #pragma once
+#include <instep/core/detail/push_macros.hpp>
 
 // Reading a file without the game's code.
 
@@ -68,3 +69,5 @@ Result<FileInfo> inspect_file(const Source& source, const InspectOptions& option
 [[nodiscard]] std::string to_string(const FileInfo& info);
 
 }  // namespace instep
+
+#include <instep/core/detail/pop_macros.hpp>

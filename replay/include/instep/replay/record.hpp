@@ -1,4 +1,5 @@
 #pragma once
+#include <instep/core/detail/push_macros.hpp>
 
 // The confirmed stream: what the host fixes for each tick. Players, spectators and replay files all consume
 // it.
@@ -162,3 +163,5 @@ private:
 };
 
 }  // namespace instep
+
+#include <instep/core/detail/pop_macros.hpp>

@@ -1,4 +1,5 @@
 #pragma once
+#include <instep/core/detail/push_macros.hpp>
 
 #include <cstdint>
 #include <memory>
@@ -66,3 +67,5 @@ private:
 };
 
 }  // namespace instep
+
+#include <instep/core/detail/pop_macros.hpp>

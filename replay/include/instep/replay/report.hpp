@@ -1,4 +1,5 @@
 #pragma once
+#include <instep/core/detail/push_macros.hpp>
 
 // The desync report (.isd): all that is known about the first tick on which two peers differ.
 
@@ -99,3 +100,5 @@ struct Reproduction {
 Result<Reproduction> reproduce(const DesyncReport& report, Simulation& game);
 
 }  // namespace instep
+
+#include <instep/core/detail/pop_macros.hpp>

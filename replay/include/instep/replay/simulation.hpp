@@ -1,4 +1,5 @@
 #pragma once
+#include <instep/core/detail/push_macros.hpp>
 
 // A game with its type erased. Sessions, recorders and players work on this, so they are compiled once.
 
@@ -127,3 +128,5 @@ protected:
 };
 
 }  // namespace instep
+
+#include <instep/core/detail/pop_macros.hpp>

@@ -1,4 +1,5 @@
 #pragma once
+#include <instep/core/detail/push_macros.hpp>
 
 // One state in a file of its own (.iss): a saved game, or a state to compare between machines.
 
@@ -47,3 +48,5 @@ Result<SnapshotFile> read_snapshot(const Source& source);
 Result<FileHeader> load_snapshot(const Source& source, Simulation& state);
 
 }  // namespace instep
+
+#include <instep/core/detail/pop_macros.hpp>

@@ -1,4 +1,5 @@
 #pragma once
+#include <instep/core/detail/push_macros.hpp>
 
 // Checks of a game's determinism, for any test framework:
 //
@@ -148,3 +149,5 @@ CheckResult record_golden(const std::filesystem::path& path, Game start = {},
 }
 
 }  // namespace instep
+
+#include <instep/core/detail/pop_macros.hpp>

@@ -1,4 +1,5 @@
 #pragma once
+#include <instep/core/detail/push_macros.hpp>
 
 #include <cstddef>
 #include <string>
@@ -14,3 +15,5 @@ namespace instep {
 [[nodiscard]] std::string in_quotes(std::string_view text, std::size_t limit = 200);
 
 }  // namespace instep
+
+#include <instep/core/detail/pop_macros.hpp>

@@ -1,4 +1,5 @@
 #pragma once
+#include <instep/core/detail/push_macros.hpp>
 
 // What a game's `tick` function is given.
 
@@ -16,6 +17,9 @@ namespace instep {
 struct None {
     static void fields(auto& /*self*/, auto& /*f*/) {}
 };
+
+/// `None`, for code in which X11 has made that name a macro.
+using Nothing = None;
 
 /// How an effect reaches the user.
 struct EffectOptions {
@@ -170,6 +174,11 @@ public:
         }
     }
 
+    /// `emit`, for code in which Qt has made that name a macro.
+    void emit_effect(std::uint64_t key, const Effect& effect, EffectOptions options = {}) {
+        emit(key, effect, options);
+    }
+
     /// Ends the match, once this tick is confirmed.
     void finish() { finished_ = true; }
     /// True after `finish`.
@@ -181,3 +190,5 @@ private:
 };
 
 }  // namespace instep
+
+#include <instep/core/detail/pop_macros.hpp>

@@ -1,4 +1,5 @@
 #pragma once
+#include <instep/core/detail/push_macros.hpp>
 
 #include <cstdint>
 #include <optional>
@@ -53,3 +54,5 @@ Result<Verification> verify_replay(const Source& source, const Simulation& game,
 [[nodiscard]] std::string to_string(const Verification& verification);
 
 }  // namespace instep
+
+#include <instep/core/detail/pop_macros.hpp>

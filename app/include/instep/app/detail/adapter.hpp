@@ -1,4 +1,5 @@
 #pragma once
+#include <instep/core/detail/push_macros.hpp>
 
 // A game's hooks with its type erased, so that the commands and the viewer are compiled once.
 
@@ -201,3 +202,5 @@ private:
 int run_program(int argc, const char* const* argv, const GameAdapter& game);
 
 }  // namespace instep::detail
+
+#include <instep/core/detail/pop_macros.hpp>

@@ -1,4 +1,5 @@
 #pragma once
+#include <instep/core/detail/push_macros.hpp>
 
 #include <instep/core/describer.hpp>
 #include <instep/core/detail/field_kinds.hpp>
@@ -302,3 +303,5 @@ struct Builtin<T, FieldKind::set> : KindTag<FieldKind::set> {
 };
 
 }  // namespace instep::detail
+
+#include <instep/core/detail/pop_macros.hpp>

@@ -1,4 +1,5 @@
 #pragma once
+#include <instep/core/detail/push_macros.hpp>
 
 #include <array>
 #include <cstddef>
@@ -135,3 +136,5 @@ template <int Bits, char... Text>
 inline constexpr std::int64_t literal = read_literal(std::array<char, sizeof...(Text)>{Text...}, Bits);
 
 }  // namespace instep::detail
+
+#include <instep/core/detail/pop_macros.hpp>

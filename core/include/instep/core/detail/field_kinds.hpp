@@ -1,4 +1,5 @@
 #pragma once
+#include <instep/core/detail/push_macros.hpp>
 
 // Sorts the types that a field may have. Containers are known by their members, so that no header of theirs
 // is needed here and look-alikes of the standard ones work too.
@@ -188,3 +189,5 @@ bool is_portable_in_memory(const T& item) {
 }
 
 }  // namespace instep::detail
+
+#include <instep/core/detail/pop_macros.hpp>

@@ -1,4 +1,5 @@
 #pragma once
+#include <instep/core/detail/push_macros.hpp>
 
 #include <array>
 #include <bit>
@@ -213,3 +214,5 @@ constexpr std::uint64_t round_sqrt(TwoWords value) {
 }
 
 }  // namespace instep::detail
+
+#include <instep/core/detail/pop_macros.hpp>

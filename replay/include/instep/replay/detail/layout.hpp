@@ -1,4 +1,5 @@
 #pragma once
+#include <instep/core/detail/push_macros.hpp>
 
 // Facts that follow from a type's list of fields alone.
 
@@ -169,3 +170,5 @@ private:
 };
 
 }  // namespace instep::detail
+
+#include <instep/core/detail/pop_macros.hpp>
