@@ -32,7 +32,7 @@ Status check_playing(const net::Role& role) {
 }
 
 Status check_seat(const net::Role& role, int seat) {
-    return check_range("the seat", seat, 0, role.peer().rules.settings.seats - 1);
+    return check_range("the seat", seat, 0, role.peer().config.settings.seats - 1);
 }
 
 // Which of this machine's players has the seat.
@@ -138,11 +138,11 @@ SessionPhase SessionBase::phase() const {
 }
 
 const MatchSettings& SessionBase::settings() const {
-    return role_->peer().rules.settings;
+    return role_->peer().config.settings;
 }
 
 std::uint32_t SessionBase::rollback() const {
-    return role_->peer().rules.rollback;
+    return role_->peer().config.rollback;
 }
 
 bool SessionBase::paused() const {

@@ -32,6 +32,8 @@ Status check_options(const HostOptions& options) {
                     options.match.seats),
         check_range("the number of spectators", options.spectators, 0, max_spectators),
         check_delay(options.input_delay),
+        check_range("the cap on the automatic delay", options.max_automatic_delay, 0, max_input_delay,
+                    " ticks"),
         check_range("the rollback window", options.rollback, 0, max_rollback, " ticks"),
         check_timeout("the timeout", options.timeout),
         check_wait("the time that a seat is held", options.seat_hold),

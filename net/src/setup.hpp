@@ -3,7 +3,7 @@
 #include <instep/net/options.hpp>
 #include <instep/replay/simulation.hpp>
 
-#include "channel/seal.hpp"
+#include "channel/packet_cipher.hpp"
 
 // Checks what a session is made from.
 

@@ -39,7 +39,7 @@ inline void tamper(Stage& stage, Reader& script) {
     } else if (layer == 2) {
         end.transport.send(end.id, bytes);
     } else if (layer == 3 && end.connection) {
-        end.connection->send(mode < 2 ? net::Lane::main : net::Lane::side,
+        end.connection->send(mode < 2 ? net::StreamId::main : net::StreamId::side,
                              mode % 2 == 0 ? net::FrameKind::message : net::FrameKind::entry, bytes);
     } else {
         end.edit_frame = edit;

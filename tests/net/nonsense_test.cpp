@@ -8,7 +8,7 @@ namespace instep::test {
 namespace {
 
 using net::FrameKind;
-using net::Lane;
+using net::StreamId;
 
 struct Offence {
     const char* reason;
@@ -21,9 +21,9 @@ SessionEvent first_of(const std::vector<SessionEvent>& events, Kind kind) {
     return found != events.end() ? *found : SessionEvent{.text = "none"};
 }
 
-void repeat_frame(RelayEnd& end, int count, Lane lane, FrameKind kind, const Bytes& bytes) {
+void repeat_frame(RelayEnd& end, int count, StreamId stream, FrameKind kind, const Bytes& bytes) {
     for (int i = 0; i < count; ++i) {
-        end.connection->send(lane, kind, bytes);
+        end.connection->send(stream, kind, bytes);
     }
 }
 
@@ -32,12 +32,12 @@ std::vector<Offence> offences_of_a_client() {
     const Bytes large = to_bytes(Tally::Command{.units = std::vector<std::uint16_t>(30'000)});
     return {
         {"a message is malformed",
-         [](Stage& stage) { repeat_frame(stage.to_host, 1, Lane::main, FrameKind::message, {99}); }},
+         [](Stage& stage) { repeat_frame(stage.to_host, 1, StreamId::main, FrameKind::message, {99}); }},
         {"the tick of an input",
-         [](Stage& stage) { repeat_frame(stage.to_host, 600, Lane::main, FrameKind::entry, {0}); }},
+         [](Stage& stage) { repeat_frame(stage.to_host, 600, StreamId::main, FrameKind::entry, {0}); }},
         {"not one input for each",
          [](Stage& stage) {
-             repeat_frame(stage.to_host, 1, Lane::main, FrameKind::entry, {0, 0});
+             repeat_frame(stage.to_host, 1, StreamId::main, FrameKind::entry, {0, 0});
          }},
         {"speaks for its player 1",
          [=](Stage& stage) {
@@ -53,12 +53,12 @@ std::vector<Offence> offences_of_a_client() {
          }},
         {"budget",
          [=](Stage& stage) {
-             repeat_frame(stage.to_host, 5, Lane::side, FrameKind::message,
+             repeat_frame(stage.to_host, 5, StreamId::side, FrameKind::message,
                           net::encode(net::CommandOrder{stage.begin.match, 0, 400, large}));
          }},
         {"messages a second",
          [](Stage& stage) {
-             repeat_frame(stage.to_host, 400, Lane::side, FrameKind::message, net::encode(net::Say{}));
+             repeat_frame(stage.to_host, 400, StreamId::side, FrameKind::message, net::encode(net::Say{}));
          }},
         {"the message is 2000 bytes",
          [](Stage& stage) {
@@ -72,7 +72,7 @@ std::vector<Offence> offences_of_a_client() {
          }},
         {"frame is too long",
          [](Stage& stage) {
-             repeat_frame(stage.to_host, 1, Lane::side, FrameKind::message, Bytes(100'000));
+             repeat_frame(stage.to_host, 1, StreamId::side, FrameKind::message, Bytes(100'000));
          }},
         {"not asked for",
          [](Stage& stage) { stage.to_host.connection->transfer(net::share(net::OddState{})); }},
@@ -92,9 +92,9 @@ std::vector<Offence> offences_of_a_client() {
 std::vector<Offence> offences_of_a_host() {
     return {
         {"a message is malformed",
-         [](Stage& stage) { repeat_frame(stage.to_client, 1, Lane::main, FrameKind::message, {99}); }},
+         [](Stage& stage) { repeat_frame(stage.to_client, 1, StreamId::main, FrameKind::message, {99}); }},
         {"a record",
-         [](Stage& stage) { repeat_frame(stage.to_client, 1, Lane::main, FrameKind::entry, {0xFF}); }},
+         [](Stage& stage) { repeat_frame(stage.to_client, 1, StreamId::main, FrameKind::entry, {0xFF}); }},
         {"a seat is 64",
          [](Stage& stage) {
              stage.to_client.inject(net::PeerUpdate{9, {{64, {0}}}});
@@ -205,7 +205,7 @@ TEST_CASE("another protocol version is refused, and each end says which") {
         host->send(arrival.connection, newer);
         guest.update(0s);
         CHECK(guest.close_reason() == CloseReason::version);
-        CHECK(mentions(guest.status().error().message, "the host has 2, not 1"));
+        CHECK(mentions(guest.status().error().message, "the host has 3, not 2"));
     }
 }
 

@@ -1,7 +1,7 @@
-// The small parts on their own: the seal, the lanes, the effect ledger and the simulated link.
+// The small parts on their own: the seal, the streams, the effect ledger and the simulated link.
 
-#include "channel/lane.hpp"
-#include "channel/seal.hpp"
+#include "channel/packet_cipher.hpp"
+#include "channel/reliable_stream.hpp"
 #include "party.hpp"
 #include "play/effect_ledger.hpp"
 #include "support/catch.hpp"
@@ -14,8 +14,9 @@ struct SealPair {
         REQUIRE(net::start_cryptography());
         const net::KeyPair host_keys = net::make_key_pair();
         const net::KeyPair client_keys = net::make_key_pair();
-        host = *net::Seal::agree(net::Side::host, host_keys, client_keys.public_key, {});
-        client = *net::Seal::agree(net::Side::client, client_keys, host_keys.public_key, client_password);
+        host = *net::PacketCipher::agree(net::Side::host, host_keys, client_keys.public_key, {});
+        client =
+            *net::PacketCipher::agree(net::Side::client, client_keys, host_keys.public_key, client_password);
     }
 
     Bytes sealed() {
@@ -30,8 +31,8 @@ struct SealPair {
     }
 
     Bytes secret{'a', 't', 't', 'a', 'c', 'k', '!', '!'};
-    net::Seal host;
-    net::Seal client;
+    net::PacketCipher host;
+    net::PacketCipher client;
 };
 
 }  // namespace
@@ -76,13 +77,13 @@ TEST_CASE("another password gives other keys, and a weak public key none") {
     SealPair seals(net::Key{1});
     CHECK(seals.host.proof() != seals.client.proof());
     CHECK_FALSE(seals.opens(seals.sealed()));
-    CHECK_FALSE(net::Seal::agree(net::Side::host, net::make_key_pair(), net::Key{}, {}));
+    CHECK_FALSE(net::PacketCipher::agree(net::Side::host, net::make_key_pair(), net::Key{}, {}));
 }
 
-TEST_CASE("a lane delivers every frame once and in order through loss, repeats and reordering") {
+TEST_CASE("a stream delivers every frame once and in order through loss, repeats and reordering") {
     Random random(GENERATE(range(1, 11)));
-    net::SendLane out;
-    net::ReceiveLane in;
+    net::SendStream out;
+    net::ReceiveStream in;
     in.set_frame_limit(5000);
     std::vector<Bytes> sent;
     std::vector<Bytes> received;

@@ -9,7 +9,7 @@
 #include <instep/net/simulated_network.hpp>
 
 #include "client/dialer.hpp"
-#include "host/door.hpp"
+#include "host/handshaker.hpp"
 #include "net/tally.hpp"
 
 namespace instep::test {
@@ -23,12 +23,12 @@ public:
     std::function<void(Bytes&)> edit;
 
     /// From now on packets are sealed with `real`. Returns the seal for the connection.
-    net::Seal take_over(const net::Seal& real) {
+    net::PacketCipher take_over(const net::PacketCipher& real) {
         real_ = real;
         const net::KeyPair near = net::make_key_pair();
         const net::KeyPair far = net::make_key_pair();
-        own_ = *net::Seal::agree(net::Side::host, far, near.public_key, {});
-        return *net::Seal::agree(net::Side::client, near, far.public_key, {});
+        own_ = *net::PacketCipher::agree(net::Side::host, far, near.public_key, {});
+        return *net::PacketCipher::agree(net::Side::client, near, far.public_key, {});
     }
 
     Result<ConnectionId> connect() override { return inner_->connect(); }
@@ -60,8 +60,8 @@ public:
 
 private:
     std::unique_ptr<Transport> inner_;
-    net::Seal real_;
-    net::Seal own_;
+    net::PacketCipher real_;
+    net::PacketCipher own_;
     Bytes payload_;
     Bytes packet_;
 };
@@ -83,7 +83,7 @@ struct RelayEnd {
     bool withholds_entries = false;
 
     void seal(net::Side side, const net::Key& other, net::Time now) {
-        const net::Seal real = *net::Seal::agree(side, keys, other, {});
+        const net::PacketCipher real = *net::PacketCipher::agree(side, keys, other, {});
         connection = std::make_unique<net::Connection>(transport, id, transport.take_over(real), now);
         connection->set_frame_limit(net::max_host_frame);
         connection->set_transfer_limit(net::max_host_frame);
@@ -162,7 +162,7 @@ private:
         }
     }
 
-    void pass_on(net::Lane lane, net::Frame frame, RelayEnd& out) {
+    void pass_on(net::StreamId stream, net::Frame frame, RelayEnd& out) {
         Bytes bytes(frame.bytes.begin(), frame.bytes.end());
         if (&out == &to_client && frame.kind == net::FrameKind::message) {
             if (const auto message = net::decode_to_client(bytes);
@@ -174,7 +174,7 @@ private:
             std::exchange(out.edit_frame, {})(bytes);
         }
         if (!out.withholds_entries || frame.kind != net::FrameKind::entry) {
-            out.connection->send(lane, frame.kind, bytes);
+            out.connection->send(stream, frame.kind, bytes);
         }
     }
 
@@ -187,9 +187,9 @@ private:
             if (const ByteView note = in.connection->receive(arrival.bytes, outer_.now()); !note.empty()) {
                 out.note.assign(note.begin(), note.end());
             }
-            for (const net::Lane lane : {net::Lane::main, net::Lane::side}) {
-                while (const std::optional<net::Frame> frame = in.connection->next_frame(lane)) {
-                    pass_on(lane, *frame, out);
+            for (const net::StreamId stream : {net::StreamId::main, net::StreamId::side}) {
+                while (const std::optional<net::Frame> frame = in.connection->next_frame(stream)) {
+                    pass_on(stream, *frame, out);
                 }
             }
         }

@@ -3,17 +3,17 @@
 namespace instep::net {
 namespace {
 
-// The first byte of a payload: three bits for the main lane, three for the side lane, and the echo.
+// The first byte of a payload: three bits for the main stream, three for the side stream, and the echo.
 constexpr unsigned has_acknowledgement = 1;
 constexpr unsigned has_ranges = 2;
 constexpr unsigned has_segment = 4;
-constexpr unsigned bits_per_lane = 3;
+constexpr unsigned bits_per_stream = 3;
 constexpr unsigned has_echo = 64;
 constexpr unsigned known_packet_flags = 127;
 
 constexpr std::size_t max_ranges = 32;
 // Keeps sums of offsets far from overflow.
-constexpr std::uint64_t max_lane_offset = std::uint64_t{1} << 48U;
+constexpr std::uint64_t max_stream_offset = std::uint64_t{1} << 48U;
 constexpr std::size_t segment_header_bytes = 7 + 2;
 // After this much silence the link is taken to be down, and is only probed.
 constexpr Time outage_silence = 1s;
@@ -35,43 +35,44 @@ unsigned write_acknowledgement(Writer& writer, std::uint64_t offset, std::span<c
 
 }  // namespace
 
-Connection::Connection(Transport& transport, ConnectionId id, const Seal& seal, Time now)
+Connection::Connection(Transport& transport, ConnectionId id, const PacketCipher& seal, Time now)
     : transport_(&transport),
       id_(id),
       address_(transport.address(id)),
 
-      seal_(seal),
+      cipher_(seal),
       heard_at_(now),
       sent_at_(now - probe_interval) {}
 
 void Connection::set_frame_limit(std::size_t bytes) {
-    for (LaneEnd& lane : ends_) {
-        lane.in.set_frame_limit(bytes);
+    for (ReliableStream& stream : ends_) {
+        stream.in.set_frame_limit(bytes);
     }
 }
 
-void Connection::read_lane(Reader& reader, unsigned flags, LaneEnd& lane) {
+void Connection::read_stream(Reader& reader, unsigned flags, ReliableStream& stream) {
     if ((flags & has_acknowledgement) != 0) {
-        const std::uint64_t offset = reader.number(max_lane_offset);
+        const std::uint64_t offset = reader.number(max_stream_offset);
         ranges_.resize((flags & has_ranges) != 0 ? reader.count(max_ranges) : 0);
         std::uint64_t at = offset;
         for (Range& range : ranges_) {
-            range.begin = at + reader.number(lane_window_bytes);
-            range.end = at = range.begin + reader.number(lane_window_bytes);
+            range.begin = at + reader.number(stream_window_bytes);
+            range.end = at = range.begin + reader.number(stream_window_bytes);
         }
-        if (reader.ok() && !lane.out.acknowledge(offset, ranges_)) {
+        if (reader.ok() && !stream.out.acknowledge(offset, ranges_)) {
             reader.fail("it acknowledges bytes that were never sent");
         }
     }
     if ((flags & has_segment) != 0) {
-        const std::uint64_t offset = reader.number(max_lane_offset);
-        lane.in.accept({offset, reader.raw(reader.count(max_packet_bytes))});
-        lane.acknowledgements_owed = 2;
+        const std::uint64_t offset = reader.number(max_stream_offset);
+        stream.in.accept({offset, reader.raw(reader.count(max_packet_bytes))});
+        stream.acknowledgements_owed = 2;
     }
 }
 
 ByteView Connection::receive(ByteView packet, Time now) {
-    const std::optional<std::uint64_t> number = fault_.empty() ? seal_.open(packet, incoming_) : std::nullopt;
+    const std::optional<std::uint64_t> number =
+        fault_.empty() ? cipher_.open(packet, incoming_) : std::nullopt;
     if (!number) {
         return {};
     }
@@ -92,8 +93,8 @@ ByteView Connection::receive(ByteView packet, Time now) {
         const auto echoed = reader.word<std::uint16_t>();
         meter_.on_echo(echoed, std::chrono::milliseconds(reader.word<std::uint8_t>()), now);
     }
-    read_lane(reader, flags, end(Lane::main));
-    read_lane(reader, flags >> bits_per_lane, end(Lane::side));
+    read_stream(reader, flags, end(StreamId::main));
+    read_stream(reader, flags >> bits_per_stream, end(StreamId::side));
     if (!reader.ok()) {
         fault_ = "a packet is malformed: " + reader.message();
     }
@@ -104,15 +105,15 @@ ByteView Connection::receive(ByteView packet, Time now) {
     return reader.raw(reader.remaining());
 }
 
-std::optional<Frame> Connection::next_frame(Lane lane) {
+std::optional<Frame> Connection::next_frame(StreamId stream) {
     transferred_ = Bytes();
-    ReceiveLane& in = end(lane).in;
+    ReceiveStream& in = end(stream).in;
     while (fault_.empty()) {
         const std::optional<Frame> frame = in.next_frame();
         if (in.broken()) {
             fault_ = "a frame is too long";
         }
-        if (!frame || lane == Lane::main || frame->kind == FrameKind::message) {
+        if (!frame || stream == StreamId::main || frame->kind == FrameKind::message) {
             return frame;
         }
         const TransferReceiver::Outcome outcome = transfer_in_.accept(frame->bytes);
@@ -127,10 +128,10 @@ std::optional<Frame> Connection::next_frame(Lane lane) {
     return std::nullopt;
 }
 
-bool Connection::is_large(Lane lane) {
+bool Connection::is_large(StreamId stream) {
     // What a packet is sure to have room for, besides acknowledgements and a note.
-    const std::size_t small = lane == Lane::main ? packet_limit_ - 300 : 200;
-    return end(lane).out.backlog() > small;
+    const std::size_t small = stream == StreamId::main ? packet_limit_ - 300 : 200;
+    return end(stream).out.backlog() > small;
 }
 
 bool Connection::is_due(Time now, Cadence cadence, bool news) {
@@ -140,8 +141,8 @@ bool Connection::is_due(Time now, Cadence cadence, bool news) {
     }
     // The rate is a little above one a tick, so that news soon leaves at once again after a bunch.
     packets_.set_limits(1.03 / seconds(cadence.interval), 2);
-    news = news || end(Lane::main).out.unsent() != 0 ||
-           (end(Lane::side).out.unsent() != 0 && !is_large(Lane::side));
+    news = news || end(StreamId::main).out.unsent() != 0 ||
+           (end(StreamId::side).out.unsent() != 0 && !is_large(StreamId::side));
     const bool idle = cadence.quiet && backlog() == 0 && ends_[0].acknowledgements_owed == 0 &&
                       ends_[1].acknowledgements_owed == 0;
     // The next tick's news is expected one interval on, and a mere repeat should not go just before it.
@@ -165,20 +166,20 @@ unsigned Connection::write_echo(Writer& writer, Time now) {
     return flags;
 }
 
-std::span<const Range> Connection::reported_ranges(Lane lane) {
-    const std::span<const Range> all = end(lane).in.beyond();
+std::span<const Range> Connection::reported_ranges(StreamId stream) {
+    const std::span<const Range> all = end(stream).in.beyond();
     static_assert(max_packet_bytes / 40 <= max_ranges);
-    return all.first(std::min(all.size(), packet_limit_ / (lane == Lane::main ? 64 : 40)));
+    return all.first(std::min(all.size(), packet_limit_ / (stream == StreamId::main ? 64 : 40)));
 }
 
-Segment Connection::choose_segment(Lane lane, std::size_t room, Time now, bool regular) {
-    SendLane& out = end(lane).out;
-    const bool large = is_large(lane);
+Segment Connection::choose_segment(StreamId stream, std::size_t room, Time now, bool regular) {
+    SendStream& out = end(stream).out;
+    const bool large = is_large(stream);
     if (regular && !large && out.backlog() <= room) {
         return out.repeat_all(now);
     }
-    // A regular packet moves the main lane on even when the transfer rate is used up.
-    if (regular ? lane == Lane::side && large : !large) {
+    // A regular packet moves the main stream on even when the transfer rate is used up.
+    if (regular ? stream == StreamId::side && large : !large) {
         return {};
     }
     constexpr Time acknowledgement_delay = 50ms;
@@ -190,27 +191,28 @@ bool Connection::emit(Time now, ByteView note, bool regular) {
     VectorSink sink(outgoing_);
     Writer writer(sink);
     unsigned flags = regular ? write_echo(writer, now) : 0;
-    for (const Lane lane : {Lane::main, Lane::side}) {
-        LaneEnd& own = end(lane);
-        unsigned lane_flags = 0;
+    for (const StreamId stream : {StreamId::main, StreamId::side}) {
+        ReliableStream& own = end(stream);
+        unsigned stream_flags = 0;
         if (regular && own.acknowledgements_owed > 0) {
             --own.acknowledgements_owed;
-            lane_flags = write_acknowledgement(writer, own.in.received(), reported_ranges(lane));
+            stream_flags = write_acknowledgement(writer, own.in.received(), reported_ranges(stream));
         }
         writer.flush();
-        // The side lane's acknowledgement comes later: at most 8 bytes, and 6 for each range.
-        const std::size_t reserved = lane == Lane::main ? 8 + 6 * reported_ranges(Lane::side).size() : 0;
+        // The side stream's acknowledgement comes later: at most 8 bytes, and 6 for each range.
+        const std::size_t reserved =
+            stream == StreamId::main ? 8 + 6 * reported_ranges(StreamId::side).size() : 0;
         const std::size_t used =
-            outgoing_.size() + note.size() + reserved + segment_header_bytes + Seal::overhead;
+            outgoing_.size() + note.size() + reserved + segment_header_bytes + PacketCipher::overhead;
         const Segment segment =
-            used < packet_limit_ ? choose_segment(lane, packet_limit_ - used, now, regular) : Segment{};
+            used < packet_limit_ ? choose_segment(stream, packet_limit_ - used, now, regular) : Segment{};
         if (!segment.bytes.empty()) {
-            lane_flags |= has_segment;
+            stream_flags |= has_segment;
             writer.count(segment.offset);
             writer.count(segment.bytes.size());
             writer.raw(segment.bytes);
         }
-        flags |= lane == Lane::main ? lane_flags : lane_flags << bits_per_lane;
+        flags |= stream == StreamId::main ? stream_flags : stream_flags << bits_per_stream;
     }
     if (!regular && flags == 0) {
         return false;
@@ -218,7 +220,7 @@ bool Connection::emit(Time now, ByteView note, bool regular) {
     writer.raw(note);
     writer.flush();
     outgoing_[0] = static_cast<std::uint8_t>(flags);
-    meter_.on_sent(seal_.close(outgoing_, sealed_), now);
+    meter_.on_sent(cipher_.close(outgoing_, sealed_), now);
     transport_->send(id_, sealed_);
     bytes_sent_ += sealed_.size() + transport_->packet_overhead();
     return true;
@@ -231,16 +233,16 @@ void Connection::send_packet(Time now, ByteView note) {
 }
 
 void Connection::send_backlog(Time now) {
-    transfer_out_.feed(end(Lane::side).out);
+    transfer_out_.feed(end(StreamId::side).out);
     const double rate = meter_.transfer_rate();
     transfer_budget_.set_limits(rate, std::max(rate / 40, 4.0 * max_packet_bytes));
-    while ((is_large(Lane::main) || is_large(Lane::side)) && silence(now) <= outage_silence) {
+    while ((is_large(StreamId::main) || is_large(StreamId::side)) && silence(now) <= outage_silence) {
         const bool limited = transfer_budget_.available(now) <= 0;
         meter_.on_transfer(limited);
         if (limited) {
             return;
         }
-        transfer_out_.feed(end(Lane::side).out);
+        transfer_out_.feed(end(StreamId::side).out);
         if (!emit(now, {}, false)) {
             return;
         }

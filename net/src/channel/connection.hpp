@@ -6,16 +6,16 @@
 
 #include <instep/net/transport.hpp>
 
-#include "channel/lane.hpp"
 #include "channel/link_meter.hpp"
-#include "channel/seal.hpp"
+#include "channel/packet_cipher.hpp"
+#include "channel/reliable_stream.hpp"
 #include "channel/transfer.hpp"
 
 namespace instep::net {
 
 /// `main` carries ticks and all that must stay in order with them. `side` carries what may be large, so that
 /// ticks never wait behind it.
-enum class Lane : std::uint8_t { main, side };
+enum class StreamId : std::uint8_t { main, side };
 
 /// The most bytes in the note of a packet.
 inline constexpr std::size_t max_note_bytes = 200;
@@ -28,11 +28,11 @@ struct Cadence {
     bool quiet = true;
 };
 
-/// A sealed connection: two reliable lanes, and in each packet a note, which is never repeated and of which
+/// A sealed connection: two reliable streams, and in each packet a note, which is never repeated and of which
 /// only the newest counts. docs/protocol.md gives the layout. It hangs up when destroyed.
 class Connection {
 public:
-    Connection(Transport& transport, ConnectionId id, const Seal& seal, Time now);
+    Connection(Transport& transport, ConnectionId id, const PacketCipher& seal, Time now);
     Connection(const Connection&) = delete;
     Connection& operator=(const Connection&) = delete;
     ~Connection() { transport_->close(id_); }
@@ -48,13 +48,13 @@ public:
     ByteView receive(ByteView packet, Time now);
 
     /// The next frame, valid until the next call of this or `receive`. A finished transfer comes as a message
-    /// on the side lane.
-    std::optional<Frame> next_frame(Lane lane);
+    /// on the side stream.
+    std::optional<Frame> next_frame(StreamId stream);
 
     /// What was wrong with an authentic packet; empty if nothing was. After that, nothing more is received.
     [[nodiscard]] const std::string& fault() const { return fault_; }
 
-    void send(Lane lane, FrameKind kind, ByteView bytes) { end(lane).out.push(kind, bytes); }
+    void send(StreamId stream, FrameKind kind, ByteView bytes) { end(stream).out.push(kind, bytes); }
     void transfer(SharedBytes message) { transfer_out_.add(std::move(message)); }
 
     /// True if it is time for `send_packet`. `news` says that the note has something urgent.
@@ -66,7 +66,7 @@ public:
     /// Both of these, as far as they are due, with no note.
     void send_due(Time now);
 
-    /// Bytes in the lanes that are not yet acknowledged.
+    /// Bytes in the streams that are not yet acknowledged.
     [[nodiscard]] std::size_t backlog() const { return ends_[0].out.backlog() + ends_[1].out.backlog(); }
     [[nodiscard]] bool is_transferring() const { return !transfer_out_.empty(); }
     /// True if the other end has everything.
@@ -80,27 +80,27 @@ public:
     [[nodiscard]] std::uint64_t bytes_received() const { return bytes_received_; }
 
 private:
-    struct LaneEnd {
-        SendLane out;
-        ReceiveLane in;
+    struct ReliableStream {
+        SendStream out;
+        ReceiveStream in;
         // How many more packets acknowledge what last came in.
         int acknowledgements_owed = 0;
     };
 
-    LaneEnd& end(Lane lane) { return ends_[static_cast<std::size_t>(lane)]; }
-    [[nodiscard]] bool is_large(Lane lane);
-    void read_lane(Reader& reader, unsigned flags, LaneEnd& lane);
+    ReliableStream& end(StreamId stream) { return ends_[static_cast<std::size_t>(stream)]; }
+    [[nodiscard]] bool is_large(StreamId stream);
+    void read_stream(Reader& reader, unsigned flags, ReliableStream& stream);
     unsigned write_echo(Writer& writer, Time now);
-    std::span<const Range> reported_ranges(Lane lane);
-    Segment choose_segment(Lane lane, std::size_t room, Time now, bool regular);
+    std::span<const Range> reported_ranges(StreamId stream);
+    Segment choose_segment(StreamId stream, std::size_t room, Time now, bool regular);
     bool emit(Time now, ByteView note, bool regular);
 
     Transport* transport_;
     ConnectionId id_;
     std::string address_;
     std::size_t packet_limit_ = min_packet_bytes;
-    Seal seal_;
-    std::array<LaneEnd, 2> ends_;
+    PacketCipher cipher_;
+    std::array<ReliableStream, 2> ends_;
     TransferSender transfer_out_;
     TransferReceiver transfer_in_;
     LinkMeter meter_;

@@ -2,9 +2,9 @@
 
 namespace instep::net {
 
-void TransferSender::feed(SendLane& lane) {
+void TransferSender::feed(SendStream& stream) {
     constexpr std::size_t piece_bytes = 4096;
-    if (queue_.empty() || lane.unsent() >= piece_bytes) {
+    if (queue_.empty() || stream.unsent() >= piece_bytes) {
         return;
     }
     const ByteView rest = ByteView(*queue_.front()).subspan(offset_);
@@ -12,7 +12,7 @@ void TransferSender::feed(SendLane& lane) {
     const bool last = part.size() == rest.size();
     piece_.assign(part.begin(), part.end());
     piece_.push_back(last ? 1 : 0);
-    lane.push(FrameKind::entry, piece_);
+    stream.push(FrameKind::entry, piece_);
     offset_ = last ? 0 : offset_ + part.size();
     if (last) {
         queue_.pop_front();

@@ -4,10 +4,10 @@
 #include <memory>
 #include <utility>
 
-#include "channel/lane.hpp"
+#include "channel/reliable_stream.hpp"
 
-// A message of any size, such as a snapshot, crosses a lane as entry frames: a piece of it, then a byte that
-// is 1 on the last. Other messages pass between the pieces, so none waits for a whole transfer.
+// A message of any size, such as a snapshot, crosses a stream as entry frames: a piece of it, then a byte
+// that is 1 on the last. Other messages pass between the pieces, so none waits for a whole transfer.
 
 namespace instep::net {
 
@@ -19,8 +19,8 @@ public:
     void add(SharedBytes message) { queue_.push_back(std::move(message)); }
     [[nodiscard]] bool empty() const { return queue_.empty(); }
 
-    /// Gives the lane another piece if it is running out.
-    void feed(SendLane& lane);
+    /// Gives the stream another piece if it is running out.
+    void feed(SendStream& stream);
 
 private:
     std::deque<SharedBytes> queue_;

@@ -114,7 +114,7 @@ void Client::receive() {
         }
         if (arrival_.closed) {
             hung_up_on_ = true;
-        } else if (Seal::is_sealed(arrival_.bytes)) {
+        } else if (PacketCipher::is_sealed(arrival_.bytes)) {
             read_packet(arrival_.bytes);
         } else if (connection_ && connection_->has_heard()) {
             // Anyone could have sent this.
@@ -134,7 +134,7 @@ void Client::keep_connected() {
     // The host may be busy with a report, so this is longer than it waits for anything while it parts.
     constexpr Time leaving_time = 25s;
     constexpr Time leaving_silence = 2s;
-    const Time timeout = peer().rules.timeout();
+    const Time timeout = peer().config.timeout();
     if (leaving_since_) {
         if (!welcomed_ || hung_up_on_ || connection_->silence(now()) > leaving_silence ||
             now() - *leaving_since_ > leaving_time) {
@@ -156,8 +156,9 @@ void Client::keep_connected() {
     }
 
     const Time patience =
-        admitted_ ? Time(options_.rejoin_timeout.value_or(std::chrono::milliseconds(peer().rules.timeout_ms)))
-                  : Time(options_.connect_timeout);
+        admitted_
+            ? Time(options_.rejoin_timeout.value_or(std::chrono::milliseconds(peer().config.timeout_ms)))
+            : Time(options_.connect_timeout);
     if (const std::optional<Goodbye> refusal = dialer_.failure()) {
         fail(refusal->reason,
              (refusal->reason == CloseReason::timed_out ? "cannot be reached: " : "refused this peer: ") +
@@ -228,7 +229,7 @@ void Client::send_packets() {
         }
         const std::optional<ClientNote> progress = match_ ? match_->progress() : std::nullopt;
         const bool news = !playing && progress && progress->tick != reported_tick_;
-        if (connection_->is_due(now(), match_cadence(peer().rules.settings, !playing), news)) {
+        if (connection_->is_due(now(), match_cadence(peer().config.settings, !playing), news)) {
             note_.clear();
             if (progress) {
                 encode_note(*progress, note_);
@@ -287,7 +288,7 @@ Status Client::set_input_delay(int seat, std::optional<std::uint32_t> ticks) {
 }
 
 Status Client::set_paused(bool paused) {
-    if (!peer().rules.players_may_pause || profiles_.empty()) {
+    if (!peer().config.players_may_pause || profiles_.empty()) {
         return Error{profiles_.empty() ? "a spectator cannot pause or resume"
                                        : "only the host may pause or resume this match"};
     }

@@ -42,7 +42,7 @@ private:
     void fail(CloseReason reason, const std::string& text);
 
     void read_packet(ByteView packet);
-    Status read_frames(Lane lane);
+    Status read_frames(StreamId stream);
     Status check_peer(const PeerUpdate& update) const;
     Status handle(const Welcome& welcome);
     Status handle(const Goodbye& goodbye);

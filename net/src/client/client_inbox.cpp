@@ -29,9 +29,9 @@ void Client::read_packet(ByteView packet) {
         return;
     }
     const ByteView note = connection_->receive(packet, now());
-    Status status = read_frames(Lane::main);
-    // The side lane can overtake the welcome.
-    status = status && welcomed_ ? read_frames(Lane::side) : status;
+    Status status = read_frames(StreamId::main);
+    // The side stream can overtake the welcome.
+    status = status && welcomed_ ? read_frames(StreamId::side) : status;
     if (status && !note.empty() && following_) {
         if (decode_note(note, peer().default_input.size(), host_note_)) {
             match_->observe(host_note_, connection_->meter(), now());
@@ -44,8 +44,8 @@ void Client::read_packet(ByteView packet) {
     }
 }
 
-Status Client::read_frames(Lane lane) {
-    while (const std::optional<Frame> frame = connection_->next_frame(lane)) {
+Status Client::read_frames(StreamId stream) {
+    while (const std::optional<Frame> frame = connection_->next_frame(stream)) {
         if (frame->kind == FrameKind::entry) {
             if (!following_) {
                 return Error{"a tick came before its match"};
@@ -75,7 +75,7 @@ Status Client::check_peer(const PeerUpdate& update) const {
         check_range("the number of a peer's seats", std::ssize(update.seats), own ? std::ssize(profiles_) : 0,
                     own ? std::ssize(profiles_) : max_local_players);
     for (const auto& [seat, profile] : update.seats) {
-        status = first_failure({status, check_range("a seat", seat, 0, peer().rules.settings.seats - 1),
+        status = first_failure({status, check_range("a seat", seat, 0, peer().config.settings.seats - 1),
                                 check_profile(*peer().game, profile)});
     }
     if (peer().peers.size() >= max_peers && peer().find_peer(update.id) == nullptr) {
@@ -89,21 +89,21 @@ Status Client::handle(const Welcome& welcome) {
         return std::any_of(welcome.peers.begin(), welcome.peers.end(),
                            [&](const PeerUpdate& update) { return update.id == id; });
     };
-    if (Status status = check_rules(welcome.rules); !status) {
+    if (Status status = check_config(welcome.config); !status) {
         return status;
     }
     if (welcome.id == host_peer || welcome.peers.size() > max_peers || !lists(welcome.id)) {
         return Error{"the welcome does not list this peer"};
     }
     // With other settings, another host has taken the address.
-    if (match_ && (!welcome.begins || welcome.rules.settings != peer().rules.settings)) {
+    if (match_ && (!welcome.begins || welcome.config.settings != peer().config.settings)) {
         match_->give_up(true);
         match_.reset();
     }
     recognised_ = admitted_ && ticket_ == welcome.ticket;
     ticket_ = welcome.ticket;
     peer().id = welcome.id;
-    peer().rules = welcome.rules;
+    peer().config = welcome.config;
     welcomed_ = true;
     if (admitted_) {
         peer().events.push_back({.kind = SessionEvent::Kind::reconnected, .peer = welcome.id});

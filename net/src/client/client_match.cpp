@@ -5,7 +5,7 @@ namespace instep::net {
 ClientMatch::ClientMatch(PeerState& peer, LocalPlayers& players, const Begin& begin)
     : peer_(&peer),
       players_(&players),
-      feed_(begin, peer.rules.settings, peer.default_input.size()),
+      feed_(begin, peer.config.settings, peer.default_input.size()),
       paused_at_first_(begin.paused),
       first_speed_(begin.speed),
       host_speed_(begin.speed),
@@ -66,7 +66,7 @@ void ClientMatch::resync(Origin origin) {
 }
 
 void ClientMatch::advance_clock(Time elapsed, Time now) {
-    pacer_.advance(elapsed, ticks_per_second(peer_->rules.settings, host_speed_), now);
+    pacer_.advance(elapsed, ticks_per_second(peer_->config.settings, host_speed_), now);
 }
 
 void ClientMatch::observe(const HostNote& note, const LinkMeter& link, Time now) {
@@ -77,13 +77,13 @@ void ClientMatch::observe(const HostNote& note, const LinkMeter& link, Time now)
     host_has_run_ = host_has_run_ || note.position > 0;
     waiting_for_ = note.waiting_for;
     link_ = link_in_ticks(link.round_trip(), link.jitter(), link.loss(),
-                          ticks_per_second(peer_->rules.settings, note.speed));
+                          ticks_per_second(peer_->config.settings, note.speed));
     if (link.has_round_trip()) {
-        players_->follow(needed_delay(link_, peer_->rules.rollback), now);
+        players_->follow(needed_delay(link_, peer_->config.rollback), now);
     }
     // A spectator gives up a little more time, to be sure of a smooth picture.
     const double lag = seats_.empty() ? link_.round_trip / 2 + link_.margin + 2
-                                      : player_lag(link_, players_->shortest_delay(), peer_->rules.rollback);
+                                      : player_lag(link_, players_->shortest_delay(), peer_->config.rollback);
     pacer_.observe(note.position, note.running, link_.round_trip / 2, lag, now);
     if (playback_ != nullptr) {
         peer_->stats.agreed_tick = std::min(note.agreed_tick, playback_->confirmed());
@@ -109,7 +109,7 @@ void ClientMatch::confirm_through(std::uint32_t tick) {
             expected_->since.push_back(*record);
             // By now the host has given up on this peer, so the state will not come.
             if (static_cast<double>(expected_->since.size()) >
-                seconds(max_loading_time) * ticks_per_second(peer_->rules.settings, max_speed_percent)) {
+                seconds(max_loading_time) * ticks_per_second(peer_->config.settings, max_speed_percent)) {
                 expected_.reset();
             }
         }
@@ -119,7 +119,7 @@ void ClientMatch::confirm_through(std::uint32_t tick) {
 
 // Once this peer sends inputs the others wait for them, so it begins only when it can keep up.
 bool ClientMatch::is_caught_up() const {
-    const double usual_gap = peer_->rules.rollback + max_tick_debt + link_.round_trip + 2;
+    const double usual_gap = peer_->config.rollback + max_tick_debt + link_.round_trip + 2;
     return pacer_.synchronised() && pacer_.position() - playback_->confirmed() <= usual_gap;
 }
 
@@ -141,7 +141,7 @@ void ClientMatch::send_inputs(Connection& connection, const SessionBase::InputSo
     players_->hand_over([&](const Record& inputs) {
         entry_.clear();
         input_coder_.encode(inputs, entry_);
-        connection.send(Lane::main, FrameKind::entry, entry_);
+        connection.send(StreamId::main, FrameKind::entry, entry_);
     });
     players_->forget_through(playback_->confirmed());
 }
@@ -149,7 +149,7 @@ void ClientMatch::send_inputs(Connection& connection, const SessionBase::InputSo
 // Only a player who is in the game predicts. Until then there is no input of its own to show sooner.
 std::uint32_t ClientMatch::window() const {
     const SeatSet present = playback_->timeline().record(playback_->confirmed()).present;
-    return players_->is_open() && (present & seat_bit(seats_.front())) != 0 ? peer_->rules.rollback : 0;
+    return players_->is_open() && (present & seat_bit(seats_.front())) != 0 ? peer_->config.rollback : 0;
 }
 
 void ClientMatch::play(Connection* connection, const SessionBase::InputSource& source) {
@@ -160,7 +160,7 @@ void ClientMatch::play(Connection* connection, const SessionBase::InputSource& s
         playback_->start();
     }
     const double position = pacer_.position();
-    const double long_past = max_tick_debt + peer_->rules.settings.tick_rate / 4.0;
+    const double long_past = max_tick_debt + peer_->config.settings.tick_rate / 4.0;
     peer_->effects.set_catching_up(position - playback_->shown() > long_past);
     const bool sends = connected_ && connection != nullptr;
     if (sends) {

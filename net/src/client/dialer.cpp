@@ -61,7 +61,8 @@ std::unique_ptr<Connection> Dialer::answer(const Challenge& challenge, Time now)
         salt_ = challenge.salt;
         stretched_ = *key;
     }
-    const std::optional<Seal> seal = Seal::agree(Side::client, keys_, challenge.public_key, stretched_);
+    const std::optional<PacketCipher> seal =
+        PacketCipher::agree(Side::client, keys_, challenge.public_key, stretched_);
     if (!seal) {
         return nullptr;
     }

@@ -2,7 +2,7 @@
 
 #include <variant>
 
-#include "host/door.hpp"
+#include "host/handshaker.hpp"
 #include "host/roster.hpp"
 
 namespace instep::net {

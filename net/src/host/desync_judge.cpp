@@ -84,7 +84,7 @@ void DesyncJudge::gather_own_evidence(DesyncReport& report) const {
     const Timeline& timeline = playback_->timeline();
     const std::uint32_t kept = std::max(report.tick, timeline.oldest());
     report.identity = peer_->identity;
-    report.settings = peer_->rules.settings;
+    report.settings = peer_->config.settings;
     report.sides[0].build = build_description();
     report.sides[0].state = capture_state(timeline.state(kept), kept);
     if (report.tick >= timeline.oldest()) {
@@ -252,7 +252,7 @@ void DesyncJudge::adjourn() {
 bool DesyncJudge::pursue(Case& open, Time now) {
     Member* member = roster_->find_by_connection(open.connection);
     if (!open.answered_at) {
-        if (member != nullptr && now - open.opened_at > 2 * peer_->rules.timeout()) {
+        if (member != nullptr && now - open.opened_at > 2 * peer_->config.timeout()) {
             member->dismiss(CloseReason::desynced,
                             "its state differs from the host's, and it does not say since when");
         }

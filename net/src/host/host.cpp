@@ -13,10 +13,14 @@ Host::Host(std::unique_ptr<Transport> transport, std::unique_ptr<Simulation> gam
       transport_(std::move(transport)),
       options_(std::move(options)),
       roster_(peer()) {
-    peer().rules = {options_.match, options_.rollback, options_.input_delay,
-                    static_cast<std::uint32_t>(options_.timeout.count()), options_.players_may_pause};
+    peer().config = {options_.match,
+                     options_.rollback,
+                     options_.input_delay,
+                     static_cast<std::uint32_t>(options_.timeout.count()),
+                     options_.players_may_pause,
+                     options_.max_automatic_delay};
     if (transport_) {
-        door_.emplace(*transport_, farewells_, password, salt);
+        handshaker_.emplace(*transport_, closing_, password, salt);
     }
     PeerInfo info;
     for (const Bytes& profile : profiles) {
@@ -86,7 +90,7 @@ void Host::advance(Time elapsed, const SessionBase::InputSource& source) {
         match_->update(now(), elapsed, source);
     }
     send_packets();
-    if (closing_since_ && roster_.members().size() == 1 && farewells_.empty()) {
+    if (closing_since_ && roster_.members().size() == 1 && closing_.empty()) {
         end_session(CloseReason::quit, "the session was closed");
     }
 }
@@ -98,8 +102,8 @@ void Host::receive() {
         if (Member* member = roster_.find_by_connection(arrival_.connection)) {
             member->lost = member->lost || arrival_.closed;
             read_packet(*member, arrival_.bytes);
-        } else if (!farewells_.receive(arrival_, now())) {
-            if (std::optional<Applicant> applicant = door_->receive(arrival_, now())) {
+        } else if (!closing_.receive(arrival_, now())) {
+            if (std::optional<Applicant> applicant = handshaker_->receive(arrival_, now())) {
                 admit(std::move(*applicant));
             }
         }
@@ -110,16 +114,16 @@ void Host::admit(Applicant applicant) {
     Admission decision = closing_since_ ? Goodbye{CloseReason::denied, "the host is closing"}
                                         : decide_admission(applicant, roster_, peer(), options_);
     if (auto* refusal = std::get_if<Goodbye>(&decision)) {
-        farewells_.add(std::move(applicant.connection), std::move(*refusal), false, now());
+        closing_.add(std::move(applicant.connection), std::move(*refusal), false, now());
         return;
     }
     const bool returning = std::holds_alternative<Member*>(decision);
     Member& member =
         returning ? *std::get<Member*>(decision) : roster_.add(std::get<PeerInfo>(std::move(decision)));
     if (std::unique_ptr<Connection> old = roster_.detach(member)) {
-        farewells_.add(std::move(old),
-                       {CloseReason::replaced, "another connection came with this peer's ticket"}, false,
-                       now());
+        closing_.add(std::move(old),
+                     {CloseReason::replaced, "another connection came with this peer's ticket"}, false,
+                     now());
         if (in_match()) {
             match_->leave(member, LeaveReason::dropped, now());
         }
@@ -131,7 +135,7 @@ void Host::admit(Applicant applicant) {
     roster_.publish(member);
     roster_.attach(member, std::move(applicant.connection));
 
-    Welcome welcome{member.info.id, member.ticket, peer().rules};
+    Welcome welcome{member.info.id, member.ticket, peer().config};
     for (const PeerInfo& info : peer().peers) {
         welcome.peers.push_back(to_update(info));
     }
@@ -189,7 +193,7 @@ void Host::check_member(Member& member) {
     }
     if (member.dismissal) {
         remove(member, Goodbye(*member.dismissal));
-    } else if (member.lost || connection.silence(now()) > peer().rules.timeout()) {
+    } else if (member.lost || connection.silence(now()) > peer().config.timeout()) {
         drop(member);
     }
 }
@@ -211,7 +215,7 @@ void Host::remove(Member& member, const Goodbye& why) {
     if (std::unique_ptr<Connection> connection = roster_.detach(member); connection && !lost) {
         const bool drain = why.reason == CloseReason::quit || why.reason == CloseReason::host_closed ||
                            why.reason == CloseReason::desynced;
-        farewells_.add(std::move(connection), why, drain, now());
+        closing_.add(std::move(connection), why, drain, now());
     }
     if (in_match()) {
         const bool by_choice = why.reason == CloseReason::quit || why.reason == CloseReason::timed_out;
@@ -298,8 +302,8 @@ void Host::send_packets() {
         }
         member.connection->send_backlog(now());
     }
-    door_->update(now());
-    farewells_.update(now());
+    handshaker_->update(now());
+    closing_.update(now());
     transport_->flush();
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "host/desync_judge.hpp"
-#include "host/door.hpp"
+#include "host/handshaker.hpp"
 #include "host/host_match.hpp"
 #include "role.hpp"
 
@@ -52,7 +52,7 @@ private:
     void deliver(PeerId sender, ByteView message, std::span<const PeerId> recipients);
 
     void read_packet(Member& member, ByteView packet);
-    Status read_frames(Member& member, Lane lane);
+    Status read_frames(Member& member, StreamId stream);
     Status read_inputs(Member& member, ByteView entry);
     Status count_request(Member& member);
     Status handle(Member& member, const JoinRequest& request);
@@ -71,8 +71,8 @@ private:
     std::unique_ptr<Transport> transport_;
     HostOptions options_;
     Roster roster_;
-    Farewells farewells_;
-    std::optional<Door> door_;
+    ClosingConnections closing_;
+    std::optional<Handshaker> handshaker_;
     std::unique_ptr<HostMatch> match_;
     std::unique_ptr<DesyncJudge> judge_;
     std::uint8_t match_tag_ = 0;

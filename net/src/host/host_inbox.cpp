@@ -29,15 +29,15 @@ void Host::read_packet(Member& member, ByteView packet) {
             status = judge_->on_progress(member, progress, now());
         }
     }
-    status = status ? read_frames(member, Lane::main) : status;
-    status = status ? read_frames(member, Lane::side) : status;
+    status = status ? read_frames(member, StreamId::main) : status;
+    status = status ? read_frames(member, StreamId::side) : status;
     if (!status) {
         member.dismiss(CloseReason::protocol, "it sent nonsense: " + status.error().message);
     }
 }
 
-Status Host::read_frames(Member& member, Lane lane) {
-    while (const std::optional<Frame> frame = member.connection->next_frame(lane)) {
+Status Host::read_frames(Member& member, StreamId stream) {
+    while (const std::optional<Frame> frame = member.connection->next_frame(stream)) {
         Status status;
         if (frame->kind == FrameKind::entry) {
             status = read_inputs(member, frame->bytes);

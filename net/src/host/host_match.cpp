@@ -17,8 +17,8 @@ MatchId random_match_id() {
 }
 
 // A client notices an outage after one timeout, and by default tries for another.
-std::size_t records_to_keep(const HouseRules& rules) {
-    return static_cast<std::size_t>((2 * seconds(rules.timeout()) + 30) * rules.settings.tick_rate);
+std::size_t records_to_keep(const SessionConfig& config) {
+    return static_cast<std::size_t>((2 * seconds(config.timeout()) + 30) * config.settings.tick_rate);
 }
 
 }  // namespace
@@ -30,8 +30,8 @@ HostMatch::HostMatch(const Parts& parts, std::uint8_t tag)
       players_(parts.players),
       playback_(parts.playback),
       id_(random_match_id()),
-      sequencer_(peer_->rules.settings, peer_->default_input),
-      log_(peer_->rules.settings, peer_->default_input.size(), records_to_keep(peer_->rules)),
+      sequencer_(peer_->config.settings, peer_->default_input),
+      log_(peer_->config.settings, peer_->default_input.size(), records_to_keep(peer_->config)),
       note_{.tag = tag} {}
 
 void HostMatch::give_snapshot(Member& member, Time now) {
@@ -117,12 +117,12 @@ void HostMatch::publish(const Record& record) {
     const ByteView bytes = log_.append(record);
     for (auto& [id, member] : roster_->members()) {
         if (member.following) {
-            member.connection->send(Lane::main, FrameKind::entry, bytes);
+            member.connection->send(StreamId::main, FrameKind::entry, bytes);
         }
     }
     if (playback_->apply(record)) {
         end(EndReason::game);
-    } else if (record.is_tick && playback_->confirmed() == peer_->rules.settings.last_tick) {
+    } else if (record.is_tick && playback_->confirmed() == peer_->config.settings.last_tick) {
         end(EndReason::last_tick);
     }
 }
@@ -176,11 +176,11 @@ void HostMatch::read_local_inputs(std::uint32_t clock, const SessionBase::InputS
 }
 
 void HostMatch::run_ticks(Time elapsed, const SessionBase::InputSource& source) {
-    const std::uint32_t window = playback_->confirmed() > 0 ? peer_->rules.rollback : 0;
-    clock_.advance(seconds(elapsed) * ticks_per_second(peer_->rules.settings, playback_->speed()));
+    const std::uint32_t window = playback_->confirmed() > 0 ? peer_->config.rollback : 0;
+    clock_.advance(seconds(elapsed) * ticks_per_second(peer_->config.settings, playback_->speed()));
     const std::uint32_t goal = playback_->goal(clock_.position());
     // The inputs of remote players are due this many ticks after the host's clock; see `player_lag`.
-    const double grace = peer_->rules.rollback / 2.0;
+    const double grace = peer_->config.rollback / 2.0;
     while (!ended() && playback_->confirmed() < goal) {
         // Tick by tick, so that a callback that looks at the state sees it as fresh as it can be.
         read_local_inputs(playback_->confirmed() + 1, source);
@@ -210,7 +210,7 @@ void HostMatch::watch_waiting(Time now) {
         waiting_tick_ = playback_->confirmed();
     } else if (!waiting_since_) {
         waiting_since_ = now;
-    } else if (now - *waiting_since_ > (loading ? Time(max_loading_time) : peer_->rules.timeout())) {
+    } else if (now - *waiting_since_ > (loading ? Time(max_loading_time) : peer_->config.timeout())) {
         for (auto& [id, member] : roster_->members()) {
             member.lost = member.lost || (member.connection && (seats_of(member.info) & late) != 0);
         }
@@ -250,7 +250,7 @@ HostNote& HostMatch::note() {
     note_.speed = playback_->speed();
     note_.waiting_for = waiting_for_;
     note_.hints.clear();
-    if (peer_->rules.rollback > 0 && !ended()) {
+    if (peer_->config.rollback > 0 && !ended()) {
         sequencer_.collect_hints(*peer_->game, note_.hints);
     }
     for (const Hint& hint : note_.hints) {

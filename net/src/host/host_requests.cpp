@@ -75,7 +75,7 @@ void Host::deliver(PeerId sender, ByteView message, std::span<const PeerId> reci
             peer().events.push_back(
                 {.kind = SessionEvent::Kind::message, .peer = sender, .data = heard.message});
         } else if (member.connection) {
-            member.connection->send(Heard::lane, FrameKind::message, encoded);
+            member.connection->send(Heard::stream, FrameKind::message, encoded);
         }
     }
 }

@@ -30,7 +30,7 @@ void Roster::remove(PeerId id, const Goodbye& why, bool tell_others) {
 
 void Roster::attach(Member& member, std::unique_ptr<Connection> connection) {
     // A client keeps to its own allowance, but an outage can deliver all that it saved up at once.
-    const double saved_up = max_messages_per_second * 2 * seconds(peer_->rules.timeout());
+    const double saved_up = max_messages_per_second * 2 * seconds(peer_->config.timeout());
     member.requests = TokenBucket(1.5 * max_messages_per_second, 2 * max_message_burst + saved_up);
     connection->set_frame_limit(max_client_frame);
     by_connection_[connection->id()] = &member;
@@ -57,7 +57,7 @@ std::unique_ptr<Connection> Roster::detach(Member& member) {
 void Roster::broadcast(const ToClient& message) {
     const Bytes bytes = encode(message);
     for (const auto& [id, member] : by_connection_) {
-        member->connection->send(Lane::main, FrameKind::message, bytes);
+        member->connection->send(StreamId::main, FrameKind::message, bytes);
     }
 }
 

@@ -34,7 +34,7 @@ void StreamLog::send_after(std::uint64_t count, Connection& connection) const {
     auto start = bytes_.begin();
     for (const std::uint32_t length : lengths_) {
         if (index++ >= count) {
-            connection.send(Lane::main, FrameKind::entry, Bytes(start, start + length));
+            connection.send(StreamId::main, FrameKind::entry, Bytes(start, start + length));
         }
         start += length;
     }

@@ -16,11 +16,11 @@ void LocalPlayers::open(const std::vector<int>& seats, std::uint32_t first_tick)
 
 std::uint32_t LocalPlayers::delay(int seat) const {
     const auto chosen = delays_.find(seat);
-    return (chosen != delays_.end() ? chosen->second : peer_->rules.input_delay).value_or(automatic_);
+    return (chosen != delays_.end() ? chosen->second : peer_->config.input_delay).value_or(automatic_);
 }
 
 std::uint32_t LocalPlayers::shortest_delay() const {
-    std::uint32_t shortest = is_open() ? max_input_delay : peer_->rules.input_delay.value_or(automatic_);
+    std::uint32_t shortest = is_open() ? max_input_delay : peer_->config.input_delay.value_or(automatic_);
     for (const Seat& player : players_) {
         shortest = std::min(shortest, delay(player.seat));
     }
@@ -28,7 +28,7 @@ std::uint32_t LocalPlayers::shortest_delay() const {
 }
 
 void LocalPlayers::read(std::uint32_t clock, const SessionBase::InputSource& source) {
-    const std::uint32_t last_tick = peer_->rules.settings.last_tick;
+    const std::uint32_t last_tick = peer_->config.settings.last_tick;
     for (Seat& player : players_) {
         const std::uint32_t wanted = std::max(clock + delay(player.seat), first_tick_);
         while (player.inputs.end() <= (last_tick != 0 ? std::min(wanted, last_tick) : wanted)) {

@@ -33,7 +33,7 @@ struct PeerState {
     Identity identity;
     Bytes default_input;
     LocalOptions options;
-    HouseRules rules;
+    SessionConfig config;
     PeerId id = host_peer;
     std::vector<PeerInfo> peers;
     std::vector<SessionEvent> events;

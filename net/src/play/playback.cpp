@@ -12,7 +12,7 @@ constexpr std::size_t history_seconds = 4;
 
 Playback::Playback(PeerState& peer, Origin origin, bool keeps_history)
     : peer_(&peer),
-      timeline_(std::move(origin), keeps_history ? history_seconds * peer.rules.settings.tick_rate : 1,
+      timeline_(std::move(origin), keeps_history ? history_seconds * peer.config.settings.tick_rate : 1,
                 peer.options.history_bytes, peer.effects),
       shown_(timeline_.confirmed()) {
     peer_->stats.agreed_tick = shown_;
@@ -33,7 +33,7 @@ void Playback::start() {
                              .peer = peer_->id,
                              .seat = self != nullptr ? first_seat(*self) : std::nullopt,
                              .hash = confirmed_hash().state});
-    peer_->recording.begin(confirmed_state(), confirmed(), peer_->rules.settings, speed_, paused_);
+    peer_->recording.begin(confirmed_state(), confirmed(), peer_->config.settings, speed_, paused_);
 }
 
 bool Playback::apply(const Record& record) {
@@ -100,7 +100,7 @@ void Playback::announce(const StreamEvent& event) {
 }
 
 std::uint32_t Playback::goal(double position) const {
-    const std::uint32_t last = peer_->rules.settings.last_tick;
+    const std::uint32_t last = peer_->config.settings.last_tick;
     const auto due = static_cast<std::uint32_t>(std::min<double>(position, last != 0 ? last : UINT32_MAX));
     return std::clamp(due, shown_, shown_ + peer_->options.catch_up_ticks);
 }

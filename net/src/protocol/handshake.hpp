@@ -6,7 +6,7 @@
 #include <instep/net/events.hpp>
 #include <instep/net/limits.hpp>
 
-#include "channel/seal.hpp"
+#include "channel/packet_cipher.hpp"
 
 // The four packets that are not sealed. Each starts with four magic bytes, the sender's protocol version and
 // a type; no later version may change that much, or the refusal for a version that differs.

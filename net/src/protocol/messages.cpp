@@ -6,12 +6,13 @@
 
 namespace instep::net {
 
-Status check_rules(const HouseRules& rules) {
+Status check_config(const SessionConfig& config) {
     return first_failure({
-        check_settings(rules.settings),
-        check_range("the rollback window", rules.rollback, 0, max_rollback, " ticks"),
-        check_delay(rules.input_delay),
-        check_timeout("the timeout", std::chrono::milliseconds(rules.timeout_ms)),
+        check_settings(config.settings),
+        check_range("the rollback window", config.rollback, 0, max_rollback, " ticks"),
+        check_delay(config.input_delay),
+        check_delay(config.max_automatic_delay),
+        check_timeout("the timeout", std::chrono::milliseconds(config.timeout_ms)),
     });
 }
 

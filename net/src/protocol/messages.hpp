@@ -19,10 +19,10 @@ Bytes encode(const ToClient& message);
 Result<ToHost> decode_to_host(ByteView bytes);
 Result<ToClient> decode_to_client(ByteView bytes);
 
-/// Sends a message on its lane.
+/// Sends a message on its stream.
 template <class Message>
 void send(Connection& connection, const Message& message) {
-    connection.send(Message::lane, FrameKind::message, encode(message));
+    connection.send(Message::stream, FrameKind::message, encode(message));
 }
 
 /// Encodes a message for `Connection::transfer`.

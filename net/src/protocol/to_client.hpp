@@ -6,23 +6,25 @@
 #include <vector>
 
 #include <instep/net/events.hpp>
+#include <instep/net/limits.hpp>
 #include <instep/replay/simulation.hpp>
 
 #include "channel/connection.hpp"
 #include "protocol/notes.hpp"
 
-// What the host sends on the lanes besides ticks. A message's type is its place in `ToClient`, so new ones go
-// at the end.
+// What the host sends on the streams besides ticks. A message's type is its place in `ToClient`, so new ones
+// go at the end.
 
 namespace instep::net {
 
 /// The host's options that a client must know.
-struct HouseRules {
+struct SessionConfig {
     MatchSettings settings;
     std::uint32_t rollback = 0;
     std::optional<std::uint32_t> input_delay;
     std::uint32_t timeout_ms = 0;
     bool players_may_pause = false;
+    std::uint32_t max_automatic_delay = max_input_delay;
 
     [[nodiscard]] Time timeout() const { return std::chrono::milliseconds(timeout_ms); }
 
@@ -32,14 +34,15 @@ struct HouseRules {
         f("input_delay", self.input_delay);
         f("timeout_ms", self.timeout_ms);
         f("players_may_pause", self.players_may_pause);
+        f("max_automatic_delay", self.max_automatic_delay);
     }
 };
 
 /// Says which rule, if any, is out of range.
-Status check_rules(const HouseRules& rules);
+Status check_config(const SessionConfig& config);
 
 struct PeerUpdate {
-    static constexpr Lane lane = Lane::main;
+    static constexpr StreamId stream = StreamId::main;
     PeerId id = 0;
     /// Seats, with their profiles.
     std::vector<std::pair<std::uint8_t, Bytes>> seats;
@@ -58,10 +61,10 @@ PeerUpdate to_update(const PeerInfo& peer);
 PeerInfo to_info(const PeerUpdate& update);
 
 struct Welcome {
-    static constexpr Lane lane = Lane::main;
+    static constexpr StreamId stream = StreamId::main;
     PeerId id = 0;
     Token ticket{};
-    HouseRules rules;
+    SessionConfig config;
     std::vector<PeerUpdate> peers;
     /// A `Begin` follows. Otherwise any match that the client was in is over.
     bool begins = false;
@@ -69,7 +72,7 @@ struct Welcome {
     static void fields(auto& self, auto& f) {
         f("id", self.id);
         f("ticket", self.ticket);
-        f("rules", self.rules);
+        f("config", self.config);
         f("peers", self.peers);
         f("begins", self.begins);
     }
@@ -77,7 +80,7 @@ struct Welcome {
 
 /// The host's last word, be it a refusal or a farewell.
 struct Goodbye {
-    static constexpr Lane lane = Lane::main;
+    static constexpr StreamId stream = StreamId::main;
     CloseReason reason = CloseReason::quit;
     std::string text;
 
@@ -88,7 +91,7 @@ struct Goodbye {
 };
 
 struct PeerGone {
-    static constexpr Lane lane = Lane::main;
+    static constexpr StreamId stream = StreamId::main;
     PeerId id = 0;
     Goodbye why;
 
@@ -98,9 +101,9 @@ struct PeerGone {
     }
 };
 
-/// The entries that follow on the main lane are the confirmed stream of this match.
+/// The entries that follow on the main stream are the confirmed stream of this match.
 struct Begin {
-    static constexpr Lane lane = Lane::main;
+    static constexpr StreamId stream = StreamId::main;
     MatchId match = 0;
     /// Stands for the match in the host's notes.
     std::uint8_t tag = 0;
@@ -134,7 +137,7 @@ struct Begin {
 
 /// Sent as a transfer, so it may arrive before or after the `Begin` or `Resync` that announces it.
 struct Snapshot {
-    static constexpr Lane lane = Lane::side;
+    static constexpr StreamId stream = StreamId::side;
     MatchId match = 0;
     std::uint32_t tick = 0;
     std::uint64_t hash = 0;
@@ -151,7 +154,7 @@ struct Snapshot {
 };
 
 struct Heard {
-    static constexpr Lane lane = Lane::side;
+    static constexpr StreamId stream = StreamId::side;
     PeerId sender = 0;
     Bytes message;
 
@@ -162,7 +165,7 @@ struct Heard {
 };
 
 struct SetDelay {
-    static constexpr Lane lane = Lane::main;
+    static constexpr StreamId stream = StreamId::main;
     std::uint8_t seat = 0;
     std::optional<std::uint32_t> ticks;
 
@@ -175,7 +178,7 @@ struct SetDelay {
 /// Our running hashes differ. These are mine for each tick from `tick` on: which is the first that you differ
 /// on?
 struct HashQuery {
-    static constexpr Lane lane = Lane::main;
+    static constexpr StreamId stream = StreamId::main;
     std::uint8_t epoch = 0;
     std::uint32_t tick = 0;
     std::vector<std::uint64_t> hashes;
@@ -192,7 +195,7 @@ struct HashQuery {
 
 /// The content of the `desync` event.
 struct Verdict {
-    static constexpr Lane lane = Lane::main;
+    static constexpr StreamId stream = StreamId::main;
     std::uint32_t tick = 0;
     PeerId peer = 0;
     std::optional<std::uint8_t> seat;
@@ -208,7 +211,7 @@ struct Verdict {
 
 /// Sent as a transfer: the report's file.
 struct ReportFile {
-    static constexpr Lane lane = Lane::side;
+    static constexpr StreamId stream = StreamId::side;
     std::uint32_t tick = 0;
     Bytes file;
 
@@ -218,9 +221,9 @@ struct ReportFile {
     }
 };
 
-/// Swap your state for the `Snapshot` of `tick`, which is the last tick before this message in the lane.
+/// Swap your state for the `Snapshot` of `tick`, which is the last tick before this message in the stream.
 struct Resync {
-    static constexpr Lane lane = Lane::main;
+    static constexpr StreamId stream = StreamId::main;
     std::uint8_t epoch = 0;
     std::uint32_t tick = 0;
 

@@ -11,7 +11,7 @@
 #include "channel/connection.hpp"
 #include "protocol/notes.hpp"
 
-// What a client sends on the lanes besides ticks. A message's type is its place in `ToHost`, so new ones go
+// What a client sends on the streams besides ticks. A message's type is its place in `ToHost`, so new ones go
 // at the end.
 
 namespace instep::net {
@@ -28,7 +28,7 @@ struct ResumePoint {
 };
 
 struct JoinRequest {
-    static constexpr Lane lane = Lane::main;
+    static constexpr StreamId stream = StreamId::main;
     Identity identity;
     /// One for each player.
     std::vector<Bytes> profiles;
@@ -43,9 +43,9 @@ struct JoinRequest {
     }
 };
 
-/// The entries that follow on the main lane are my players' inputs, one for each tick from this one.
+/// The entries that follow on the main stream are my players' inputs, one for each tick from this one.
 struct InputsFrom {
-    static constexpr Lane lane = Lane::main;
+    static constexpr StreamId stream = StreamId::main;
     MatchId match = 0;
     std::uint32_t tick = 0;
 
@@ -56,7 +56,7 @@ struct InputsFrom {
 };
 
 struct CommandOrder {
-    static constexpr Lane lane = Lane::side;
+    static constexpr StreamId stream = StreamId::side;
     MatchId match = 0;
     /// Counts the sender's own players, so that it cannot name another's seat.
     std::uint8_t player = 0;
@@ -73,7 +73,7 @@ struct CommandOrder {
 };
 
 struct Say {
-    static constexpr Lane lane = Lane::side;
+    static constexpr StreamId stream = StreamId::side;
     /// None means everyone else.
     std::vector<PeerId> recipients;
     Bytes message;
@@ -85,14 +85,14 @@ struct Say {
 };
 
 struct SetReady {
-    static constexpr Lane lane = Lane::main;
+    static constexpr StreamId stream = StreamId::main;
     bool ready = false;
 
     static void fields(auto& self, auto& f) { f("ready", self.ready); }
 };
 
 struct SetProfile {
-    static constexpr Lane lane = Lane::main;
+    static constexpr StreamId stream = StreamId::main;
     std::uint8_t player = 0;
     Bytes profile;
 
@@ -103,7 +103,7 @@ struct SetProfile {
 };
 
 struct SetPaused {
-    static constexpr Lane lane = Lane::main;
+    static constexpr StreamId stream = StreamId::main;
     bool paused = false;
 
     static void fields(auto& self, auto& f) { f("paused", self.paused); }
@@ -111,7 +111,7 @@ struct SetPaused {
 
 /// The figures of `PeerStats` that only the client knows, sent once a second.
 struct OwnStats {
-    static constexpr Lane lane = Lane::main;
+    static constexpr StreamId stream = StreamId::main;
     /// In 16ths of a tick.
     std::int16_t ticks_ahead = 0;
     std::uint8_t input_delay = 0;
@@ -132,7 +132,7 @@ struct OwnStats {
 
 /// The answer to a `HashQuery`.
 struct FirstDifference {
-    static constexpr Lane lane = Lane::main;
+    static constexpr StreamId stream = StreamId::main;
     std::uint8_t epoch = 0;
     std::uint32_t tick = 0;
     /// False if an earlier tick may differ whose hash is no longer kept.
@@ -154,7 +154,7 @@ struct FirstDifference {
 
 /// Sent as a transfer: the client's state of the first differing tick, or the oldest that it has.
 struct OddState {
-    static constexpr Lane lane = Lane::side;
+    static constexpr StreamId stream = StreamId::side;
     std::uint32_t tick = 0;
     std::uint64_t hash = 0;
     Bytes snapshot;
@@ -170,7 +170,7 @@ struct OddState {
 
 /// It goes behind the last messages and commands, and has the last hash, so that the end is checked too.
 struct Leave {
-    static constexpr Lane lane = Lane::side;
+    static constexpr StreamId stream = StreamId::side;
     std::optional<ClientNote> progress;
 
     static void fields(auto& self, auto& f) { f("progress", self.progress); }

@@ -14,7 +14,7 @@ namespace {
 
 using std::chrono::nanoseconds;
 
-// The session multiplexes and paces its own lanes, so one channel does. ENet shrinks a channel count in
+// The session multiplexes and paces its own streams, so one channel does. ENet shrinks a channel count in
 // silence, but never below one.
 constexpr std::size_t enet_channels = 1;
 constexpr std::size_t enet_overhead = 10;

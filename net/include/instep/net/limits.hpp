@@ -10,7 +10,7 @@
 namespace instep {
 
 /// Peers with different protocol versions refuse each other.
-inline constexpr std::uint16_t protocol_version = 1;
+inline constexpr std::uint16_t protocol_version = 2;
 
 /// The most players that share one machine.
 inline constexpr std::uint32_t max_local_players = 8;

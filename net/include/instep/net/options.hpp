@@ -74,6 +74,10 @@ struct HostOptions {
 
     /// What the host decides for its own machine.
     LocalOptions local;
+
+    /// The automatic input delay never passes this many ticks, 0 to `max_input_delay`. A link that needs more
+    /// stalls the match or, with `repeat_late_inputs`, only its own player.
+    std::uint32_t max_automatic_delay = max_input_delay;
 };
 
 /// How to enter a match. The host supplies the state and the settings.

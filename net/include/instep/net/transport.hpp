@@ -58,7 +58,7 @@ public:
     /// Hangs up. Nothing more arrives under this number.
     virtual void close(ConnectionId connection) = 0;
 
-    /// The other end as "ADDRESS:PORT", for messages. Connection attempts are limited per ADDRESS.
+    /// The other end as "ADDRESS:PORT", for messages.
     [[nodiscard]] virtual std::string address(ConnectionId connection) const = 0;
 
     /// The largest packet for this connection, from `min_packet_bytes` to `max_packet_bytes`. It may change.
@@ -68,6 +68,14 @@ public:
 
     /// The bytes that this transport adds to each packet, which the statistics include.
     [[nodiscard]] virtual std::size_t packet_overhead() const { return 0; }
+
+    /// Who is behind a connection. A host limits connection attempts per key, so it should be something that
+    /// one user cannot have many of, such as an account or an IPv6 /64. By default it is `address` up to its
+    /// last colon.
+    [[nodiscard]] virtual std::string address_key(ConnectionId connection) const {
+        const std::string whole = address(connection);
+        return whole.substr(0, whole.rfind(':'));
+    }
 };
 
 }  // namespace instep

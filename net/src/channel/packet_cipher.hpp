@@ -36,12 +36,13 @@ enum class Side : std::uint8_t { host, client };
 
 /// Encrypts and authenticates the packets of one connection, and opens each at most once.
 /// A sealed packet is the low 15 bits of its number and a set bit, the ChaCha20 text, and the Poly1305 tag.
-class Seal {
+class PacketCipher {
 public:
     static constexpr std::size_t overhead = 2 + 16;
 
     /// Both ends get the same keys only if they have the same password key. Fails on a weak public key.
-    static std::optional<Seal> agree(Side side, const KeyPair& own, const Key& other, const Key& password);
+    static std::optional<PacketCipher> agree(Side side, const KeyPair& own, const Key& other,
+                                             const Key& password);
 
     /// False for the packets of the handshake.
     static bool is_sealed(ByteView packet) { return !packet.empty() && (packet[0] & 1U) != 0; }

@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "host/farewells.hpp"
+#include "host/closing_connections.hpp"
 #include "protocol/handshake.hpp"
 
 namespace instep::net {
@@ -16,11 +16,11 @@ struct Applicant {
 };
 
 /// The host's side of the handshake. All that a stranger can make it spend is bounded here.
-class Door {
+class Handshaker {
 public:
     /// `salt` is zeros if there is no password.
-    Door(Transport& transport, Farewells& farewells, const Key& password, const Token& salt)
-        : transport_(&transport), farewells_(&farewells), password_(password), salt_(salt) {}
+    Handshaker(Transport& transport, ClosingConnections& closing, const Key& password, const Token& salt)
+        : transport_(&transport), closing_(&closing), password_(password), salt_(salt) {}
 
     /// Takes an arrival on a connection that is nobody else's.
     std::optional<Applicant> receive(const Arrival& arrival, Time now);
@@ -53,7 +53,7 @@ private:
     bool may_attempt(const std::string& address, Time now);
 
     Transport* transport_;
-    Farewells* farewells_;
+    ClosingConnections* closing_;
     Key password_;
     Token salt_;
     std::map<ConnectionId, Stranger> strangers_;

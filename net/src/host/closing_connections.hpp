@@ -14,7 +14,7 @@ inline constexpr Time parting_time = 10s;
 
 /// Connections that the host is done with, kept until their `Goodbye` is acknowledged. Hanging up any sooner
 /// could lose it, and with it the reason or the last ticks.
-class Farewells {
+class ClosingConnections {
 public:
     /// With `drain`, all that is already on its way is delivered first.
     void add(std::unique_ptr<Connection> connection, Goodbye goodbye, bool drain, Time now);

@@ -1,8 +1,8 @@
-#include "host/door.hpp"
+#include "host/handshaker.hpp"
 
 namespace instep::net {
 
-std::optional<Applicant> Door::receive(const Arrival& arrival, Time now) {
+std::optional<Applicant> Handshaker::receive(const Arrival& arrival, Time now) {
     const ConnectionId id = arrival.connection;
     auto found = strangers_.find(id);
     std::string address = found == strangers_.end() ? transport_->address(id) : std::string();
@@ -16,7 +16,7 @@ std::optional<Applicant> Door::receive(const Arrival& arrival, Time now) {
         found = strangers_.emplace(id, Stranger{.address = std::move(address), .since = now}).first;
     }
     Stranger& stranger = found->second;
-    if (!Seal::is_sealed(arrival.bytes)) {
+    if (!PacketCipher::is_sealed(arrival.bytes)) {
         if (const std::optional<HandshakePacket> packet = decode_handshake(arrival.bytes)) {
             on_handshake(id, stranger, *packet, now);
         }
@@ -32,7 +32,7 @@ std::optional<Applicant> Door::receive(const Arrival& arrival, Time now) {
     return applicant;
 }
 
-bool Door::has_room(const std::string& address) const {
+bool Handshaker::has_room(const std::string& address) const {
     const auto is_neighbour = [&](const auto& entry) { return entry.second.address == address; };
     return strangers_.size() < max_handshakes &&
            std::count_if(strangers_.begin(), strangers_.end(), is_neighbour) <
@@ -41,7 +41,7 @@ bool Door::has_room(const std::string& address) const {
 
 // An attempt costs a key exchange and tries one password. One that is over the rate gets no answer yet, and
 // since a client repeats its hello, it merely waits its turn.
-bool Door::may_attempt(const std::string& address, Time now) {
+bool Handshaker::may_attempt(const std::string& address, Time now) {
     constexpr std::size_t max_addresses = 4096;
     if (attempts_.size() >= max_addresses && !attempts_.contains(address)) {
         return false;
@@ -49,9 +49,10 @@ bool Door::may_attempt(const std::string& address, Time now) {
     return attempts_.try_emplace(address, max_attempts_per_second, max_attempt_burst).first->second.take(now);
 }
 
-void Door::greet(ConnectionId id, Stranger& stranger, const Hello& hello, Time now) {
+void Handshaker::greet(ConnectionId id, Stranger& stranger, const Hello& hello, Time now) {
     const KeyPair keys = make_key_pair();
-    if (const std::optional<Seal> seal = Seal::agree(Side::host, keys, hello.public_key, password_)) {
+    if (const std::optional<PacketCipher> seal =
+            PacketCipher::agree(Side::host, keys, hello.public_key, password_)) {
         stranger.answer = encode_handshake({.body = Challenge{keys.public_key, salt_}});
         stranger.proof = seal->proof();
         stranger.connection = std::make_unique<Connection>(*transport_, id, *seal, now);
@@ -59,7 +60,7 @@ void Door::greet(ConnectionId id, Stranger& stranger, const Hello& hello, Time n
     }
 }
 
-void Door::on_handshake(ConnectionId id, Stranger& stranger, const HandshakePacket& packet, Time now) {
+void Handshaker::on_handshake(ConnectionId id, Stranger& stranger, const HandshakePacket& packet, Time now) {
     if (packet.version != protocol_version) {
         transport_->send(id, encode_handshake({.body = Rejection{CloseReason::version}}));
     } else if (const auto* hello = std::get_if<Hello>(&packet.body)) {
@@ -79,7 +80,7 @@ void Door::on_handshake(ConnectionId id, Stranger& stranger, const HandshakePack
     }
 }
 
-std::optional<Applicant> Door::on_sealed(Stranger& stranger, ByteView packet, Time now) {
+std::optional<Applicant> Handshaker::on_sealed(Stranger& stranger, ByteView packet, Time now) {
     if (stranger.rejected) {
         return std::nullopt;
     }
@@ -89,7 +90,7 @@ std::optional<Applicant> Door::on_sealed(Stranger& stranger, ByteView packet, Ti
         stranger.rejected = ++stranger.unopened > max_unopened;
         return std::nullopt;
     }
-    const std::optional<Frame> frame = connection.next_frame(Lane::main);
+    const std::optional<Frame> frame = connection.next_frame(StreamId::main);
     std::string fault = connection.fault();
     if (frame) {
         Result<ToHost> message = decode_to_host(frame->bytes);
@@ -99,13 +100,13 @@ std::optional<Applicant> Door::on_sealed(Stranger& stranger, ByteView packet, Ti
         fault = "its first message is not a request to join";
     }
     if (!fault.empty()) {
-        farewells_->add(std::move(stranger.connection),
-                        {CloseReason::protocol, "this peer sent nonsense: " + fault}, false, now);
+        closing_->add(std::move(stranger.connection),
+                      {CloseReason::protocol, "this peer sent nonsense: " + fault}, false, now);
     }
     return std::nullopt;
 }
 
-void Door::update(Time now) {
+void Handshaker::update(Time now) {
     for (auto& [id, stranger] : strangers_) {
         if (now - stranger.since > max_handshake_time) {
             transport_->close(id);

@@ -1,4 +1,4 @@
-#include "channel/seal.hpp"
+#include "channel/packet_cipher.hpp"
 
 #include <sodium.h>
 
@@ -7,7 +7,7 @@ namespace {
 
 constexpr std::size_t seal_header_bytes = 2;
 constexpr std::uint64_t seal_number_span = 1U << 15U;
-static_assert(Seal::overhead == seal_header_bytes + crypto_aead_chacha20poly1305_ietf_ABYTES);
+static_assert(PacketCipher::overhead == seal_header_bytes + crypto_aead_chacha20poly1305_ietf_ABYTES);
 static_assert(Token{}.size() == crypto_pwhash_SALTBYTES && Key{}.size() == crypto_kx_PUBLICKEYBYTES);
 
 using Nonce = std::array<std::uint8_t, crypto_aead_chacha20poly1305_ietf_NPUBBYTES>;
@@ -67,7 +67,8 @@ Result<Key> stretch_password(std::string_view password, const Token& salt) {
     return key;
 }
 
-std::optional<Seal> Seal::agree(Side side, const KeyPair& own, const Key& other, const Key& password) {
+std::optional<PacketCipher> PacketCipher::agree(Side side, const KeyPair& own, const Key& other,
+                                                const Key& password) {
     const auto exchange = side == Side::host ? crypto_kx_server_session_keys : crypto_kx_client_session_keys;
     Key inward{};
     Key outward{};
@@ -75,7 +76,7 @@ std::optional<Seal> Seal::agree(Side side, const KeyPair& own, const Key& other,
         0) {
         return std::nullopt;
     }
-    Seal seal;
+    PacketCipher seal;
     seal.send_key_ = derive_secret<Key>(outward, password, 'k');
     seal.receive_key_ = derive_secret<Key>(inward, password, 'k');
     seal.proof_ = derive_secret<Token>(side == Side::host ? inward : outward, password, 'p');
@@ -84,7 +85,7 @@ std::optional<Seal> Seal::agree(Side side, const KeyPair& own, const Key& other,
     return seal;
 }
 
-std::uint64_t Seal::close(ByteView payload, Bytes& packet) {
+std::uint64_t PacketCipher::close(ByteView payload, Bytes& packet) {
     const std::uint64_t number = ++sent_;
     packet.resize(payload.size() + overhead);
     packet[0] = static_cast<std::uint8_t>(number << 1U | 1U);
@@ -95,7 +96,7 @@ std::uint64_t Seal::close(ByteView payload, Bytes& packet) {
     return number;
 }
 
-std::optional<std::uint64_t> Seal::open(ByteView packet, Bytes& payload) {
+std::optional<std::uint64_t> PacketCipher::open(ByteView packet, Bytes& payload) {
     if (packet.size() <= overhead || !is_sealed(packet)) {
         return std::nullopt;
     }

@@ -1,10 +1,10 @@
-#include "host/farewells.hpp"
+#include "host/closing_connections.hpp"
 
 #include <algorithm>
 
 namespace instep::net {
 
-void Farewells::add(std::unique_ptr<Connection> connection, Goodbye goodbye, bool drain, Time now) {
+void ClosingConnections::add(std::unique_ptr<Connection> connection, Goodbye goodbye, bool drain, Time now) {
     if (parting_.size() >= max_handshakes + max_seats + max_spectators) {
         parting_.erase(parting_.begin());
     }
@@ -13,7 +13,7 @@ void Farewells::add(std::unique_ptr<Connection> connection, Goodbye goodbye, boo
         {std::move(connection), std::move(goodbye), drain_until, drain_until + 2 * parting_silence});
 }
 
-bool Farewells::receive(const Arrival& arrival, Time now) {
+bool ClosingConnections::receive(const Arrival& arrival, Time now) {
     const auto found = std::find_if(parting_.begin(), parting_.end(), [&](const Parting& parting) {
         return parting.connection->id() == arrival.connection;
     });
@@ -28,7 +28,7 @@ bool Farewells::receive(const Arrival& arrival, Time now) {
     return true;
 }
 
-void Farewells::update(Time now) {
+void ClosingConnections::update(Time now) {
     for (Parting& parting : parting_) {
         Connection& connection = *parting.connection;
         if (parting.goodbye && (connection.is_drained() || now >= parting.drain_until)) {

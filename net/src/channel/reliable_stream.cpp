@@ -1,4 +1,4 @@
-#include "channel/lane.hpp"
+#include "channel/reliable_stream.hpp"
 
 #include <cstring>
 
@@ -20,14 +20,14 @@ std::size_t discard_front(Bytes& buffer, std::size_t count) {
 
 }  // namespace
 
-void SendLane::push(FrameKind kind, ByteView bytes) {
+void SendStream::push(FrameKind kind, ByteView bytes) {
     VectorSink sink(buffer_);
     Writer writer(sink);
     writer.count(2 * std::uint64_t{bytes.size()} + (kind == FrameKind::message ? 1 : 0));
     writer.raw(bytes);
 }
 
-Segment SendLane::launch(Range range, Time now) {
+Segment SendStream::launch(Range range, Time now) {
     if (range.begin == range.end) {
         return {};
     }
@@ -37,14 +37,14 @@ Segment SendLane::launch(Range range, Time now) {
                                                    static_cast<std::size_t>(range.end - range.begin))};
 }
 
-Segment SendLane::repeat_all(Time now) {
+Segment SendStream::repeat_all(Time now) {
     flights_.clear();
     return launch({acknowledged_, end()}, now);
 }
 
-Segment SendLane::next_piece(std::size_t room, Time now, Time overdue) {
+Segment SendStream::next_piece(std::size_t room, Time now, Time overdue) {
     if (flights_.empty() || flights_.front().sent_at > overdue) {
-        return launch({sent_, std::min({end(), sent_ + room, acknowledged_ + lane_window_bytes})}, now);
+        return launch({sent_, std::min({end(), sent_ + room, acknowledged_ + stream_window_bytes})}, now);
     }
     Range& lost = flights_.front().range;
     const Range piece{lost.begin, std::min(lost.end, lost.begin + room)};
@@ -55,7 +55,7 @@ Segment SendLane::next_piece(std::size_t room, Time now, Time overdue) {
     return launch(piece, now);
 }
 
-bool SendLane::acknowledge(std::uint64_t offset, std::span<const Range> beyond) {
+bool SendStream::acknowledge(std::uint64_t offset, std::span<const Range> beyond) {
     if (offset > sent_ || (!beyond.empty() && beyond.back().end > sent_)) {
         return false;
     }
@@ -73,9 +73,9 @@ bool SendLane::acknowledge(std::uint64_t offset, std::span<const Range> beyond) 
     return true;
 }
 
-void ReceiveLane::accept(Segment segment) {
+void ReceiveStream::accept(Segment segment) {
     constexpr std::size_t max_gaps = 256;
-    const std::uint64_t horizon = std::min(consumed_ + 4 * frame_limit_, received_ + lane_window_bytes);
+    const std::uint64_t horizon = std::min(consumed_ + 4 * frame_limit_, received_ + stream_window_bytes);
     Range range{std::max(segment.offset, received_),
                 std::min(segment.offset + segment.bytes.size(), horizon)};
     if (range.begin >= range.end || (range.begin > received_ && beyond_.size() >= max_gaps)) {
@@ -101,7 +101,7 @@ void ReceiveLane::accept(Segment segment) {
     }
 }
 
-std::optional<Frame> ReceiveLane::next_frame() {
+std::optional<Frame> ReceiveStream::next_frame() {
     if (consumed_ == received_ || broken_) {
         return std::nullopt;
     }

@@ -7,12 +7,12 @@
 
 #include "channel/basics.hpp"
 
-// A lane is a reliable, ordered stream of frames over packets that may be lost, acknowledged by byte offset.
-// A frame is a varint (twice its length, plus one for a message) and its bytes.
+// A stream is a reliable, ordered stream of frames over packets that may be lost, acknowledged by byte
+// offset. A frame is a varint (twice its length, plus one for a message) and its bytes.
 
 namespace instep::net {
 
-/// The bytes from `begin` up to `end` of a lane.
+/// The bytes from `begin` up to `end` of a stream.
 struct Range {
     std::uint64_t begin = 0;
     std::uint64_t end = 0;
@@ -32,9 +32,9 @@ struct Frame {
 };
 
 /// How far a sender may run ahead of the acknowledged offset, in bytes.
-inline constexpr std::size_t lane_window_bytes = std::size_t{256} * 1024;
+inline constexpr std::size_t stream_window_bytes = std::size_t{256} * 1024;
 
-class SendLane {
+class SendStream {
 public:
     void push(FrameKind kind, ByteView bytes);
 
@@ -70,9 +70,9 @@ private:
     std::deque<Flight> flights_;
 };
 
-class ReceiveLane {
+class ReceiveStream {
 public:
-    /// Sets the largest frame. The lane never holds more than four times that.
+    /// Sets the largest frame. The stream never holds more than four times that.
     void set_frame_limit(std::size_t bytes) { frame_limit_ = bytes; }
 
     /// Takes what fits and ignores the rest, which the sender will repeat.
