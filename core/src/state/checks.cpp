@@ -1,6 +1,6 @@
-#include "geometry/checks.hpp"
+#include <instep/core/detail/checks.hpp>
 
-namespace instep::physics {
+namespace instep::detail {
 namespace {
 
 /// A number that came from a `Fixed` reads best as one: 0.1, not 0.100006104.
@@ -16,6 +16,15 @@ Error refusal(std::initializer_list<std::string_view> pieces) {
         error.message.append(piece);
     }
     return error;
+}
+
+Status check_integer(std::string_view name, std::int64_t value, std::int64_t low, std::int64_t high,
+                     std::string_view unit) {
+    if (value >= low && value <= high) {
+        return {};
+    }
+    return refusal({name, " is ", std::to_string(value), unit, "; it must be ", std::to_string(low), " to ",
+                    std::to_string(high), unit});
 }
 
 Status check_range(std::string_view name, Wide value, Wide low, Wide high) {
@@ -45,4 +54,4 @@ Status first_failure(std::initializer_list<Status> checks) {
     return {};
 }
 
-}  // namespace instep::physics
+}  // namespace instep::detail
