@@ -16,7 +16,7 @@ enum class JointType : std::uint8_t {
     distance,
     /// A hinge. The coordinate is the angle turned since the joint was made, rad.
     revolute,
-    /// Slides along an axis of body A, without turning. The coordinate is the way travelled, m.
+    /// Slides along an axis of body A, without turning. The coordinate is the displacement, m.
     prismatic,
     /// Holds the bodies together. With a spring they can bend about the anchor. No limits, no motor.
     weld,

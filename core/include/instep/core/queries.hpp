@@ -51,7 +51,7 @@ struct CastHit {
     Vec2 normal;
     /// Where the probe's origin has got to, m. For a ray it is `point`.
     Vec2 position;
-    /// The way travelled, in m and as a share of the whole.
+    /// How far it went, in m and as a share of the whole.
     Wide distance;
     Wide fraction;
 

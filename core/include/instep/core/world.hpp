@@ -40,8 +40,9 @@ struct WorldDef {
     Fixed hit_speed = 1;
     /// Slower impacts do not bounce, m/s, above 0.
     Fixed bounce_speed = 1;
-    /// From 1 to `newest_rules`.
-    std::uint32_t rules = newest_rules;
+    /// The version of the physics' behaviour, from 1 to `newest_rules`. The default is 1 in every release, so
+    /// that upgrading the library never changes a game. A new game should name the newest, as a number.
+    std::uint32_t rules = 1;
 };
 
 /// The code that solves contacts. All kernels give the same bits.
@@ -60,12 +61,13 @@ Kernel best_kernel();
 /// save and load it portably. A call that fails changes nothing. An edit wakes the bodies that it concerns.
 class World {
 public:
-    /// An empty world with the default settings.
+    /// An empty world with the default settings, and so with rules 1.
     World();
     /// An empty world, or what is wrong with the settings.
     static Result<World> create(const WorldDef& def);
 
     World(const World& other);
+    /// Never allocates. What is left behind is an empty world with the default settings.
     World(World&& other) noexcept;
     World& operator=(const World& other);
     World& operator=(World&& other) noexcept;
@@ -105,7 +107,7 @@ public:
     [[nodiscard]] std::size_t body_count() const;
     [[nodiscard]] std::size_t awake_count() const;
 
-    /// Moves a body's origin at once, m, without sweeping the way; the second form also sets its angle, rad.
+    /// Moves a body's origin at once, m, without a sweep; the second form also sets its angle, rad.
     Status set_position(BodyId id, Vec2 position);
     Status set_transform(BodyId id, Vec2 position, Fixed angle);
     /// Sets the velocity of a dynamic or kinematic body: m/s at its centre of mass; rad/s.
@@ -183,12 +185,16 @@ public:
 private:
     friend struct physics::Access;
 
+    /// Null in a world that was moved from, until it is next changed.
     std::unique_ptr<physics::Engine> engine_;
 };
 
 /// Lets a `fields` list hold a world.
 template <>
 struct Codec<World> {
+    /// The highest that `rules` can give. A default-made world has rules 1, so it does not tell.
+    static constexpr std::uint32_t newest_rules = instep::newest_rules;
+
     static void write(Writer& writer, const World& world);
     static void read(Reader& reader, World& world);
     static void describe(Describer& describer, Label label, const World& world);
