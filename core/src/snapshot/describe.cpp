@@ -94,13 +94,70 @@ void describe_joint(const Readable& f, const Engine& engine, const JointSlot& jo
     }
 }
 
+/// Writes what the description of a slot at rest takes from other slots. A body's position depends on the
+/// centroids of its shapes, and a joint names its bodies with their generations. Neither can change without
+/// the slot being edited, so the hash may be cached with the slot's page.
+void write_borrowed(Writer& writer, const Engine& /*engine*/, const BodySlot& body) {
+    writer.value(body.build.center);
+}
+
+void write_borrowed(Writer& writer, const Engine& engine, const JointSlot& joint) {
+    writer.value(engine.bodies.id(joint.bodies[0]));
+    writer.value(engine.bodies.id(joint.bodies[1]));
+}
+
+/// The pages that hold something awake, ascending. Their slots lack the motion that the description shows.
+template <class Awake>
+std::vector<std::uint32_t> pages_of(const std::vector<Awake>& awake) {
+    std::vector<std::uint32_t> pages;
+    for (const Awake& item : awake) {
+        if (item.slot != none) {
+            pages.push_back(item.slot / SharedArray<BodySlot>::page_size);
+        }
+    }
+    std::ranges::sort(pages);
+    return pages;
+}
+
+/// Offers the table or page of `length` slots from `first` to the describer, unless it holds something awake.
+template <class Slot>
+bool wants_run(Describer& describer, const Engine& engine, const SharedArray<Slot>& slots,
+               const std::vector<std::uint32_t>& awake_pages, std::uint32_t first, std::uint32_t length) {
+    const auto awake = std::ranges::lower_bound(awake_pages, first / slots.page_size);
+    if (awake != awake_pages.end() && *awake * slots.page_size < first + length) {
+        return true;
+    }
+    const bool table = length == slots.per_table;
+    const auto content = [&](Writer& writer) {
+        const auto write = [](Writer& inner, const Slot& slot) { write_slot(inner, slot); };
+        table ? slots.write_table(writer, first, write) : slots.write_page(writer, first, write);
+        if constexpr (!std::is_same_v<Slot, ShapeSlot>) {
+            for (std::uint32_t index = first; index < std::min(slots.size(), first + length); ++index) {
+                write_borrowed(writer, engine, slots[index]);
+            }
+        }
+    };
+    return describer.wants_block(first, table ? slots.described_table(first) : slots.described_page(first),
+                                 content);
+}
+
 template <class Slot, class Id>
 void describe_slots(const Readable& f, Label label, const Engine& engine, const Slots<Slot, Id>& slots,
+                    const std::vector<std::uint32_t>& awake_pages,
                     void (*describe_content)(const Readable&, const Engine&, const Slot&)) {
     f.describer->begin(label);
-    for (std::uint32_t index = 0; index < slots.size(); ++index) {
+    for (std::uint32_t index = 0; index < slots.size();) {
+        const auto skips = [&](std::uint32_t length) {
+            const bool skip =
+                index % length == 0 && !wants_run(*f.describer, engine, slots, awake_pages, index, length);
+            index += skip ? length : 0;
+            return skip;
+        };
+        if (skips(slots.per_table) || skips(slots.page_size)) {
+            continue;
+        }
         const Slot& slot = slots[index];
-        f.describer->begin(Label::index(index));
+        f.describer->begin(Label::index(index++));
         f("generation", slot.generation);
         if (slot.alive) {
             describe_content(f, engine, slot);
@@ -122,9 +179,11 @@ void Codec<World>::describe(Describer& describer, Label label, const World& worl
     f("rules", engine.settings.rules);
     physics::settings_fields(engine.settings, f);
     f("tick", engine.tick);
-    physics::describe_slots(f, "bodies", engine, engine.bodies, physics::describe_body);
-    physics::describe_slots(f, "shapes", engine, engine.shapes, physics::describe_shape);
-    physics::describe_slots(f, "joints", engine, engine.joints, physics::describe_joint);
+    physics::describe_slots(f, "bodies", engine, engine.bodies, physics::pages_of(engine.awake),
+                            physics::describe_body);
+    physics::describe_slots(f, "shapes", engine, engine.shapes, {}, physics::describe_shape);
+    physics::describe_slots(f, "joints", engine, engine.joints, physics::pages_of(engine.awake_joints),
+                            physics::describe_joint);
     physics::describe_contacts(describer, "contacts", engine.contacts);
     f("overlaps", engine.overlaps);
     f("events", engine.events);

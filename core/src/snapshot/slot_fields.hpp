@@ -45,6 +45,10 @@ void shape_fields(auto& shape, auto& f) {
     f("offset", shape.hull.origin);
 }
 
+void write_slot(Writer& writer, const BodySlot& slot);
+void write_slot(Writer& writer, const ShapeSlot& slot);
+void write_slot(Writer& writer, const JointSlot& slot);
+
 /// How many of a hull's vertices are saved.
 inline std::size_t saved_vertices(const Hull& hull) {
     if (hull.form == Form::convex) {

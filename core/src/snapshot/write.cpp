@@ -75,20 +75,37 @@ void write_joint(Writer& writer, const JointSlot& joint) {
     }
 }
 
+void write_header(Writer& writer, const Tenancy& slot) {
+    writer.count(slot.generation);
+    writer.value(slot.alive);
+    if (!slot.alive) {
+        write_index(writer, slot.next_free);
+    }
+}
+
 template <class Slot, class Id>
-void write_slots(Writer& writer, const Slots<Slot, Id>& slots, void (*write_content)(Writer&, const Slot&)) {
+void write_slots(Writer& writer, const Slots<Slot, Id>& slots) {
     write_index(writer, slots.first_free);
-    slots.write(writer, [&](Writer& inner, const Slot& slot) {
-        inner.count(slot.generation);
-        inner.value(slot.alive);
-        if (!slot.alive) {
-            write_index(inner, slot.next_free);
-        }
-        write_content(inner, slot);
-    });
+    slots.write(writer, [](Writer& inner, const Slot& slot) { write_slot(inner, slot); });
 }
 
 }  // namespace
+
+void write_slot(Writer& writer, const BodySlot& slot) {
+    write_header(writer, slot);
+    write_body(writer, slot);
+}
+
+void write_slot(Writer& writer, const ShapeSlot& slot) {
+    write_header(writer, slot);
+    write_shape(writer, slot);
+}
+
+void write_slot(Writer& writer, const JointSlot& slot) {
+    write_header(writer, slot);
+    write_joint(writer, slot);
+}
+
 }  // namespace physics
 
 void Codec<World>::write(Writer& writer, const World& world) {
@@ -96,9 +113,9 @@ void Codec<World>::write(Writer& writer, const World& world) {
     writer.count(state.settings.rules);
     physics::settings_fields(state.settings, writer);
     writer.value(state.tick);
-    physics::write_slots(writer, state.bodies, physics::write_body);
-    physics::write_slots(writer, state.shapes, physics::write_shape);
-    physics::write_slots(writer, state.joints, physics::write_joint);
+    physics::write_slots(writer, state.bodies);
+    physics::write_slots(writer, state.shapes);
+    physics::write_slots(writer, state.joints);
     writer.list(std::span(state.awake).subspan(1));
     writer.value(state.awake_joints);
     writer.value(state.contacts);

@@ -18,6 +18,7 @@ public:
     /// Where blocks begin is part of the hash, so these are fixed by the rules.
     static constexpr std::uint32_t page_size = 16;
     static constexpr std::uint32_t table_size = 64;
+    static constexpr std::uint32_t per_table = page_size * table_size;
 
     [[nodiscard]] std::uint32_t size() const { return size_; }
 
@@ -56,16 +57,44 @@ public:
         });
     }
 
-private:
-    static constexpr std::uint32_t per_table = page_size * table_size;
+    /// Writes the block of the table, or of the page, that begins at an element.
+    template <class Write>
+    void write_table(Writer& writer, std::uint32_t first, const Write& write) const {
+        writer.block(table_at(first).digest, [&](Writer& in_table) {
+            for (std::uint32_t index = first; index < std::min(size_, first + per_table);
+                 index += page_size) {
+                write_page(in_table, index, write);
+            }
+        });
+    }
+    template <class Write>
+    void write_page(Writer& writer, std::uint32_t first, const Write& write) const {
+        const Page& page = page_at(first);
+        writer.block(page.digest, [&](Writer& in_page) {
+            for (std::uint32_t i = 0; i < std::min(page_size, size_ - first); ++i) {
+                write(in_page, page.items[i]);
+            }
+        });
+    }
 
+    /// A second cached hash of an element's table or page, for all that its description shows.
+    [[nodiscard]] const BlockDigest& described_table(std::uint32_t index) const {
+        return table_at(index).described;
+    }
+    [[nodiscard]] const BlockDigest& described_page(std::uint32_t index) const {
+        return page_at(index).described;
+    }
+
+private:
     struct Page {
         std::array<T, page_size> items{};
         BlockDigest digest;
+        BlockDigest described;
     };
     struct Table {
         std::array<std::shared_ptr<Page>, table_size> pages;
         BlockDigest digest;
+        BlockDigest described;
     };
     struct Root {
         std::vector<std::shared_ptr<Table>> tables;
@@ -78,26 +107,20 @@ private:
             // Another thread's copy may only just have let go of it.
             std::atomic_thread_fence(std::memory_order_acquire);
             block->digest.reset();
+            if constexpr (requires { block->described; }) {
+                block->described.reset();
+            }
         } else {
             block = block ? std::make_shared<Block>(*block) : std::make_shared<Block>();
         }
         return *block;
     }
 
-    template <class Write>
-    void write_table(Writer& writer, std::uint32_t begin, const Write& write) const {
-        const Table& table = *root_->tables[begin / per_table];
-        writer.block(table.digest, [&](Writer& in_table) {
-            for (std::uint32_t first = begin; first < std::min(size_, begin + per_table);
-                 first += page_size) {
-                const Page& page = *table.pages[first / page_size % table_size];
-                in_table.block(page.digest, [&](Writer& in_page) {
-                    for (std::uint32_t i = 0; i < std::min(page_size, size_ - first); ++i) {
-                        write(in_page, page.items[i]);
-                    }
-                });
-            }
-        });
+    [[nodiscard]] const Table& table_at(std::uint32_t index) const {
+        return *root_->tables[index / per_table];
+    }
+    [[nodiscard]] const Page& page_at(std::uint32_t index) const {
+        return *table_at(index).pages[index / page_size % table_size];
     }
 
     std::shared_ptr<Root> root_;
