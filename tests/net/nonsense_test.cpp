@@ -74,8 +74,8 @@ std::vector<Offence> offences_of_a_client() {
          [](Stage& stage) {
              repeat_frame(stage.to_host, 1, StreamId::side, FrameKind::message, Bytes(100'000));
          }},
-        {"not asked for",
-         [](Stage& stage) { stage.to_host.connection->transfer(net::share(net::OddState{})); }},
+        {"a transfer is malformed",
+         [](Stage& stage) { repeat_frame(stage.to_host, 1, StreamId::side, FrameKind::entry, {99}); }},
         {"has confirmed",
          [](Stage& stage) {
              stage.to_host.edit_note = [&](Bytes& note) {

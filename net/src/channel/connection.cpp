@@ -42,7 +42,13 @@ Connection::Connection(Transport& transport, ConnectionId id, const PacketCipher
 
       cipher_(seal),
       heard_at_(now),
-      sent_at_(now - probe_interval) {}
+      sent_at_(now - probe_interval),
+      transfer_progress_at_(now) {}
+
+void Connection::transfer(SharedBytes message) {
+    transfer_out_.add(std::move(message));
+    transfer_progress_at_.reset();
+}
 
 void Connection::set_frame_limit(std::size_t bytes) {
     for (ReliableStream& stream : ends_) {
@@ -94,7 +100,12 @@ ByteView Connection::receive(ByteView packet, Time now) {
         meter_.on_echo(echoed, std::chrono::milliseconds(reader.word<std::uint8_t>()), now);
     }
     read_stream(reader, flags, end(StreamId::main));
-    read_stream(reader, flags >> bits_per_stream, end(StreamId::side));
+    ReliableStream& side = end(StreamId::side);
+    const std::pair progress{side.out.backlog(), side.in.received()};
+    read_stream(reader, flags >> bits_per_stream, side);
+    if (progress != std::pair{side.out.backlog(), side.in.received()}) {
+        transfer_progress_at_ = now;
+    }
     if (!reader.ok()) {
         fault_ = "a packet is malformed: " + reader.message();
     }
@@ -121,8 +132,8 @@ std::optional<Frame> Connection::next_frame(StreamId stream) {
             transferred_ = transfer_in_.take();
             return Frame{FrameKind::message, transferred_};
         }
-        if (outcome == TransferReceiver::Outcome::refused) {
-            fault_ = "a transfer is malformed, too large or not asked for";
+        if (outcome == TransferReceiver::Outcome::malformed) {
+            fault_ = "a transfer is malformed";
         }
     }
     return std::nullopt;
@@ -233,6 +244,7 @@ void Connection::send_packet(Time now, ByteView note) {
 }
 
 void Connection::send_backlog(Time now) {
+    transfer_progress_at_ = transfer_progress_at_.value_or(now);
     transfer_out_.feed(end(StreamId::side).out);
     const double rate = meter_.transfer_rate();
     transfer_budget_.set_limits(rate, std::max(rate / 40, 4.0 * max_packet_bytes));

@@ -40,9 +40,13 @@ public:
     [[nodiscard]] ConnectionId id() const { return id_; }
     [[nodiscard]] const std::string& address() const { return address_; }
 
-    /// The largest frame, and the largest transfer, that the other end may send.
+    /// The largest frame that the other end may send. A larger one is a fault.
     void set_frame_limit(std::size_t bytes);
+    /// The largest transfer that is kept, unpacked; 0, as at first, keeps none. Any other is skipped, which
+    /// is no fault. That holds for one under way too.
     void set_transfer_limit(std::size_t bytes) { transfer_in_.set_limit(bytes); }
+    /// True once for each skipped transfer, as soon as `next_frame` has come to its start.
+    [[nodiscard]] bool take_skipped_transfer() { return transfer_in_.take_skipped(); }
 
     /// Takes a packet. Returns its note if it is the newest; that is valid until the next call.
     ByteView receive(ByteView packet, Time now);
@@ -55,7 +59,13 @@ public:
     [[nodiscard]] const std::string& fault() const { return fault_; }
 
     void send(StreamId stream, FrameKind kind, ByteView bytes) { end(stream).out.push(kind, bytes); }
-    void transfer(SharedBytes message) { transfer_out_.add(std::move(message)); }
+    /// Queues a message of any size for the side stream.
+    void transfer(SharedBytes message);
+    /// Drops the transfers that are queued or half sent, and the other end forgets its half. One whose last
+    /// bytes are already on their way still arrives.
+    void cancel_transfers() { transfer_out_.cancel(end(StreamId::side).out); }
+    /// The time since new bytes of the side stream were acknowledged or received, or a transfer was queued.
+    [[nodiscard]] Time transfer_silence(Time now) const { return now - transfer_progress_at_.value_or(now); }
 
     /// True if it is time for `send_packet`. `news` says that the note has something urgent.
     [[nodiscard]] bool is_due(Time now, Cadence cadence, bool news = false);
@@ -109,6 +119,8 @@ private:
 
     Time heard_at_;
     Time sent_at_;
+    // Nothing from when a transfer is queued until the connection is next told the time.
+    std::optional<Time> transfer_progress_at_;
     bool sent_news_ = false;
     std::uint64_t newest_ = 0;
     std::uint64_t newest_note_ = 0;
