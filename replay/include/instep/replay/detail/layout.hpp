@@ -54,7 +54,9 @@ struct LayoutSpeller {
             spell_record<T>();
         } else if constexpr (kind == FieldKind::custom || kind == FieldKind::refused) {
             text += "custom";
-            if constexpr (requires(const T& item) { Codec<T>::rules(item); }) {
+            if constexpr (requires { Codec<T>::newest_rules; }) {
+                newest_rules = std::max<std::uint32_t>(newest_rules, Codec<T>::newest_rules);
+            } else if constexpr (requires(const T& item) { Codec<T>::rules(item); }) {
                 newest_rules = std::max<std::uint32_t>(newest_rules, Codec<T>::rules(T{}));
             }
         } else {
