@@ -5,9 +5,15 @@ find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 target_link_libraries(instep_app PRIVATE
-    $<BUILD_INTERFACE:CLI11::CLI11>
     $<BUILD_INTERFACE:fmt::fmt-header-only>
     $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+# CLI11 is header-only unless it was built with CLI11_PRECOMPILED, as vcpkg builds it.
+get_target_property(cli11_type CLI11::CLI11 TYPE)
+if(cli11_type STREQUAL "INTERFACE_LIBRARY")
+    target_link_libraries(instep_app PRIVATE $<BUILD_INTERFACE:CLI11::CLI11>)
+else()
+    instep_link_package(app CLI11 CLI11::CLI11)
+endif()
 instep_link_package(app tomlplusplus tomlplusplus::tomlplusplus)
 
 option(INSTEP_BUILD_VIEWER "Build the window and the render command, if SDL2 and Cairo are found" ON)

@@ -1,5 +1,6 @@
 #include "football.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 #include <string>

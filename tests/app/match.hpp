@@ -8,6 +8,7 @@
 #include <chrono>
 #include <cstdint>
 #include <list>
+#include <string_view>
 #include <thread>
 
 namespace app_test {

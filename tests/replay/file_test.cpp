@@ -1,6 +1,7 @@
 #include <instep/replay/verify.hpp>
 
 #include <fstream>
+#include <iterator>
 
 #include "matches.hpp"
 #include "support/catch.hpp"

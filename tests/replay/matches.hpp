@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <functional>
 #include <random>
+#include <system_error>
 
 #include <instep/core/random.hpp>
 #include <instep/replay/recorder.hpp>

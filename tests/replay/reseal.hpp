@@ -5,6 +5,8 @@
 
 #include <instep/replay/hash.hpp>
 
+#include <algorithm>
+
 namespace instep::test {
 
 /// Writes the checksum of `size` bytes at `first` after them.

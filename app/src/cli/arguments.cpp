@@ -9,6 +9,7 @@
 #include <instep/replay/text.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
@@ -16,6 +17,9 @@
 #include <charconv>
 #include <filesystem>
 #include <limits>
+#include <locale>
+#include <sstream>
+#include <system_error>
 
 namespace instep::app {
 namespace {
@@ -23,15 +27,29 @@ namespace {
 /// Leaves room above the last tick for inputs that run ahead of it.
 constexpr std::uint64_t max_tick_argument = 2'000'000'000;
 
+/// Reads a decimal number that fills the text, whatever the locale.
+template <class Number>
+bool parse_number(const std::string& text, Number& value) {
+    if constexpr (std::is_integral_v<Number>) {
+        const char* end = text.data() + text.size();
+        const auto [stop, error] = std::from_chars(text.data(), end, value);
+        return error == std::errc() && stop == end;
+    } else {
+        // libc++ has from_chars for a double only from version 20. Streams differ on hexadecimal and "inf".
+        std::istringstream stream(text);
+        stream.imbue(std::locale::classic());
+        return text.find_first_not_of("0123456789.eE+-") == std::string::npos && !text.starts_with('+') &&
+               stream >> value && stream.eof();
+    }
+}
+
 /// Adds a flag with a number. CLI11's own conversion would read "010" as octal and wrap "-1" around.
 template <class Number, class Target>
 CLI::Option* add_number(CLI::App& command, const std::string& name, Target& target, Number low, Number high,
                         const std::string& help) {
     const auto convert = [name, &target, low, high](const std::string& text) {
         Number value{};
-        const char* end = text.data() + text.size();
-        const auto [stop, error] = std::from_chars(text.data(), end, value);
-        if (error != std::errc() || stop != end || !(value >= low && value <= high)) {
+        if (!parse_number(text, value) || !(value >= low && value <= high)) {
             throw CLI::ValidationError(fmt::format("{} {}: it must be a {}number from {} to {}", name, text,
                                                    std::is_integral_v<Number> ? "whole " : "", low, high));
         }

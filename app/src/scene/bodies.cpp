@@ -1,6 +1,7 @@
 #include "scene/parts.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 

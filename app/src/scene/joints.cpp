@@ -3,6 +3,7 @@
 #include <instep/replay/text.hpp>
 
 #include <array>
+#include <tuple>
 
 namespace instep::app {
 namespace {

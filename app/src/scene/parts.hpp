@@ -6,6 +6,7 @@
 
 #include <instep/app/scene.hpp>
 
+#include <functional>
 #include <map>
 
 namespace instep::app {

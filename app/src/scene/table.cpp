@@ -4,6 +4,7 @@
 #include <instep/replay/text.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

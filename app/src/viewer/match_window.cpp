@@ -2,6 +2,7 @@
 #include "viewer/devices.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <deque>
 

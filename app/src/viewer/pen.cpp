@@ -125,14 +125,14 @@ void Pen::rounded(std::span<const Dot> corners, double radius, const Style& styl
 
 void Pen::panel(Dot corner, double width, double height, Paint fill) {
     const double radius = std::min({6.0, width / 2, height / 2});
-    const Dot near{corner.x + radius, corner.y + radius};
-    const Dot far{corner.x + width - radius, corner.y + height - radius};
+    const Dot top_left{corner.x + radius, corner.y + radius};
+    const Dot bottom_right{corner.x + width - radius, corner.y + height - radius};
     constexpr double quarter = std::numbers::pi / 2;
     cairo_new_path(cairo_.get());
-    cairo_arc(cairo_.get(), far.x, far.y, radius, 0, quarter);
-    cairo_arc(cairo_.get(), near.x, far.y, radius, quarter, 2 * quarter);
-    cairo_arc(cairo_.get(), near.x, near.y, radius, 2 * quarter, 3 * quarter);
-    cairo_arc(cairo_.get(), far.x, near.y, radius, 3 * quarter, 4 * quarter);
+    cairo_arc(cairo_.get(), bottom_right.x, bottom_right.y, radius, 0, quarter);
+    cairo_arc(cairo_.get(), top_left.x, bottom_right.y, radius, quarter, 2 * quarter);
+    cairo_arc(cairo_.get(), top_left.x, top_left.y, radius, 2 * quarter, 3 * quarter);
+    cairo_arc(cairo_.get(), bottom_right.x, top_left.y, radius, 3 * quarter, 4 * quarter);
     finish({fill});
 }
 

@@ -56,8 +56,8 @@ Bounds opening_view(const World* world) {
     if (!moving) {
         return scenery ? union_of(*scenery, padded({scenery->lower, scenery->lower}, 5)) : around_origin;
     }
-    const Bounds near = padded(*moving, max(longer_side(*moving) / 2, 8));
-    return union_of(*moving, scenery ? kept_within(*scenery, near) : padded(*moving, 3));
+    const Bounds nearby = padded(*moving, max(longer_side(*moving) / 2, 8));
+    return union_of(*moving, scenery ? kept_within(*scenery, nearby) : padded(*moving, 3));
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "viewer/film.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace instep::app {
 namespace {
@@ -17,12 +18,13 @@ std::unique_ptr<Film> open_film(const std::string& path, const GameAdapter& game
 }
 
 void show_overlay(Picture& picture, const std::string& name) {
-    const auto* found = std::find(overlay_names.begin(), overlay_names.end(), name);
-    if (found == overlay_names.end()) {
+    const auto index = static_cast<std::size_t>(std::find(overlay_names.begin(), overlay_names.end(), name) -
+                                                overlay_names.begin());
+    if (index == overlay_names.size()) {
         throw Failure{
             fmt::format("--show {}: the overlays are {}", path_text(name), fmt::join(overlay_names, ", "))};
     }
-    if (const auto overlay = static_cast<Overlay>(found - overlay_names.begin()); !picture.shows(overlay)) {
+    if (const auto overlay = static_cast<Overlay>(index); !picture.shows(overlay)) {
         picture.toggle(overlay);
     }
 }

@@ -1,5 +1,6 @@
 #include <instep/replay/info.hpp>
 
+#include <algorithm>
 #include <bit>
 
 #include <instep/replay/hash.hpp>

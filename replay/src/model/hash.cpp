@@ -1,6 +1,11 @@
 #include <instep/replay/hash.hpp>
 
 #define XXH_INLINE_ALL
+// xxHash 0.8.1 forces the inlining of calls through pointers, which GCC cannot do at -Og. No macro tells that
+// level from the others, and at those GCC's own choices hash as fast.
+#if defined(__GNUC__) && !defined(__clang__) && !defined(XXH_NO_INLINE_HINTS)
+#define XXH_NO_INLINE_HINTS 1
+#endif
 #include <xxhash.h>
 
 namespace instep {

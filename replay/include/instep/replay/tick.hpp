@@ -59,7 +59,11 @@ struct Player {
     /// What the player holds down.
     Input input{};
     /// With `joined`: what the player brings. On other ticks it is a default-made one, so keep what you need.
+#if __has_cpp_attribute(no_unique_address)
     [[no_unique_address]] Profile profile{};
+#else
+    Profile profile{};
+#endif
 };
 
 /// An order, and who gave it.
