@@ -3,7 +3,8 @@ include(Catch)
 
 add_library(instep_test_support INTERFACE)
 target_include_directories(instep_test_support INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
-target_compile_definitions(instep_test_support INTERFACE INSTEP_CATCH_MAJOR=${Catch2_VERSION_MAJOR})
+target_compile_definitions(instep_test_support INTERFACE
+    INSTEP_CATCH_MAJOR=${Catch2_VERSION_MAJOR} INSTEP_FROZEN="${CMAKE_CURRENT_SOURCE_DIR}/frozen")
 if(Catch2_VERSION_MAJOR GREATER_EQUAL 3)
     target_link_libraries(instep_test_support INTERFACE Catch2::Catch2WithMain)
 else()

@@ -1,4 +1,5 @@
-// Plays the golden replays on this machine, and trades snapshots with another. `./dev cross` drives it.
+// Plays the golden replays on this machine, trades snapshots with another, and reads the frozen files.
+// `./dev cross` drives it.
 #include <instep/core/world.hpp>
 #include <instep/replay/game.hpp>
 #include <instep/replay/player.hpp>
@@ -8,7 +9,8 @@
 
 #include <cstdio>
 
-#include "games.hpp"
+#include "frozen/1.0/games/catalog.hpp"
+#include "frozen/observe.hpp"
 
 namespace cross {
 namespace {
@@ -16,10 +18,23 @@ namespace {
 using instep::Error;
 using instep::Status;
 
-std::vector<Golden> sound_goldens() {
+// The goldens of release 1.0, in tests/frozen. Nothing records them again.
+std::vector<Golden> first_goldens() {
     std::vector<Golden> all = value_goldens();
     for (Golden& golden : physics_goldens()) {
         all.push_back(std::move(golden));
+    }
+    all.push_back(edits_golden());
+    return all;
+}
+
+// The goldens of the rules that no release has yet, in tests/cross/golden. Add those of new features here.
+std::vector<Golden> unreleased_goldens() {
+    std::vector<Golden> all;
+    for (std::uint32_t rules = INSTEP_FROZEN_RULES + 1; rules <= instep::newest_rules; ++rules) {
+        for (Golden& golden : world_goldens_under(rules)) {
+            all.push_back(std::move(golden));
+        }
     }
     return all;
 }
@@ -60,7 +75,7 @@ Status record(const Golden& golden, const std::string& folder) {
 }
 
 struct Folders {
-    std::string goldens;
+    std::string tests;
     std::string own_snapshots;
     std::string foreign_snapshots;
 };
@@ -87,8 +102,8 @@ Status trade(const std::string& name, const instep::ReplayPlayer& player, const 
 }
 
 // From halfway on, the state loaded from the other machine runs beside this one's.
-Status check(const Golden& golden, const Folders& folders) {
-    auto player = instep::ReplayPlayer::open(folders.goldens + "/" + golden.name + ".isr", *golden.start,
+Status check(const Golden& golden, const std::string& folder, const Folders& folders) {
+    auto player = instep::ReplayPlayer::open(folder + "/" + golden.name + ".isr", *golden.start,
                                              {.checkpoint_bytes = 0});
     if (!player) {
         return player.error();
@@ -118,8 +133,8 @@ Status check(const Golden& golden, const Folders& folders) {
 }
 
 // The faulty game must fail on its tick wherever the machine is unlike the one it was recorded on.
-Status check_faulty(const Folders& folders) {
-    const auto outcome = instep::verify_replay(folders.goldens + "/faulty.isr", *faulty_golden(false).start);
+Status check_faulty(const std::string& folder) {
+    const auto outcome = instep::verify_replay(folder + "/faulty.isr", *faulty_golden(false).start);
     if (!outcome) {
         return outcome.error();
     }
@@ -140,24 +155,50 @@ int failures_in(const std::string& name, const Status& status) {
     return status ? 0 : 1;
 }
 
-int record_all(const std::string& folder) {
-    int failures = failures_in("faulty", record(faulty_golden(true), folder));
-    for (const Golden& golden : sound_goldens()) {
-        failures += failures_in(golden.name, record(golden, folder));
+std::string unreleased_folder(const std::string& tests) {
+    return tests + "/cross/golden";
+}
+
+std::string frozen_folder(const std::string& tests, const char* release) {
+    return tests + "/frozen/" + release + "/files";
+}
+
+int record_all(const std::string& tests) {
+    const std::vector<Golden> goldens = unreleased_goldens();
+    int failures = 0;
+    for (const Golden& golden : goldens) {
+        failures += failures_in(golden.name, record(golden, unreleased_folder(tests)));
+    }
+    std::printf("recorded=%d\n", static_cast<int>(goldens.size()) - failures);
+    return failures;
+}
+
+int check_goldens(const Folders& folders) {
+    std::printf("kernel=%s\n", std::string(to_string(instep::World().kernel())).c_str());
+    int failures = failures_in("faulty", check_faulty(frozen_folder(folders.tests, "1.0")));
+    std::uint32_t ticks = 0;
+    const auto check_each = [&](const std::vector<Golden>& goldens, const std::string& folder) {
+        for (const Golden& golden : goldens) {
+            failures += failures_in(golden.name, check(golden, folder, folders));
+            ticks += golden.ticks;
+        }
+    };
+    check_each(first_goldens(), frozen_folder(folders.tests, "1.0"));
+    check_each(unreleased_goldens(), unreleased_folder(folders.tests));
+    if (failures == 0) {
+        std::printf("ticks=%s\n", std::to_string(ticks).c_str());
     }
     return failures;
 }
 
-int check_all(const Folders& folders) {
-    std::printf("kernel=%s\n", std::string(to_string(instep::World().kernel())).c_str());
-    int failures = failures_in("faulty", check_faulty(folders));
-    std::uint32_t ticks = 0;
-    for (const Golden& golden : sound_goldens()) {
-        failures += failures_in(golden.name, check(golden, folders));
-        ticks += golden.ticks;
+int check_frozen(const std::string& tests) {
+    int failures = 0;
+    for (const char* release : {INSTEP_FROZEN_RELEASES}) {
+        failures +=
+            failures_in(release, frozen::check_folder(frozen_folder(tests, release), frozen::observe_file));
     }
     if (failures == 0) {
-        std::printf("ticks=%s\n", std::to_string(ticks).c_str());
+        std::puts("frozen=as released");
     }
     return failures;
 }
@@ -171,11 +212,15 @@ int main(int argc, char** argv) {
         return cross::record_all(words[1]) == 0 ? 0 : 1;
     }
     if (words.size() == 4 && words[0] == "check") {
-        return cross::check_all({words[1], words[2], words[3]}) == 0 ? 0 : 1;
+        return cross::check_goldens({words[1], words[2], words[3]}) == 0 ? 0 : 1;
+    }
+    if (words.size() == 2 && words[0] == "frozen") {
+        return cross::check_frozen(words[1]) == 0 ? 0 : 1;
     }
     std::fputs(
-        "usage: instep_checker record GOLDEN_FOLDER\n"
-        "       instep_checker check GOLDEN_FOLDER OWN_SNAPSHOT_FOLDER FOREIGN_SNAPSHOT_FOLDER\n",
+        "usage: instep_checker record TESTS_FOLDER\n"
+        "       instep_checker check TESTS_FOLDER OWN_SNAPSHOT_FOLDER FOREIGN_SNAPSHOT_FOLDER\n"
+        "       instep_checker frozen TESTS_FOLDER\n",
         stderr);
     return 2;
 }

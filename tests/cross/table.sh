@@ -15,7 +15,7 @@ s390x|s390x, big-endian|portable|g++-s390x-linux-gnu qemu-user
 windows|Windows x86-64, MinGW|portable avx2|g++-mingw-w64-x86-64-posix wine wine64
 wasm|WebAssembly|portable|emscripten nodejs'
 
-goldens=$root/tests/cross/golden
+tests=$root/tests
 exchange=$root/build/cross-snapshots
 
 cross_build() { quietly build "$1" --target instep_checker; }
@@ -30,14 +30,14 @@ run_checker() {
 # field NAME OUTPUT: the first value that the checker printed under that name.
 field() { sed -n "/^$1=/{s///p;q}" <<<"$2"; }
 
-table_row() { printf '%-31s %-9s %-18s %-15s %s\n' "$@"; }
+table_row() { printf '%-31s %-9s %-18s %-10s %-13s %s\n' "$@"; }
 
 failed_row() {
     table_row "$1" "$2" "FAILED: $3"
     return 1
 }
 
-# cross_row TARGET TITLE KERNEL. The release build is the other party to every exchange of snapshots.
+# cross_row TARGET TITLE KERNEL FROZEN_FILES. The release build is the other party to every exchange of snapshots.
 cross_row() {
     local simd=on output back own=$exchange/$1-$3
     [[ $3 != portable ]] || simd=off
@@ -46,24 +46,48 @@ cross_row() {
         return
     fi
     mkdir -p "$own"
-    if ! output=$(INSTEP_SIMD=$simd run_checker "cross-$1" check "$goldens" "$own" "$exchange/reference") ||
+    if ! output=$(INSTEP_SIMD=$simd run_checker "cross-$1" check "$tests" "$own" "$exchange/reference") ||
         [[ -z $(field ticks "$output") ]]; then
         echo "$output" >&2
         failed_row "$2" "$3" "$(field failure "$output")"
     elif [[ $(field kernel "$output") != "$3" ]]; then
         failed_row "$2" "$3" "it ran on the $(field kernel "$output") kernel"
-    elif ! back=$(run_checker release check "$goldens" "$exchange/reference" "$own"); then
+    elif ! back=$(run_checker release check "$tests" "$exchange/reference" "$own"); then
         failed_row "$2" "$3" "loading its snapshots, $(field failure "$back")"
     else
-        table_row "$2" "$3" "$(field ticks "$output") ticks equal" "both ways" "$(field faulty "$output")"
+        table_row "$2" "$3" "$(field ticks "$output") ticks equal" "both ways" "$4" "$(field faulty "$output")"
     fi
 }
 
+# cross_target TARGET TITLE KERNELS PACKAGES
+cross_target() {
+    local kernel output status=0
+    if ! cross_build "cross-$1"; then
+        failed_row "$2" - "it does not build (it needs ${4:-g++})"
+        return
+    fi
+    if ! output=$(run_checker "cross-$1" frozen "$tests") || [[ -z $(field frozen "$output") ]]; then
+        echo "$output" >&2
+        failed_row "$2" - "frozen release $(field failure "$output")"
+        return
+    fi
+    for kernel in $3; do
+        cross_row "$1" "$2" "$kernel" "$(field frozen "$output")" || status=1
+    done
+    return "$status"
+}
+
 cross_update() {
+    local output
     need_for release
     cross_build release
-    run_checker release record "$goldens"
-    say "recorded the golden replays again; now run ./dev cross"
+    mkdir -p "$tests/cross/golden"
+    output=$(run_checker release record "$tests") || { echo "$output" >&2; return 1; }
+    if [[ $(field recorded "$output") == 0 ]]; then
+        say "there is nothing to record: all rules are released, and their replays are frozen"
+    else
+        say "recorded $(field recorded "$output") replays in tests/cross/golden; now run ./dev cross"
+    fi
 }
 
 cross_main() {
@@ -71,7 +95,7 @@ cross_main() {
         cross_update
         return
     fi
-    local name title kernels packages kernel line chosen=() wanted=()
+    local name title kernels packages line chosen=() wanted=()
     (($#)) || mapfile -t chosen <<<"$cross_targets"
     for name in "$@"; do
         if ! line=$(grep -m 1 -- "^$name|" <<<"$cross_targets"); then
@@ -89,25 +113,20 @@ cross_main() {
     # A target whose tools are missing fails in its own row.
     need "${wanted[@]}" || true
 
+    cmake -P "$tests/frozen/seal.cmake"
     cross_build release
     rm -rf "$exchange"
     mkdir -p "$exchange/reference"
-    if ! quietly run_checker release check "$goldens" "$exchange/reference" "$exchange/reference"; then
+    if ! quietly run_checker release check "$tests" "$exchange/reference" "$exchange/reference"; then
         say "the release build itself differs from the golden replays"
         return 1
     fi
 
-    table_row Target Kernel Replays Snapshots 'Platform-dependent game'
+    table_row Target Kernel Replays Snapshots 'Frozen files' 'Platform-dependent game'
     local status=0
     for line in "${chosen[@]}"; do
         IFS='|' read -r name title kernels packages <<<"$line"
-        if ! cross_build "cross-$name"; then
-            failed_row "$title" - "it does not build (it needs ${packages:-g++})" || status=1
-            continue
-        fi
-        for kernel in $kernels; do
-            cross_row "$name" "$title" "$kernel" || status=1
-        done
+        cross_target "$name" "$title" "$kernels" "$packages" || status=1
     done
     return "$status"
 }

@@ -2,7 +2,6 @@
 // the library and never by writing them again.
 
 #include <instep/replay/player.hpp>
-#include <instep/replay/testing.hpp>
 #include <instep/replay/verify.hpp>
 
 #include "matches.hpp"
@@ -13,7 +12,7 @@ namespace instep::test {
 namespace {
 
 std::filesystem::path sample(std::string_view name) {
-    return std::filesystem::path(INSTEP_SAMPLES) / name;
+    return std::filesystem::path(INSTEP_FROZEN) / "1.0/files" / name;
 }
 
 const Script& sample_script() {
@@ -61,31 +60,6 @@ TEST_CASE("the samples with a world of rules 1 verify and load") {
     CHECK(game.hash() == result.hash);
     const World& world = game.game().world;
     CHECK((world.awake_count() > 0 && world.awake_count() < world.body_count() - 1));
-}
-
-// Only for rules that have not been released.
-TEST_CASE("write the samples with a world again", "[.write-world-samples]") {
-    REQUIRE(record_golden(sample("yard-1.isr"), Yard::furnished(), {.ticks = 90}));
-    ReplayPlayer player = ReplayPlayer::open(sample("yard-1.isr"), GameSimulation<Yard>()).value();
-    REQUIRE(player.seek(90));
-    REQUIRE(write_file(sample("yard-1.iss"), encode_snapshot(player.state(), {.tick = 90}).value(),
-                       IfExists::overwrite));
-    // Bare bytes let the fuzzer insert and remove some without breaking a chunk.
-    REQUIRE(
-        write_file(sample("../../fuzz/corpus/snapshot/yard"), player.state().save(), IfExists::overwrite));
-}
-
-// For a new format: give the samples its number and run this. It never overwrites one.
-TEST_CASE("write the missing samples", "[.write-samples]") {
-    GameSimulation<Skirmish> game;
-    REQUIRE(game.load(skirmish_report().last_agreed->snapshot));
-    const std::map<std::string, Bytes> files = {
-        {"skirmish-1.isr", record_skirmish(sample_script()).bytes},
-        {"skirmish-1.isd", encode_report(skirmish_report()).value()},
-        {"skirmish-1.iss", encode_snapshot(game, {.tick = 38}).value()}};
-    for (const auto& [name, bytes] : files) {
-        CHECK((std::filesystem::exists(sample(name)) || write_file(sample(name), bytes)));
-    }
 }
 
 }  // namespace instep::test

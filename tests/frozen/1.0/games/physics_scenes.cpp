@@ -9,7 +9,12 @@ using instep::JointType;
 using instep::Motor;
 using instep::Spring;
 
-void start_world(Physics& game, const instep::WorldDef& def, Vec2 origin) {
+// The scene takes the rules of the start state. Rules 1 stay unnamed, since they must be the default for
+// ever.
+void start_world(Physics& game, instep::WorldDef def, Vec2 origin) {
+    if (game.world.settings().rules > 1) {
+        def.rules = game.world.settings().rules;
+    }
     game.origin = origin;
     game.world = instep::World::create(def).value();
 }

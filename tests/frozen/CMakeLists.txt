@@ -1,0 +1,35 @@
+include(releases.cmake)
+
+# The frozen games stand for users' programs, so the project's warnings, which may grow, do not apply to them.
+foreach(release IN LISTS frozen_releases)
+    file(GLOB games CONFIGURE_DEPENDS ${release}/games/*.cpp)
+    list(APPEND all_games ${games})
+endforeach()
+add_library(instep_frozen_games STATIC ${all_games})
+target_link_libraries(instep_frozen_games PUBLIC instep::replay)
+
+add_library(instep_frozen STATIC check_folder.cpp observe_file.cpp)
+target_include_directories(instep_frozen PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(instep_frozen PUBLIC instep_frozen_games)
+list(JOIN frozen_releases "\",\"" quoted_releases)
+target_compile_definitions(instep_frozen INTERFACE
+    INSTEP_FROZEN_RELEASES="${quoted_releases}" INSTEP_FROZEN_RULES=${frozen_rules})
+instep_warnings(instep_frozen)
+instep_optimise_lightly(instep_frozen)
+
+if(NOT INSTEP_BUILD_TESTS)
+    return()
+endif()
+add_test(NAME frozen.seal COMMAND ${CMAKE_COMMAND} -P ${CMAKE_CURRENT_SOURCE_DIR}/seal.cmake)
+
+if(INSTEP_BUILD_APP)
+    add_executable(instep_frozen_scenes check_scenes.cpp observe_scene.cpp)
+    add_executable(instep_freeze EXCLUDE_FROM_ALL freeze.cpp observe_scene.cpp)
+    foreach(target IN ITEMS instep_frozen_scenes instep_freeze)
+        target_link_libraries(${target} PRIVATE instep_frozen instep::app)
+        instep_warnings(${target})
+        instep_optimise_lightly(${target})
+    endforeach()
+    list(TRANSFORM frozen_releases APPEND /scenes OUTPUT_VARIABLE folders)
+    add_test(NAME frozen.scenes COMMAND instep_frozen_scenes ${folders} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+endif()
