@@ -15,6 +15,11 @@ void LocalPlayers::open(const std::vector<int>& seats, std::uint32_t first_tick)
 }
 
 std::uint32_t LocalPlayers::delay(int seat) const {
+    for (const auto& [player, ticks] : player_delays_) {
+        if (player < players_.size() && players_[player].seat == seat) {
+            return ticks.value_or(automatic_);
+        }
+    }
     const auto chosen = delays_.find(seat);
     return (chosen != delays_.end() ? chosen->second : peer_->config.input_delay).value_or(automatic_);
 }

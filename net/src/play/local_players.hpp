@@ -21,6 +21,11 @@ public:
     void close() { players_.clear(); }
     [[nodiscard]] bool is_open() const { return !players_.empty(); }
 
+    /// Fixes the delay of a player, by its place in the list given to `open`, or with none lets it follow the
+    /// link. This outlasts matches and changes of seat.
+    void set_player_delay(std::size_t player, std::optional<std::uint32_t> ticks) {
+        player_delays_[player] = ticks;
+    }
     /// Fixes a seat's delay, or with none lets it follow the link. This outlasts matches.
     void set_delay(int seat, std::optional<std::uint32_t> ticks) { delays_[seat] = ticks; }
     /// Sets the delay of the seats that follow the link.
@@ -66,6 +71,7 @@ private:
     std::map<int, std::optional<std::uint32_t>> delays_;
     DelayFollower follower_;
     std::uint32_t automatic_ = 0;
+    std::map<std::size_t, std::optional<std::uint32_t>> player_delays_;
     Record complete_;
     Bytes scratch_;
 };
