@@ -36,10 +36,10 @@ Game::Input Game::bot(int seat, instep::Random& random) const {
     const bool supporting =
         mate_is_nearer(*this, index, target->position, distance(self->position, target->position));
     // It aims to stand between the ball and its own goal.
-    const Fixed way = ahead - (supporting ? 3.5_fx : 0.7_fx);
+    const Fixed gap = ahead - (supporting ? 3.5_fx : 0.7_fx);
 
     Input input;
-    input.run = static_cast<std::int8_t>(abs(way) < 0.3_fx ? 0 : sign(way) * forward);
+    input.run = static_cast<std::int8_t>(abs(gap) < 0.3_fx ? 0 : sign(gap) * forward);
     const bool ball_in_the_way = ahead < 0 && ahead > -2.5_fx && abs(offset.y) < 1;
     const bool ball_overhead = abs(ahead) < 2 && offset.y > 1.3_fx && offset.y < 5;
     const bool blocked = input.run != 0 && abs(self->velocity.x) < 1.5_fx && random.chance(0.4_fx);

@@ -75,7 +75,7 @@ void draw_scenery(Canvas& canvas) {
     }
 }
 
-void draw_trimmings(const Game& game, Canvas& canvas) {
+void draw_details(const Game& game, Canvas& canvas) {
     for (const Prop& crate : game.crates) {
         if (const auto pose = canvas.pose(crate.body)) {
             for (const double flip : {-0.36, 0.36}) {
@@ -142,7 +142,7 @@ void Game::draw(Canvas& canvas) const {
         canvas.world([](const instep::ShapeState& shape, const Style& usual) {
             return shape.def.tag < arena_styles.size() ? arena_styles[shape.def.tag] : usual;
         });
-        draw_trimmings(*this, canvas);
+        draw_details(*this, canvas);
     } else {
         canvas.world();
     }

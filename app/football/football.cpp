@@ -66,7 +66,7 @@ void kick_off(Game& game) {
     drop_ball(game);
 }
 
-void seat_player(Game& game, std::size_t seat) {
+void spawn_player(Game& game, std::size_t seat) {
     const auto body = game.world.create_body(
         {.position = spawn_point(game, seat),
          .fixed_rotation = true,
@@ -75,7 +75,7 @@ void seat_player(Game& game, std::size_t seat) {
                           .facing = static_cast<std::int8_t>(forward_for(team_of(seat)))};
 }
 
-bool has_footing(const World& world, BodyId body) {
+bool is_grounded(const World& world, BodyId body) {
     const std::vector<instep::Contact> contacts = world.contacts(body);
     return std::any_of(contacts.begin(), contacts.end(), [&](const instep::Contact& contact) {
         const Fixed upward = contact.pair.body_a == body ? contact.normal.y : -contact.normal.y;
@@ -84,15 +84,15 @@ bool has_footing(const World& world, BodyId body) {
 }
 
 void steer(World& world, Footballer& player, const BodyState& body, const Game::Input& input) {
-    const bool footing = has_footing(world, player.body);
+    const bool grounded = is_grounded(world, player.body);
     const int run = std::clamp<int>(input.run, -1, 1);
-    const Fixed most = (footing ? ground_acceleration : air_acceleration) / world.settings().tick_rate;
+    const Fixed most = (grounded ? ground_acceleration : air_acceleration) / world.settings().tick_rate;
     Vec2 velocity = body.velocity;
     velocity.x += clamp(run * run_speed - velocity.x, -most, most);
-    player.can_jump_again = player.can_jump_again || footing;
+    player.can_jump_again = player.can_jump_again || grounded;
     if (input.jump && !player.jump_held && player.can_jump_again) {
         velocity.y = jump_speed;
-        player.can_jump_again = footing;
+        player.can_jump_again = grounded;
     }
     player.jump_held = input.jump;
     player.facing = run == 0 ? player.facing : static_cast<std::int8_t>(run);
@@ -107,8 +107,8 @@ bool strike(World& world, BodyId target, const BodyState& kicker, Fixed speed) {
     if (!state || distance(state->center, kicker.center) > kick_reach) {
         return false;
     }
-    const Vec2 way = normalize(normalize(state->center - kicker.center) + Vec2{0, 0.3_fx});
-    world.set_velocity(target, way * speed + kicker.velocity / 3);
+    const Vec2 direction = normalize(normalize(state->center - kicker.center) + Vec2{0, 0.3_fx});
+    world.set_velocity(target, direction * speed + kicker.velocity / 3);
     return true;
 }
 
@@ -204,7 +204,7 @@ void Game::tick(instep::Tick<Input>& tick) {
     for (const auto& seated : tick.players()) {
         players.resize(std::max<std::size_t>(players.size(), seated.seat + 1U));
         if (seated.joined) {
-            seat_player(*this, seated.seat);
+            spawn_player(*this, seated.seat);
         }
         Footballer& player = players[seated.seat];
         if (seated.left) {

@@ -21,7 +21,7 @@ using namespace instep::literals;
 
 /// In metres.
 inline constexpr Fixed player_radius = 0.6_fx;
-/// How far from a player's middle a kick reaches the middle of the ball or a crate, m.
+/// How far from a player's centre a kick reaches the centre of the ball or a crate, m.
 inline constexpr Fixed kick_reach = 1.75_fx;
 /// The goals that win a round, after which the score begins again.
 inline constexpr std::uint8_t winning_score = 5;
@@ -31,7 +31,7 @@ constexpr std::size_t team_of(std::size_t seat) {
     return seat % 2;
 }
 
-/// The way along x in which a team attacks.
+/// The direction along x in which a team attacks.
 constexpr int forward_for(std::size_t team) {
     return team == 0 ? 1 : -1;
 }

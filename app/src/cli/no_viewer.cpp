@@ -1,7 +1,7 @@
 // Takes the place of viewer/ in a build without SDL2 and Cairo.
 
-#include "cli/commands.hpp"
-#include "match/window.hpp"
+#include "match/match_window.hpp"
+#include "viewer/commands.hpp"
 
 namespace instep::app {
 namespace {
@@ -16,11 +16,11 @@ Result<std::unique_ptr<MatchWindow>> open_match_window(const GameAdapter& /*game
 }
 
 int view_command(const Invocation& /*call*/) {
-    throw Failure{no_viewer};
+    throw CommandError{no_viewer};
 }
 
 int render_command(const Invocation& /*call*/) {
-    throw Failure{no_viewer};
+    throw CommandError{no_viewer};
 }
 
 }  // namespace instep::app

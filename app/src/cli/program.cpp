@@ -1,4 +1,6 @@
-#include "cli/commands.hpp"
+#include "cli/parser.hpp"
+#include "commands/commands.hpp"
+#include "viewer/commands.hpp"
 
 #include <algorithm>
 #include <array>
@@ -30,24 +32,6 @@ int dispatch(const Invocation& call) {
 
 }  // namespace
 
-std::unique_ptr<Simulation> create_start(const Invocation& call, std::uint32_t seats,
-                                         const detail::WorldFault& fault) {
-    std::optional<Scene> scene;
-    if (!call.arguments.subject.empty()) {
-        scene = take(load_scene(call.arguments.subject));
-    }
-    return take(call.game.create({scene ? &*scene : nullptr, seats}, fault));
-}
-
-std::optional<FileKind> kind_unless_scene(const std::string& path) {
-    const Result<FileKind> kind = file_kind(path);
-    const std::filesystem::path extension = std::filesystem::path(path).extension();
-    if (kind || extension == ".isr" || extension == ".isd" || extension == ".iss") {
-        return take(kind);
-    }
-    return std::nullopt;
-}
-
 }  // namespace app
 
 int detail::run_program(int argc, const char* const* argv, const GameAdapter& game) {
@@ -64,11 +48,11 @@ int detail::run_program(int argc, const char* const* argv, const GameAdapter& ga
     try {
         const int status = app::dispatch({arguments, game, console});
         if (!console.output_error().empty()) {
-            throw app::Failure{"cannot write to standard output: " + console.output_error(),
-                               status == app::exit_fine ? app::exit_bad_input : status};
+            throw app::CommandError{"cannot write to standard output: " + console.output_error(),
+                                    status == app::exit_ok ? app::exit_bad_input : status};
         }
         return status;
-    } catch (const app::Failure& failure) {
+    } catch (const app::CommandError& failure) {
         console.warn(failure.message);
         return failure.status;
     } catch (const std::exception& error) {

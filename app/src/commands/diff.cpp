@@ -1,5 +1,6 @@
 #include "commands/shared.hpp"
 
+#include <instep/replay/detail/seats.hpp>
 #include <instep/replay/report.hpp>
 #include <instep/replay/snapshot.hpp>
 
@@ -12,17 +13,15 @@ namespace {
 
 Json peer_json(const PeerHash& peer) {
     std::vector<Json> players;
-    for (int seat = 0; seat < max_seats; ++seat) {
-        if ((peer.seats & seat_bit(seat)) != 0) {
-            players.emplace_back(seat);
-        }
+    for (const int seat : detail::each_seat(peer.seats)) {
+        players.emplace_back(seat);
     }
     return Json::object(
         {{"players", Json::list(players)}, {"host", peer.is_host}, {"hash", hash_text(peer.hash)}});
 }
 
 int list_report(const Invocation& call, const std::string& path) {
-    const DesyncReport report = take(read_report(path));
+    const DesyncReport report = value_or_throw(read_report(path));
     std::vector<Json> sides;
     for (const DesyncSide& side : report.sides) {
         sides.push_back(peer_json(side.peer));
@@ -53,7 +52,8 @@ int list_report(const Invocation& call, const std::string& path) {
 int compare_replays(const Invocation& call, const std::string& left, const std::string& right) {
     constexpr std::array kinds{"none", "setup", "no_overlap", "inputs", "hashes"};
     ProgressLine progress("comparing");
-    const ReplayDiff diff = take(diff_replays(left, right, {call.arguments.fields, progress.callback()}));
+    const ReplayDiff diff =
+        value_or_throw(diff_replays(left, right, {call.arguments.fields, progress.callback()}));
     progress.clear();
     Json object = Json::object({{"kind", "replays"},
                                 {"difference", kinds.at(static_cast<std::size_t>(diff.kind))},
@@ -61,15 +61,15 @@ int compare_replays(const Invocation& call, const std::string& left, const std::
                                 {"message", diff.message}});
     add_differences(object, diff.inputs, "left", "right");
     call.console.print(object, diff.message);
-    return diff.kind == ReplayDiff::Kind::none ? exit_fine : exit_states_differ;
+    return diff.kind == ReplayDiff::Kind::none ? exit_ok : exit_states_differ;
 }
 
 int compare_snapshots(const Invocation& call, const std::string& left, const std::string& right) {
-    const CapturedState first = take(read_snapshot(left)).state;
-    const CapturedState second = take(read_snapshot(right)).state;
+    const CapturedState first = value_or_throw(read_snapshot(left)).state;
+    const CapturedState second = value_or_throw(read_snapshot(right)).state;
     const std::size_t limit = call.arguments.fields;
     const StateDiff diff =
-        take(diff_descriptions(first.description, second.description, {.max_fields = limit}));
+        value_or_throw(diff_descriptions(first.description, second.description, {.max_fields = limit}));
     const bool same = diff.count == 0 && first.hash == second.hash;
     Json object = Json::object(
         {{"kind", "snapshots"}, {"hashes", Json::list({hash_text(first.hash), hash_text(second.hash)})}});
@@ -77,19 +77,20 @@ int compare_snapshots(const Invocation& call, const std::string& left, const std
     call.console.print(object, same ? "the states are the same"
                                     : fmt::format("the states differ in {}\n{}", counted(diff.count, "field"),
                                                   to_string(diff, limit)));
-    return same ? exit_fine : exit_states_differ;
+    return same ? exit_ok : exit_states_differ;
 }
 
 }  // namespace
 
 int diff_command(const Invocation& call) {
     const std::vector<std::string>& files = call.arguments.files;
-    const FileKind kind = take(file_kind(files.front()));
+    const FileKind kind = value_or_throw(file_kind(files.front()));
     if (files.size() == 1 && kind == FileKind::desync_report) {
         return list_report(call, files.front());
     }
-    if (files.size() != 2 || kind == FileKind::desync_report || take(file_kind(files.back())) != kind) {
-        throw Failure{"diff takes one desync report, two replays or two snapshots"};
+    if (files.size() != 2 || kind == FileKind::desync_report ||
+        value_or_throw(file_kind(files.back())) != kind) {
+        throw CommandError{"diff takes one desync report, two replays or two snapshots"};
     }
     return (kind == FileKind::replay ? compare_replays : compare_snapshots)(call, files.front(),
                                                                             files.back());

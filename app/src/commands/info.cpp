@@ -10,7 +10,7 @@ namespace instep::app {
 namespace {
 
 void describe_scene(const std::string& path, Console& console) {
-    const Scene scene = take(load_scene(path));
+    const Scene scene = value_or_throw(load_scene(path));
     std::size_t shapes = 0;
     for (const SceneBody& body : scene.bodies) {
         shapes += scene.world.shapes(body.id).size();
@@ -80,16 +80,16 @@ Json info_json(const std::string& path, const FileInfo& info) {
 int describe_file(const std::string& path, Console& console) {
     if (!kind_unless_scene(path)) {
         describe_scene(path, console);
-        return exit_fine;
+        return exit_ok;
     }
     ProgressLine progress("reading");
-    const FileInfo info = take(inspect_file(path, {.progress = progress.callback()}));
+    const FileInfo info = value_or_throw(inspect_file(path, {.progress = progress.callback()}));
     progress.clear();
     console.print(info_json(path, info), path_text(path) + "\n" + to_string(info));
     if (info.damage) {
-        throw Failure{path_text(path) + ": " + info.damage->message};
+        throw CommandError{path_text(path) + ": " + info.damage->message};
     }
-    return exit_fine;
+    return exit_ok;
 }
 
 }  // namespace

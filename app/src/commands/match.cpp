@@ -1,6 +1,7 @@
 // The commands that play over the network: host, join and demo.
 
-#include "match/participant.hpp"
+#include "commands/commands.hpp"
+#include "match/session_runner.hpp"
 #include "match/ticket.hpp"
 
 #include <instep/net/enet.hpp>
@@ -23,12 +24,12 @@ std::chrono::milliseconds from_seconds(double seconds) {
     return std::chrono::milliseconds(std::llround(seconds * 1000));
 }
 
-detail::WorldFault planted_fault(const Invocation& call) {
+detail::AfterTickHook injected_desync(const Invocation& call) {
     if (!call.arguments.inject_desync) {
         return {};
     }
     if (!call.game.traits().has_world) {
-        throw Failure{
+        throw CommandError{
             fmt::format("--inject-desync moves a body, and {} has no world", call.game.traits().name)};
     }
     return [when = *call.arguments.inject_desync](World& world, std::uint32_t tick) {
@@ -48,7 +49,8 @@ LocalOptions local_options(const Arguments& arguments) {
     LocalOptions options;
     options.report_folder = arguments.reports.empty() ? "." : arguments.reports;
     if (std::error_code ignored; !std::filesystem::is_directory(*options.report_folder, ignored)) {
-        throw Failure{fmt::format("--reports {}: there is no such folder", path_text(arguments.reports))};
+        throw CommandError{
+            fmt::format("--reports {}: there is no such folder", path_text(arguments.reports))};
     }
     return options;
 }
@@ -77,9 +79,9 @@ void start_recording(SessionBase& session, const std::string& path, bool force) 
         return;
     }
     if (std::error_code ignored; !force && std::filesystem::is_regular_file(path, ignored)) {
-        throw Failure{path_text(path) + " exists already; --force overwrites it"};
+        throw CommandError{path_text(path) + " exists already; --force overwrites it"};
     }
-    require(session.record(path, force ? IfExists::overwrite : IfExists::fail));
+    throw_if_failed(session.record(path, force ? IfExists::overwrite : IfExists::fail));
 }
 
 /// The window, if the flags allow one and it opens; otherwise it says what happens `instead`.
@@ -102,16 +104,16 @@ void announce_port(Console& console, const std::string& address, std::uint16_t p
                   fmt::format("listening on {}:{}", path_text(address), port));
 }
 
-int take_part(const Invocation& call, SessionBase session, const std::string& place) {
+int run_session(const Invocation& call, SessionBase session, const std::string& place) {
     const std::unique_ptr<MatchWindow> window = try_window(
         call, place, call.arguments.spectate ? "nothing is shown" : "this player stands still; try --bot 1");
-    Participant::Options options{.window = window.get(), .place = place};
+    SessionRunner::Options options{.window = window.get(), .place = place};
     if (call.arguments.bot) {
         options.bot.emplace(call.game, *call.arguments.bot);
     }
-    Participant participant(call, std::move(session), std::move(options));
-    play({&participant, 1}, window.get());
-    return participant.conclude();
+    SessionRunner runner(call, std::move(session), std::move(options));
+    run_sessions({&runner, 1}, window.get());
+    return runner.exit_status();
 }
 
 std::pair<std::string, std::uint16_t> split_address(const std::string& text) {
@@ -123,13 +125,13 @@ std::pair<std::string, std::uint16_t> split_address(const std::string& text) {
     const char* end = text.data() + text.size();
     const auto [stop, error] = std::from_chars(text.data() + colon + 1, end, port);
     if (colon == 0 || error != std::errc() || stop != end || port == 0) {
-        throw Failure{path_text(text) +
-                      ": give an IPv4 address or a name, and after a colon a port from 1 to 65535"};
+        throw CommandError{path_text(text) +
+                           ": give an IPv4 address or a name, and after a colon a port from 1 to 65535"};
     }
     return {text.substr(0, colon), port};
 }
 
-std::string free_demo_name() {
+std::string unused_demo_name() {
     std::string name = "demo.isr";
     std::error_code ignored;
     for (int number = 2; std::filesystem::exists(std::filesystem::symlink_status(name, ignored)); ++number) {
@@ -145,21 +147,21 @@ int host_command(const Invocation& call) {
     const std::uint32_t players = arguments.players.value_or(std::min(arguments.max_players.value_or(2), 2U));
     const std::uint32_t seats = arguments.max_players.value_or(players);
     if (players > seats) {
-        throw Failure{fmt::format("--players {} is more than --max-players {}", players, seats)};
+        throw CommandError{fmt::format("--players {} is more than --max-players {}", players, seats)};
     }
-    std::unique_ptr<Simulation> start = create_start(call, seats, planted_fault(call));
+    std::unique_ptr<Simulation> start = create_start(call, seats, injected_desync(call));
     HostOptions options = host_options(arguments, seats, call.game.tick_rate(*start));
     options.start_players = players;
 
     const StopSignals signals;
-    Listener listener =
-        take(enet_listen({.address = arguments.bind, .port = arguments.port.value_or(default_port)}),
-             exit_network);
-    SessionBase session =
-        take(SessionBase::host(std::move(listener.transport), std::move(start), std::move(options)));
+    Listener listener = value_or_throw(
+        enet_listen({.address = arguments.bind, .port = arguments.port.value_or(default_port)}),
+        exit_network);
+    SessionBase session = value_or_throw(
+        SessionBase::host(std::move(listener.transport), std::move(start), std::move(options)));
     start_recording(session, arguments.record, arguments.force);
     announce_port(call.console, arguments.bind, listener.port);
-    return take_part(call, std::move(session), fmt::format("port {}", listener.port));
+    return run_session(call, std::move(session), fmt::format("port {}", listener.port));
 }
 
 int join_command(const Invocation& call) {
@@ -171,57 +173,58 @@ int join_command(const Invocation& call) {
     if (arguments.connect_timeout) {
         options.connect_timeout = from_seconds(*arguments.connect_timeout);
     }
-    options.ticket = arguments.ticket.empty() ? "" : take(load_ticket(arguments.ticket));
+    options.ticket = arguments.ticket.empty() ? "" : value_or_throw(load_ticket(arguments.ticket));
     options.local = local_options(arguments);
-    std::unique_ptr<Simulation> blank = call.game.blank(planted_fault(call));
-    std::unique_ptr<Transport> transport = take(enet_connect(address, port), exit_network);
+    std::unique_ptr<Simulation> blank = call.game.blank(injected_desync(call));
+    std::unique_ptr<Transport> transport = value_or_throw(enet_connect(address, port), exit_network);
 
     const StopSignals signals;
-    SessionBase session = take(SessionBase::join(std::move(transport), std::move(blank), std::move(options)));
+    SessionBase session =
+        value_or_throw(SessionBase::join(std::move(transport), std::move(blank), std::move(options)));
     start_recording(session, arguments.record, arguments.force);
-    return take_part(call, std::move(session), fmt::format("{}:{}", path_text(address), port));
+    return run_session(call, std::move(session), fmt::format("{}:{}", path_text(address), port));
 }
 
 int demo_command(const Invocation& call) {
     const Arguments& arguments = call.arguments;
     const std::uint32_t seats = arguments.players.value_or(demo_players);
-    const std::string replay = arguments.record.empty() ? free_demo_name() : arguments.record;
+    const std::string replay = arguments.record.empty() ? unused_demo_name() : arguments.record;
     std::unique_ptr<Simulation> start = create_start(call, seats, {});
     HostOptions options = host_options(arguments, seats, call.game.tick_rate(*start));
-    int status = exit_fine;
+    int status = exit_ok;
     {
         const StopSignals signals;
-        Listener listener = take(enet_listen({.address = loopback, .port = 0}), exit_network);
+        Listener listener = value_or_throw(enet_listen({.address = loopback, .port = 0}), exit_network);
         const std::string place = fmt::format("{}:{}", loopback, listener.port);
         const std::unique_ptr<MatchWindow> window = try_window(call, place, "only bots play");
         const auto bot = [&](std::uint32_t seat) {
             return Bot(call.game, arguments.seed * max_seats + seat);
         };
-        Participant::Options own{.window = window.get(), .place = place};
+        SessionRunner::Options own{.window = window.get(), .place = place};
         if (!window) {
             own.bot = bot(0);
             options.match.last_tick =
                 arguments.ticks.value_or(headless_demo_seconds * options.match.tick_rate);
         }
-        SessionBase host =
-            take(SessionBase::host(std::move(listener.transport), std::move(start), std::move(options)));
+        SessionBase host = value_or_throw(
+            SessionBase::host(std::move(listener.transport), std::move(start), std::move(options)));
         start_recording(host, replay, arguments.force);
         announce_port(call.console, loopback, listener.port);
 
-        std::vector<Participant> participants;
-        participants.reserve(seats);
-        participants.emplace_back(call, std::move(host), std::move(own));
+        std::vector<SessionRunner> runners;
+        runners.reserve(seats);
+        runners.emplace_back(call, std::move(host), std::move(own));
         for (std::uint32_t seat = 1; seat < seats; ++seat) {
-            auto transport = take(enet_connect(loopback, listener.port), exit_network);
-            participants.emplace_back(call,
-                                      take(SessionBase::join(std::move(transport), call.game.blank({}), {})),
-                                      Participant::Options{.bot = bot(seat), .silent = true, .place = place});
+            auto transport = value_or_throw(enet_connect(loopback, listener.port), exit_network);
+            runners.emplace_back(
+                call, value_or_throw(SessionBase::join(std::move(transport), call.game.blank({}), {})),
+                SessionRunner::Options{.bot = bot(seat), .silent = true, .place = place});
         }
-        play(participants, window.get());
-        for (const Participant& participant : participants) {
-            status = status == exit_fine ? participant.conclude() : status;
+        run_sessions(runners, window.get());
+        for (const SessionRunner& runner : runners) {
+            status = status == exit_ok ? runner.exit_status() : status;
         }
-        if (!participants.front().finished()) {
+        if (!runners.front().finished()) {
             return status;
         }
     }
@@ -230,7 +233,7 @@ int demo_command(const Invocation& call) {
         call.console.print(
             {}, fmt::format("watch it again with: {} view {}", arguments.program, path_text(replay)));
     }
-    return status == exit_fine ? verdict : status;
+    return status == exit_ok ? verdict : status;
 }
 
 }  // namespace instep::app

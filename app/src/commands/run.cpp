@@ -1,4 +1,4 @@
-#include "cli/commands.hpp"
+#include "commands/commands.hpp"
 
 #include <instep/replay/text.hpp>
 
@@ -57,10 +57,10 @@ int run_command(const Invocation& call) {
     const std::uint32_t ticks = *call.arguments.ticks;
     const std::uint32_t every = call.arguments.every.value_or(ticks);
     if (every > ticks) {
-        throw Failure{
+        throw CommandError{
             fmt::format("--every {} is more than --ticks {}, so nothing would be printed", every, ticks)};
     }
-    Scene scene = take(load_scene(call.arguments.subject));
+    Scene scene = value_or_throw(load_scene(call.arguments.subject));
     Console& console = call.console;
     const auto print = [&] {
         console.print(console.json() ? state_json(scene) : Json(), console.json() ? "" : state_text(scene));
@@ -78,7 +78,7 @@ int run_command(const Invocation& call) {
             print();
         }
     }
-    return exit_fine;
+    return exit_ok;
 }
 
 }  // namespace instep::app

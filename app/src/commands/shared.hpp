@@ -2,7 +2,7 @@
 
 // What the commands on files have in common.
 
-#include "cli/commands.hpp"
+#include "commands/commands.hpp"
 
 #include <instep/replay/diff.hpp>
 
@@ -23,11 +23,11 @@ inline void add_differences(Json& object, const StateDiff& diff, std::string_vie
 
 /// Does a job on each file, whatever becomes of the others, and returns the highest status.
 int for_each_file(const Invocation& call, const auto& job) {
-    int status = exit_fine;
+    int status = exit_ok;
     for (const std::string& path : call.arguments.files) {
         try {
             status = std::max(status, job(path));
-        } catch (const Failure& failure) {
+        } catch (const CommandError& failure) {
             call.console.warn(failure.message);
             status = std::max(status, failure.status);
         }

@@ -1,4 +1,4 @@
-#include "cli/commands.hpp"
+#include "commands/commands.hpp"
 #include "match/bot.hpp"
 
 #include <instep/replay/testing.hpp>
@@ -35,7 +35,7 @@ int synctest_command(const Invocation& call) {
                                      {"field", result.field.empty() ? Json() : Json(result.field)},
                                      {"message", result.message}}),
                        result.message);
-    return result ? exit_fine : exit_states_differ;
+    return result ? exit_ok : exit_states_differ;
 }
 
 }  // namespace instep::app

@@ -8,8 +8,8 @@ namespace instep::app {
 
 int verify_file(const Invocation& call, const std::string& path, std::string_view event) {
     ProgressLine progress("verifying");
-    const Verification result =
-        take(verify_replay(path, *call.game.blank({}), {progress.callback(), call.arguments.fields}));
+    const Verification result = value_or_throw(
+        verify_replay(path, *call.game.blank({}), {progress.callback(), call.arguments.fields}));
     progress.clear();
 
     Json object = event.empty() ? Json::object({}) : Json::object({{"event", event}});
@@ -34,7 +34,7 @@ int verify_file(const Invocation& call, const std::string& path, std::string_vie
         return exit_bad_input;
     }
     call.console.print(object, text);
-    return result.mismatch ? exit_states_differ : exit_fine;
+    return result.mismatch ? exit_states_differ : exit_ok;
 }
 
 int verify_command(const Invocation& call) {

@@ -1,6 +1,6 @@
 #include "match/ticket.hpp"
 
-#include "cli/console.hpp"
+#include "common/console.hpp"
 
 #include <cerrno>
 #include <filesystem>

@@ -60,9 +60,9 @@ constexpr std::array<std::string_view, 10> body_action_keys{
     "impulse", "force",    "angular_impulse", "torque",   "destroy"};
 constexpr std::array<std::string_view, 3> joint_action_keys{"motor", "target", "destroy"};
 
-void need_any_of(const Table& table, std::string_view subject, std::span<const std::string_view> keys) {
+void require_any_of(const Table& table, std::string_view subject, std::span<const std::string_view> keys) {
     if (std::none_of(keys.begin(), keys.end(), [&](std::string_view key) { return table.has(key); })) {
-        table.refuse(subject, "the action does nothing to it; add a key such as " + std::string(keys[1]));
+        table.fail(subject, "the action does nothing to it; add a key such as " + std::string(keys[1]));
     }
 }
 
@@ -70,22 +70,22 @@ SceneAction read_action(const Table& table, const Names<BodyId>& bodies, const N
     SceneAction action;
     if (table.has("joint")) {
         table.allow({"tick", "joint"}, joint_action_keys);
-        need_any_of(table, "joint", joint_action_keys);
-        const auto name = table.need<std::string>("joint");
+        require_any_of(table, "joint", joint_action_keys);
+        const auto name = table.required<std::string>("joint");
         if (!joints.contains(name)) {
-            table.refuse("joint", "no joint is named " + in_quotes(name));
+            table.fail("joint", "no joint is named " + in_quotes(name));
         }
         action.joint = joints.at(name);
     } else if (table.has("gravity") && !table.has("body")) {
         table.allow({"tick", "gravity"});
     } else {
         table.allow({"tick", "body", "point"}, body_action_keys);
-        action.body = named_body(table, "body", table.need<std::string>("body"), bodies);
-        need_any_of(table, "body", body_action_keys);
+        action.body = named_body(table, "body", table.required<std::string>("body"), bodies);
+        require_any_of(table, "body", body_action_keys);
     }
-    action.tick = table.need<std::uint32_t>("tick");
+    action.tick = table.required<std::uint32_t>("tick");
     if (action.tick == 0) {
-        table.refuse("tick", "the first step leads to tick 1");
+        table.fail("tick", "the first step leads to tick 1");
     }
     if (table.has("type")) {
         action.type = read_body_type(table);
@@ -104,7 +104,7 @@ SceneAction read_action(const Table& table, const Names<BodyId>& bodies, const N
     table.read("target", action.target);
     table.read("destroy", action.destroy);
     if (action.point && !action.impulse && !action.force) {
-        table.refuse("point", "it is where an impulse or a force acts, and the action has neither");
+        table.fail("point", "it is where an impulse or a force acts, and the action has neither");
     }
     return action;
 }
@@ -124,7 +124,7 @@ std::vector<SceneAction> read_actions(std::span<const Table> tables, const Names
         const Table& table = *entry.second.second;
         if ((action.body && !world.contains(action.body)) ||
             (action.joint && !world.contains(action.joint))) {
-            table.refuse(action.body ? "body" : "joint", "an earlier action has destroyed it");
+            table.fail(action.body ? "body" : "joint", "an earlier action has destroyed it");
         }
         perform(world, action, [&](std::string_view key, const Status& status) { table.check(status, key); });
         actions.push_back(action);

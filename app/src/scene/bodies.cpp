@@ -8,8 +8,8 @@
 namespace instep::app {
 namespace {
 
-constexpr std::array<std::string_view, 8> outline_keys{"circle",  "box",   "polygon", "hull",
-                                                       "capsule", "plane", "segment", "chain"};
+constexpr std::array<std::string_view, 8> geometry_keys{"circle",  "box",   "polygon", "hull",
+                                                        "capsule", "plane", "segment", "chain"};
 constexpr std::array<std::string_view, 12> shape_keys{"offset",      "angle",         "density", "friction",
                                                       "restitution", "surface_speed", "one_way", "sensor",
                                                       "category",    "mask",          "group",   "tag"};
@@ -17,18 +17,18 @@ constexpr std::array<std::string_view, 12> shape_keys{"offset",      "angle",   
 /// A shape as the file gives it. A chain has points in place of a geometry.
 struct ShapeEntry {
     Table table;
-    std::string_view outline;
+    std::string_view geometry_key;
     ShapeDef def;
     std::vector<Vec2> chain;
     bool loop = false;
 };
 
-std::string_view outline_key(const Table& table) {
+std::string_view find_geometry_key(const Table& table) {
     std::string_view found;
-    for (const std::string_view key : outline_keys) {
+    for (const std::string_view key : geometry_keys) {
         if (table.has(key)) {
             if (!found.empty()) {
-                table.refuse(key, fmt::format("the shape is already a {}; list two shapes", found));
+                table.fail(key, fmt::format("the shape is already a {}; list two shapes", found));
             }
             found = key;
         }
@@ -37,7 +37,7 @@ std::string_view outline_key(const Table& table) {
         table.allow(
             {"circle", "box", "polygon", "hull", "capsule", "plane", "segment", "chain", "radius", "loop"},
             shape_keys);
-        table.refuse_table(fmt::format("a shape needs one of the keys {}", fmt::join(outline_keys, ", ")));
+        table.fail_table(fmt::format("a shape needs one of the keys {}", fmt::join(geometry_keys, ", ")));
     }
     return found;
 }
@@ -46,27 +46,27 @@ Geometry read_rounded(const Table& table, std::string_view key) {
     table.allow({key, "radius"}, shape_keys);
     if (key == "capsule") {
         const auto [a, b] = table.two_points(key);
-        return Capsule{a, b, table.need<Fixed>("radius")};
+        return Capsule{a, b, table.required<Fixed>("radius")};
     }
     const Fixed radius = table.get("radius", Fixed{});
     if (key == "box") {
-        const auto size = table.need<Vec2>(key);
+        const auto size = table.required<Vec2>(key);
         return Box{size.x, size.y, radius};
     }
-    const auto points = table.need<std::vector<Vec2>>(key);
+    const auto points = table.required<std::vector<Vec2>>(key);
     return Polygon{key == "hull" ? table.check(convex_hull(points), key)->corners : points, radius};
 }
 
 ShapeEntry read_shape(const Table& table) {
-    ShapeEntry entry{table, outline_key(table)};
-    const std::string_view key = entry.outline;
+    ShapeEntry entry{table, find_geometry_key(table)};
+    const std::string_view key = entry.geometry_key;
     ShapeDef& def = entry.def;
     if (key == "circle") {
         table.allow({key}, shape_keys);
-        def.geometry = Circle{table.need<Fixed>(key)};
+        def.geometry = Circle{table.required<Fixed>(key)};
     } else if (key == "plane") {
         table.allow({key}, shape_keys);
-        def.geometry = Plane{table.need<Vec2>(key)};
+        def.geometry = Plane{table.required<Vec2>(key)};
     } else if (key == "segment") {
         table.allow({key}, shape_keys);
         const auto [a, b] = table.two_points(key);
@@ -93,20 +93,21 @@ ShapeEntry read_shape(const Table& table) {
     return entry;
 }
 
-/// Finds which part of a refused body is at fault, by making it bare and then with each shape alone.
-[[noreturn]] void blame_body(const Table& table, BodyDef def, std::span<const ShapeEntry> shapes,
-                             const Error& error) {
+/// Finds the line to report for a body that the world refused: creates it without shapes, and then with each
+/// shape alone, until one of those fails too.
+[[noreturn]] void locate_body_error(const Table& table, BodyDef def, std::span<const ShapeEntry> shapes,
+                                    const Error& error) {
     World scratch;
     def.shapes.clear();
     table.check(scratch.create_body(def), "type").value();
     for (const ShapeEntry& shape : shapes) {
-        if (shape.outline != "chain") {
+        if (shape.geometry_key != "chain") {
             def.shapes = {shape.def};
-            const BodyId made = *shape.table.check(scratch.create_body(def), shape.outline);
+            const BodyId made = *shape.table.check(scratch.create_body(def), shape.geometry_key);
             scratch.destroy_body(made);
         }
     }
-    table.blame(error, "shapes");
+    table.fail_with(error, "shapes");
 }
 
 void read_mass(const Table& table, World& world, BodyId body, BodyType type) {
@@ -115,7 +116,7 @@ void read_mass(const Table& table, World& world, BodyId body, BodyType type) {
             continue;
         }
         if (type != BodyType::dynamic_body) {
-            table.refuse(key, "only a dynamic body has a mass");
+            table.fail(key, "only a dynamic body has a mass");
         }
         const Mass own = *world.mass(body);
         const Wide mass = table.get("mass", own.mass);
@@ -161,16 +162,16 @@ BodyId read_body(const Table& table, World& world) {
     std::vector<ShapeEntry> shapes;
     for (const Table& shape : table.tables("shapes", "this shape")) {
         shapes.push_back(read_shape(shape));
-        if (shapes.back().outline != "chain") {
+        if (shapes.back().geometry_key != "chain") {
             def.shapes.push_back(shapes.back().def);
         }
     }
     const Result<BodyId> body = world.create_body(def);
     if (!body) {
-        blame_body(table, def, shapes, body.error());
+        locate_body_error(table, def, shapes, body.error());
     }
     for (const ShapeEntry& shape : shapes) {
-        if (shape.outline == "chain") {
+        if (shape.geometry_key == "chain") {
             shape.table.check(world.add_chain(*body, shape.chain, shape.loop, shape.def), "chain").value();
         }
     }

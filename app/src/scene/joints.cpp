@@ -17,9 +17,9 @@ JointType read_joint_type(const Table& table) {
 }
 
 void read_ends(const Table& table, const Names<BodyId>& bodies, JointDef& def) {
-    const auto names = table.need<std::vector<std::string>>("bodies");
+    const auto names = table.required<std::vector<std::string>>("bodies");
     if (names.size() > 2) {
-        table.refuse("bodies", "a joint holds two bodies, or one to the world");
+        table.fail("bodies", "a joint holds two bodies, or one to the world");
     }
     if (names.size() == 2) {
         def.body_a = named_body(table, "bodies", names.front(), bodies);
@@ -27,9 +27,9 @@ void read_ends(const Table& table, const Names<BodyId>& bodies, JointDef& def) {
     def.body_b = named_body(table, "bodies", names.back(), bodies);
 
     if (def.type != JointType::distance && !table.has("anchors")) {
-        def.anchor = table.need<Vec2>("anchor");
+        def.anchor = table.required<Vec2>("anchor");
     } else if (table.has("anchor")) {
-        table.refuse("anchor", "this joint takes anchors = [[x, y], [x, y]] alone");
+        table.fail("anchor", "this joint takes anchors = [[x, y], [x, y]] alone");
     } else {
         std::tie(def.anchor, def.anchor_b) = table.two_points("anchors");
     }
@@ -41,7 +41,7 @@ BodyId named_body(const Table& table, std::string_view key, const std::string& n
                   const Names<BodyId>& bodies) {
     const auto found = bodies.find(name);
     if (found == bodies.end()) {
-        table.refuse(key, "no body is named " + in_quotes(name));
+        table.fail(key, "no body is named " + in_quotes(name));
     }
     return found->second;
 }
@@ -52,7 +52,7 @@ std::optional<Motor> read_motor(const Table& table) {
         return std::nullopt;
     }
     motor->allow({"speed", "max_force"});
-    return Motor{motor->get("speed", Fixed{}), motor->need<Wide>("max_force")};
+    return Motor{motor->get("speed", Fixed{}), motor->required<Wide>("max_force")};
 }
 
 JointId read_joint(const Table& table, const Names<BodyId>& bodies, World& world) {
@@ -64,7 +64,7 @@ JointId read_joint(const Table& table, const Names<BodyId>& bodies, World& world
     table.read("axis", def.axis);
     table.read("rest", def.rest);
     if (table.has("limits")) {
-        const auto range = table.need<Vec2>("limits");
+        const auto range = table.required<Vec2>("limits");
         def.limits = JointLimits{range.x, range.y};
     }
     def.motor = read_motor(table);
@@ -82,7 +82,7 @@ JointId read_joint(const Table& table, const Names<BodyId>& bodies, World& world
     if (!joint) {
         const std::string& message = joint.error().message;
         const char* fallback = message.starts_with("anchor") ? "anchors" : "type";
-        table.blame(joint.error(), message.starts_with("bod") ? "bodies" : fallback);
+        table.fail_with(joint.error(), message.starts_with("bod") ? "bodies" : fallback);
     }
     return *joint;
 }

@@ -34,28 +34,28 @@ template <class Id>
 std::string read_name(const Table& table, Id id, Names<Id>& names) {
     std::string name = table.get("name", std::string());
     if (!name.empty() && !names.emplace(name, id).second) {
-        table.refuse("name", "that name is already taken");
+        table.fail("name", "that name is already taken");
     }
     return name;
 }
 
 Vec2 read_spawn(const Table& table) {
     table.allow({"position"});
-    const auto position = table.need<Vec2>("position");
+    const auto position = table.required<Vec2>("position");
     if (max(abs(position.x), abs(position.y)) > limits::max_coordinate) {
-        table.refuse("position", "each part must lie within ±" + to_string(limits::max_coordinate));
+        table.fail("position", "each part must lie within ±" + to_string(limits::max_coordinate));
     }
     return position;
 }
 
 Scene read_scene(const Table& root) {
     if (root.empty()) {
-        throw SceneFault{0, "the file is empty; a scene with nothing in it is the line [world]"};
+        throw SceneError{0, "the file is empty; a scene with nothing in it is the line [world]"};
     }
     const std::uint32_t format = root.get("format", scene_format);
     if (format == 0 || format > scene_format) {
-        root.refuse("format",
-                    fmt::format("the newest scene format that this program reads is {}", scene_format));
+        root.fail("format",
+                  fmt::format("the newest scene format that this program reads is {}", scene_format));
     }
     root.allow({"format", "world", "body", "joint", "action", "spawn"});
     Scene scene{.world = read_world(root)};
@@ -91,9 +91,9 @@ Result<Scene> parse_scene(std::string_view text, std::string_view source) {
     try {
         const toml::table root = app::parse_toml(text);
         return app::read_scene(app::Table(root, "a scene"));
-    } catch (const app::SceneFault& fault) {
-        const std::string line = fault.line == 0 ? "" : fmt::format(":{}", fault.line);
-        return Error{fmt::format("{}{}: {}", printable(source, 1000), line, fault.message)};
+    } catch (const app::SceneError& error) {
+        const std::string line = error.line == 0 ? "" : fmt::format(":{}", error.line);
+        return Error{fmt::format("{}{}: {}", printable(source, 1000), line, error.message)};
     }
 }
 

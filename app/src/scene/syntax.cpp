@@ -12,9 +12,9 @@
 namespace instep::app {
 namespace {
 
-[[noreturn]] void refuse_at(std::string_view text, std::size_t position, std::string message) {
+[[noreturn]] void fail_at(std::string_view text, std::size_t position, std::string message) {
     const auto breaks = std::count(text.begin(), text.begin() + static_cast<std::ptrdiff_t>(position), '\n');
-    throw SceneFault{static_cast<std::size_t>(breaks) + 1, std::move(message)};
+    throw SceneError{static_cast<std::size_t>(breaks) + 1, std::move(message)};
 }
 
 /// The position after the string that opens at `start`.
@@ -58,8 +58,7 @@ void check_nesting(std::string_view text) {
             dots = 0;
         }
         if (depth > max_scene_nesting || dots >= max_scene_nesting) {
-            refuse_at(text, at,
-                      fmt::format("brackets or dotted keys nest deeper than {}", max_scene_nesting));
+            fail_at(text, at, fmt::format("brackets or dotted keys nest deeper than {}", max_scene_nesting));
         }
         ++at;
     }
@@ -77,13 +76,13 @@ std::string_view line_of(std::string_view text, std::size_t number) {
 
 toml::table parse_toml(std::string_view text) {
     if (text.size() > max_scene_bytes) {
-        throw SceneFault{0, fmt::format("a scene may have at most {} MiB", max_scene_bytes >> 20)};
+        throw SceneError{0, fmt::format("a scene may have at most {} MiB", max_scene_bytes >> 20)};
     }
     if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
-        throw SceneFault{0, "the file is in UTF-16; save it as UTF-8"};
+        throw SceneError{0, "the file is in UTF-16; save it as UTF-8"};
     }
     if (const std::size_t zero = text.find('\0'); zero != std::string_view::npos) {
-        refuse_at(text, zero, "the file has a zero byte; a scene is text in UTF-8");
+        fail_at(text, zero, "the file has a zero byte; a scene is text in UTF-8");
     }
     check_nesting(text);
     try {
@@ -91,7 +90,7 @@ toml::table parse_toml(std::string_view text) {
     } catch (const toml::parse_error& error) {
         const std::size_t line = error.source().begin.line;
         const std::string_view shown = line_of(text, line);
-        throw SceneFault{
+        throw SceneError{
             line, printable(shown, 100) + (shown.empty() ? "" : ": ") + printable(error.description())};
     }
 }

@@ -16,19 +16,19 @@ namespace {
 constexpr std::size_t max_shown_value = 100;
 
 /// Adds a value as TOML spells it, and stops once there is more than will be shown.
-void spell_value(const toml::node& node, std::string& out) {
+void format_value(const toml::node& node, std::string& out) {
     if (const auto* list = node.as_array()) {
         out += '[';
         for (std::size_t i = 0; i < list->size() && out.size() <= max_shown_value; ++i) {
             out += i == 0 ? "" : ", ";
-            spell_value((*list)[i], out);
+            format_value((*list)[i], out);
         }
         out += ']';
     } else if (const auto* table = node.as_table()) {
         const char* separator = "{ ";
         for (auto entry = table->begin(); entry != table->end() && out.size() <= max_shown_value; ++entry) {
             out.append(std::exchange(separator, ", ")).append(entry->first.str()).append(" = ");
-            spell_value(entry->second, out);
+            format_value(entry->second, out);
         }
         out += table->empty() ? "{}" : " }";
     } else if (const auto* text = node.as_string()) {
@@ -46,22 +46,22 @@ void spell_value(const toml::node& node, std::string& out) {
 
 }  // namespace
 
-void Table::refuse(std::string_view key, std::string_view reason) const {
+void Table::fail(std::string_view key, std::string_view reason) const {
     const auto entry = table_->find(key);
     if (entry == table_->end()) {
-        refuse_table(reason);
+        fail_table(reason);
     }
     std::string value;
-    spell_value(entry->second, value);
-    throw SceneFault{entry->first.source().begin.line,
+    format_value(entry->second, value);
+    throw SceneError{entry->first.source().begin.line,
                      fmt::format("{} = {}: {}", printable(key), printable(value, max_shown_value), reason)};
 }
 
-void Table::refuse_table(std::string_view reason) const {
-    throw SceneFault{table_->source().begin.line, std::string(reason)};
+void Table::fail_table(std::string_view reason) const {
+    throw SceneError{table_->source().begin.line, std::string(reason)};
 }
 
-void Table::blame(const Error& error, std::string_view fallback) const {
+void Table::fail_with(const Error& error, std::string_view fallback) const {
     // The member may be a path, such as "shapes[0].filter.mask" or "motor.speed".
     std::string_view path = std::string_view(error.message).substr(0, error.message.find_first_of(" :"));
     std::string_view key = fallback;
@@ -73,7 +73,7 @@ void Table::blame(const Error& error, std::string_view fallback) const {
         }
         path.remove_prefix(std::min(end + 1, path.size()));
     }
-    refuse(key, error.message);
+    fail(key, error.message);
 }
 
 void Table::allow(std::initializer_list<std::string_view> keys,
@@ -84,7 +84,7 @@ void Table::allow(std::initializer_list<std::string_view> keys,
             std::find(more.begin(), more.end(), key) == more.end()) {
             std::vector<std::string_view> known(keys);
             known.insert(known.end(), more.begin(), more.end());
-            refuse(key, fmt::format("unknown key; {} takes {}", subject_, fmt::join(known, ", ")));
+            fail(key, fmt::format("unknown key; {} takes {}", subject_, fmt::join(known, ", ")));
         }
     }
 }
@@ -92,14 +92,13 @@ void Table::allow(std::initializer_list<std::string_view> keys,
 template <class Number>
 Number Table::number(std::string_view key, const toml::node& node, std::string_view form) const {
     if (!node.is_number()) {
-        refuse(key, form);
+        fail(key, form);
     }
     const double value =
         node.is_integer() ? static_cast<double>(node.as_integer()->get()) : node.as_floating_point()->get();
     const double limit = -to_double(Number::min());
     if (!(std::abs(value) < limit)) {
-        refuse(key,
-               fmt::format("{0} is out of range; a number here lies between -{1} and {1}", value, limit));
+        fail(key, fmt::format("{0} is out of range; a number here lies between -{1} and {1}", value, limit));
     }
     return from_double<Number>(value);
 }
@@ -108,7 +107,7 @@ template <class Vector>
 Vector Table::pair(std::string_view key, const toml::node& node, std::string_view form) const {
     const toml::array* parts = node.as_array();
     if (parts == nullptr || parts->size() != 2) {
-        refuse(key, form);
+        fail(key, form);
     }
     using Number = decltype(Vector::x);
     return {number<Number>(key, (*parts)[0], form), number<Number>(key, (*parts)[1], form)};
@@ -121,7 +120,7 @@ std::int64_t Table::whole(std::string_view key) const {
     }
     const double value = node.is_floating_point() ? node.as_floating_point()->get() : 0.5;
     if (!(std::abs(value) <= 0x1p53) || value != std::floor(value)) {
-        refuse(key, "it must be a whole number");
+        fail(key, "it must be a whole number");
     }
     return static_cast<std::int64_t>(value);
 }
@@ -129,7 +128,7 @@ std::int64_t Table::whole(std::string_view key) const {
 void Table::read(std::string_view key, bool& value) const {
     if (const toml::node* node = table_->get(key)) {
         if (!node->is_boolean()) {
-            refuse(key, "it must be true or false");
+            fail(key, "it must be true or false");
         }
         value = node->as_boolean()->get();
     }
@@ -138,7 +137,7 @@ void Table::read(std::string_view key, bool& value) const {
 void Table::read(std::string_view key, std::string& value) const {
     if (const toml::node* node = table_->get(key)) {
         if (!node->is_string()) {
-            refuse(key, "it must be text in quotes");
+            fail(key, "it must be text in quotes");
         }
         value = node->as_string()->get();
     }
@@ -149,7 +148,7 @@ void Table::read(std::string_view key, std::uint32_t& value) const {
         constexpr std::int64_t most = std::numeric_limits<std::uint32_t>::max();
         const std::int64_t given = whole(key);
         if (given < 0 || given > most) {
-            refuse(key, given < 0 ? "it must not be negative" : fmt::format("it must not be above {}", most));
+            fail(key, given < 0 ? "it must not be negative" : fmt::format("it must not be above {}", most));
         }
         value = static_cast<std::uint32_t>(given);
     }
@@ -189,7 +188,7 @@ void Table::read(std::string_view key, std::vector<Vec2>& value) const {
     constexpr std::string_view form = "it must be a list of points, such as [[0, 0], [1, 2.5]]";
     if (const toml::node* node = table_->get(key)) {
         if (!node->is_array()) {
-            refuse(key, form);
+            fail(key, form);
         }
         value.clear();
         for (const toml::node& item : *node->as_array()) {
@@ -201,7 +200,7 @@ void Table::read(std::string_view key, std::vector<Vec2>& value) const {
 void Table::read(std::string_view key, std::vector<std::string>& value) const {
     if (const toml::node* node = table_->get(key)) {
         if (!node->is_array() || !node->is_homogeneous(toml::node_type::string)) {
-            refuse(key, R"(it must be a list of names, such as ["post", "crate"])");
+            fail(key, R"(it must be a list of names, such as ["post", "crate"])");
         }
         value.clear();
         for (const toml::node& item : *node->as_array()) {
@@ -211,17 +210,17 @@ void Table::read(std::string_view key, std::vector<std::string>& value) const {
 }
 
 std::size_t Table::choice(std::string_view key, std::span<const std::string_view> words) const {
-    const auto found = std::find(words.begin(), words.end(), need<std::string>(key));
+    const auto found = std::find(words.begin(), words.end(), required<std::string>(key));
     if (found == words.end()) {
-        refuse(key, fmt::format("it must be one of \"{}\"", fmt::join(words, "\", \"")));
+        fail(key, fmt::format("it must be one of \"{}\"", fmt::join(words, "\", \"")));
     }
     return static_cast<std::size_t>(found - words.begin());
 }
 
 std::pair<Vec2, Vec2> Table::two_points(std::string_view key) const {
-    const auto points = need<std::vector<Vec2>>(key);
+    const auto points = required<std::vector<Vec2>>(key);
     if (points.size() != 2) {
-        refuse(key, "it must be two points, such as [[0, 0], [1, 2.5]]");
+        fail(key, "it must be two points, such as [[0, 0], [1, 2.5]]");
     }
     return {points[0], points[1]};
 }
@@ -232,7 +231,7 @@ std::optional<Table> Table::table(std::string_view key, std::string_view subject
         return std::nullopt;
     }
     if (!node->is_table()) {
-        refuse(key, fmt::format("it must be one table, written {0} = {{ ... }} or under [{0}]", key));
+        fail(key, fmt::format("it must be one table, written {0} = {{ ... }} or under [{0}]", key));
     }
     return Table(*node->as_table(), subject);
 }
@@ -242,9 +241,9 @@ std::vector<Table> Table::tables(std::string_view key, std::string_view subject)
     if (const toml::node* node = table_->get(key)) {
         const toml::array* list = node->as_array();
         if (list == nullptr || (!list->empty() && !list->is_array_of_tables())) {
-            refuse(key, fmt::format("it must be a list of tables, written {} = [{{ ... }}] or each under a "
-                                    "heading in double brackets",
-                                    key));
+            fail(key, fmt::format("it must be a list of tables, written {} = [{{ ... }}] or each under a "
+                                  "heading in double brackets",
+                                  key));
         }
         for (const toml::node& item : *list) {
             result.emplace_back(*item.as_table(), subject);

@@ -18,7 +18,7 @@
 namespace instep::app {
 
 /// Thrown for the first fault in a scene, and caught by `parse_scene`.
-struct SceneFault {
+struct SceneError {
     /// From 1; 0 if the fault has no place.
     std::size_t line = 0;
     std::string message;
@@ -32,7 +32,7 @@ struct Bits {
     std::uint64_t value = 0;
 };
 
-/// One table. Whatever is wrong with it is thrown as a SceneFault that names the line, the key and the value.
+/// One table. Whatever is wrong with it is thrown as a SceneError that names the line, the key and the value.
 class Table {
 public:
     /// `subject` says what the table describes, as in "a body".
@@ -72,9 +72,9 @@ public:
 
     /// The value of a key that must be there.
     template <class T>
-    [[nodiscard]] T need(std::string_view key) const {
+    [[nodiscard]] T required(std::string_view key) const {
         if (!has(key)) {
-            refuse_table(std::string(subject_) + " needs the key " + std::string(key));
+            fail_table(std::string(subject_) + " needs the key " + std::string(key));
         }
         return get(key, T{});
     }
@@ -88,18 +88,18 @@ public:
     [[nodiscard]] std::optional<Table> table(std::string_view key, std::string_view subject) const;
     [[nodiscard]] std::vector<Table> tables(std::string_view key, std::string_view subject) const;
 
-    [[noreturn]] void refuse(std::string_view key, std::string_view reason) const;
-    [[noreturn]] void refuse_table(std::string_view reason) const;
+    [[noreturn]] void fail(std::string_view key, std::string_view reason) const;
+    [[noreturn]] void fail_table(std::string_view reason) const;
 
-    /// Reports an error of the world's, which begins with the name of a member. It blames the key of that
-    /// name or, if the table has none, `fallback`.
-    [[noreturn]] void blame(const Error& error, std::string_view fallback) const;
+    /// Fails with an error from a `World` call. Such a message begins with the name of a member, so the error
+    /// points at the key of that name or, if the table has none, at `fallback`.
+    [[noreturn]] void fail_with(const Error& error, std::string_view fallback) const;
 
     /// The same for a result or a status, if it failed.
     template <class Outcome>
     Outcome check(Outcome outcome, std::string_view fallback) const {
         if (!outcome) {
-            blame(outcome.error(), fallback);
+            fail_with(outcome.error(), fallback);
         }
         return outcome;
     }

@@ -15,7 +15,7 @@ constexpr double row_height = 18;
 /// Turns a description into rows of a path and a value.
 class RowCollector final : public Describer {
 public:
-    explicit RowCollector(Listing& listing) : listing_(&listing) {}
+    explicit RowCollector(TextPanel& panel) : panel_(&panel) {}
 
     void begin(Label label) override { paths_.push_back(full() ? "" : path_of(label)); }
     void end() override { paths_.pop_back(); }
@@ -29,7 +29,7 @@ public:
     void none(Label label) override { add(label, "none"); }
 
 private:
-    [[nodiscard]] bool full() const { return listing_->rows.size() > max_state_rows; }
+    [[nodiscard]] bool full() const { return panel_->rows.size() > max_state_rows; }
 
     [[nodiscard]] std::string path_of(Label label) const {
         const std::string parent = paths_.empty() ? "" : paths_.back();
@@ -41,47 +41,48 @@ private:
     }
 
     void add(Label label, const auto& value) {
-        if (listing_->rows.size() == max_state_rows) {
-            listing_->rows.emplace_back("...", "");
+        if (panel_->rows.size() == max_state_rows) {
+            panel_->rows.emplace_back("...", "");
         } else if (!full()) {
-            listing_->rows.emplace_back(path_of(label), fmt::to_string(value));
+            panel_->rows.emplace_back(path_of(label), fmt::to_string(value));
         }
     }
 
-    Listing* listing_;
+    TextPanel* panel_;
     std::vector<std::string> paths_;
 };
 
 }  // namespace
 
-double height_of(const Listing& listing) {
-    return row_height * static_cast<double>(listing.rows.size() + 1) + 2 * padding;
+double height_of(const TextPanel& panel) {
+    return row_height * static_cast<double>(panel.rows.size() + 1) + 2 * padding;
 }
 
-void draw_listing(Pen& pen, Dot place, double anchor, const Listing& listing, Paint title_paint) {
-    const Lettering title{.paint = title_paint, .bold = true};
-    const Lettering name{.paint = palette::dim, .size = 12, .monospace = true};
-    const Lettering value{.size = 12, .monospace = true};
+void draw_text_panel(Painter& painter, ScreenPoint place, double anchor, const TextPanel& panel,
+                     Paint title_paint) {
+    const TextStyle title{.paint = title_paint, .bold = true};
+    const TextStyle name{.paint = palette::dim, .size = 12, .monospace = true};
+    const TextStyle value{.size = 12, .monospace = true};
     double names = 0;
     double values = 0;
-    for (const auto& row : listing.rows) {
-        names = std::max(names, pen.measure(row.first, name) + padding);
-        values = std::max(values, pen.measure(row.second, value));
+    for (const auto& row : panel.rows) {
+        names = std::max(names, painter.measure(row.first, name) + padding);
+        values = std::max(values, painter.measure(row.second, value));
     }
-    const double width = std::max(names + values, pen.measure(listing.title, title)) + 2 * padding;
+    const double width = std::max(names + values, painter.measure(panel.title, title)) + 2 * padding;
     const double left = place.x - anchor * width;
-    pen.panel({left, place.y}, width, height_of(listing));
+    painter.panel({left, place.y}, width, height_of(panel));
     double y = place.y + padding + 7;
-    pen.text({left + padding, y}, listing.title, title);
+    painter.text({left + padding, y}, panel.title, title);
     y += 4;
-    for (const auto& row : listing.rows) {
+    for (const auto& row : panel.rows) {
         y += row_height;
-        pen.text({left + padding, y}, row.first, name);
-        pen.text({left + padding + names, y}, row.second, value);
+        painter.text({left + padding, y}, row.first, name);
+        painter.text({left + padding + names, y}, row.second, value);
     }
 }
 
-Listing list_body(const World& world, BodyId id, std::string_view name) {
+TextPanel body_panel(const World& world, BodyId id, std::string_view name) {
     constexpr std::array types{"dynamic", "kinematic", "static"};
     const BodyState body = *world.body(id);
     const Mass mass = *world.mass(id);
@@ -107,14 +108,14 @@ Listing list_body(const World& world, BodyId id, std::string_view name) {
              {"generation", fmt::to_string(id.generation)}}};
 }
 
-Listing list_state(const Simulation& state, std::string_view title) {
-    Listing listing{std::string(title)};
-    RowCollector collector(listing);
+TextPanel state_panel(const Simulation& state, std::string_view title) {
+    TextPanel panel{std::string(title)};
+    RowCollector collector(panel);
     state.describe(collector);
-    return listing;
+    return panel;
 }
 
-void draw_energy(Pen& pen, Dot corner, const EnergyLog& log, std::uint32_t tick) {
+void draw_energy(Painter& painter, ScreenPoint corner, const EnergyLog& log, std::uint32_t tick) {
     constexpr double width = 300;
     constexpr double height = 110;
     const auto first = log.lower_bound(tick - std::min(tick, energy_plot_ticks));
@@ -126,29 +127,30 @@ void draw_energy(Pen& pen, Dot corner, const EnergyLog& log, std::uint32_t tick)
         peak = std::max(peak, latest);
     }
     const double floor = corner.y + height - 10;
-    std::vector<Dot> curve;
+    std::vector<ScreenPoint> curve;
     for (auto entry = first; entry != last; ++entry) {
         const double age = static_cast<double>(tick - entry->first) / energy_plot_ticks;
         curve.push_back({corner.x + width - 10 - age * (width - 20),
                          floor - (peak > 0 ? entry->second / peak : 0) * (height - 44)});
     }
-    pen.panel(corner, width, height);
-    pen.text({corner.x + 10, corner.y + 17}, fmt::format("kinetic energy {:.4g} J", latest), {.size = 12});
-    pen.text({corner.x + width - 10, corner.y + 17}, fmt::format("peak {:.4g} J", peak),
-             {palette::dim, 12, 1});
+    painter.panel(corner, width, height);
+    painter.text({corner.x + 10, corner.y + 17}, fmt::format("kinetic energy {:.4g} J", latest),
+                 {.size = 12});
+    painter.text({corner.x + width - 10, corner.y + 17}, fmt::format("peak {:.4g} J", peak),
+                 {palette::dim, 12, 1});
     if (!curve.empty()) {
-        pen.line(curve, {.stroke = palette::good});
+        painter.line(curve, {.stroke = palette::good});
         curve.push_back({curve.back().x, floor});
         curve.push_back({curve.front().x, floor});
-        pen.polygon(curve, {palette::good.faded(0.15)});
+        painter.polygon(curve, {palette::good.faded(0.15)});
     }
 }
 
-void draw_notice(Pen& pen, Dot center, std::string_view line, Paint paint, double size) {
-    const Lettering lettering{paint, size, 0.5};
-    const double width = pen.measure(line, lettering) + 2 * size;
-    pen.panel({center.x - width / 2, center.y - size}, width, 2 * size);
-    pen.text(center, line, lettering);
+void draw_banner(Painter& painter, ScreenPoint center, std::string_view line, Paint paint, double size) {
+    const TextStyle text_style{paint, size, 0.5};
+    const double width = painter.measure(line, text_style) + 2 * size;
+    painter.panel({center.x - width / 2, center.y - size}, width, 2 * size);
+    painter.text(center, line, text_style);
 }
 
 }  // namespace instep::app

@@ -2,7 +2,7 @@
 
 // The boxes of text and the plot that lie over a picture.
 
-#include "viewer/stage.hpp"
+#include "viewer/frame_canvas.hpp"
 
 #include <map>
 #include <string>
@@ -14,23 +14,23 @@ namespace instep::app {
 inline constexpr double panel_margin = 12;
 
 /// A heading, and rows of a name and a value.
-struct Listing {
+struct TextPanel {
     std::string title;
     std::vector<std::pair<std::string, std::string>> rows;
 };
 
-/// How high a listing is drawn.
-double height_of(const Listing& listing);
+/// The height of a panel, in screen units.
+double height_of(const TextPanel& panel);
 
-/// Draws a listing with its top edge at `place.y`. `anchor` is as in `Lettering`.
-void draw_listing(Pen& pen, Dot place, double anchor, const Listing& listing,
-                  Paint title_paint = palette::accent);
+/// Draws a panel with its top edge at `place.y`. `anchor` is as in `TextStyle`.
+void draw_text_panel(Painter& painter, ScreenPoint place, double anchor, const TextPanel& panel,
+                     Paint title_paint = palette::accent);
 
 /// Every field of a body, to the last digit.
-Listing list_body(const World& world, BodyId id, std::string_view name);
+TextPanel body_panel(const World& world, BodyId id, std::string_view name);
 
 /// The first fields of a state.
-Listing list_state(const Simulation& state, std::string_view title);
+TextPanel state_panel(const Simulation& state, std::string_view title);
 
 /// Kinetic energy in joules, by tick.
 using EnergyLog = std::map<std::uint32_t, double>;
@@ -39,9 +39,10 @@ using EnergyLog = std::map<std::uint32_t, double>;
 inline constexpr std::uint32_t energy_plot_ticks = 300;
 
 /// Plots the ticks up to `tick`, with its top left at `corner`.
-void draw_energy(Pen& pen, Dot corner, const EnergyLog& log, std::uint32_t tick);
+void draw_energy(Painter& painter, ScreenPoint corner, const EnergyLog& log, std::uint32_t tick);
 
 /// A line of text on a panel that fits it, centred on a place.
-void draw_notice(Pen& pen, Dot center, std::string_view line, Paint paint = palette::text, double size = 15);
+void draw_banner(Painter& painter, ScreenPoint center, std::string_view line, Paint paint = palette::text,
+                 double size = 15);
 
 }  // namespace instep::app

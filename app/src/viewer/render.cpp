@@ -1,4 +1,5 @@
-#include "viewer/film.hpp"
+#include "viewer/commands.hpp"
+#include "viewer/viewer.hpp"
 
 #include <cairo-svg.h>
 #include <fmt/format.h>
@@ -14,13 +15,13 @@ cairo_status_t append_to_bytes(void* target, const unsigned char* data, unsigned
     return CAIRO_STATUS_SUCCESS;
 }
 
-bool names_svg(const std::string& path) {
+bool is_svg_path(const std::string& path) {
     std::string extension = std::filesystem::path(path).extension().string();
     for (char& letter : extension) {
         letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
     }
     if (extension != ".svg" && extension != ".png") {
-        throw Failure{fmt::format("-o {}: the name must end in .png or .svg", path_text(path))};
+        throw CommandError{fmt::format("-o {}: the name must end in .png or .svg", path_text(path))};
     }
     return extension == ".svg";
 }
@@ -29,8 +30,8 @@ bool names_svg(const std::string& path) {
 
 int render_command(const Invocation& call) {
     const Arguments& arguments = call.arguments;
-    const bool svg = names_svg(arguments.output);
-    Screening screening(call);
+    const bool svg = is_svg_path(arguments.output);
+    Viewer viewer(call);
 
     const auto width = static_cast<int>(arguments.width);
     const auto height = static_cast<int>(arguments.height);
@@ -41,10 +42,10 @@ int render_command(const Invocation& call) {
     if (svg) {
         cairo_svg_surface_set_document_unit(surface.get(), CAIRO_SVG_UNIT_PX);
     }
-    Pen pen(surface.get(), width, height);
-    screening.draw(pen, 1);
-    if (!pen.error().empty()) {
-        throw Failure{"cannot draw the picture: " + pen.error()};
+    Painter painter(surface.get(), width, height);
+    viewer.draw(painter, 1);
+    if (!painter.error().empty()) {
+        throw CommandError{"cannot draw the picture: " + painter.error()};
     }
     if (svg) {
         cairo_surface_finish(surface.get());
@@ -53,18 +54,18 @@ int render_command(const Invocation& call) {
         svg ? cairo_surface_status(surface.get())
             : cairo_surface_write_to_png_stream(surface.get(), append_to_bytes, &bytes);
     if (status != CAIRO_STATUS_SUCCESS) {
-        throw Failure{fmt::format("cannot encode the picture: {}", cairo_status_to_string(status))};
+        throw CommandError{fmt::format("cannot encode the picture: {}", cairo_status_to_string(status))};
     }
-    require(write_file(arguments.output, bytes, IfExists::overwrite));
+    throw_if_failed(write_file(arguments.output, bytes, IfExists::overwrite));
 
-    if (const std::string trouble = screening.film->trouble(); !trouble.empty()) {
-        call.console.warn(trouble);
+    if (const std::string warning = viewer.playback->warning(); !warning.empty()) {
+        call.console.warn(warning);
     }
-    const std::uint32_t tick = screening.film->frame().tick;
+    const std::uint32_t tick = viewer.playback->frame().tick;
     call.console.print(
         Json::object({{"path", arguments.output}, {"tick", tick}, {"width", width}, {"height", height}}),
         fmt::format("drew tick {} in {}", tick, path_text(arguments.output)));
-    return exit_fine;
+    return exit_ok;
 }
 
 }  // namespace instep::app

@@ -34,7 +34,7 @@ void append_checksum(Bytes& bytes, std::size_t first, std::uint64_t offset) {
 }
 
 /// True if the bytes end with the checksum of the rest.
-bool is_sealed(ByteView bytes, std::uint64_t offset) {
+bool checksum_matches(ByteView bytes, std::uint64_t offset) {
     const std::size_t size = bytes.size() - detail::checksum_bytes;
     return Reader(bytes.subspan(size)).word<std::uint32_t>() == detail::checksum(bytes.first(size), offset);
 }
@@ -152,7 +152,7 @@ Status ChunkReader::read_preamble() {
         return Error{name() +
                      " is not an Instep replay, desync report or snapshot, or its first 8 bytes are damaged"};
     }
-    if (!is_sealed(preamble, 0) || format_version_ == 0) {
+    if (!checksum_matches(preamble, 0) || format_version_ == 0) {
         return Error{name() + " is damaged within its first 16 bytes"};
     }
     if (format_version_ > file_format_version) {
@@ -197,7 +197,7 @@ ChunkReader::Outcome ChunkReader::read_one() {
     if (!read_bytes(offset_, head)) {
         return Outcome::damaged;
     }
-    if (!is_sealed(head, offset_)) {
+    if (!checksum_matches(head, offset_)) {
         problem_ = "a chunk's head does not match its checksum";
         return Outcome::damaged;
     }
@@ -216,7 +216,7 @@ ChunkReader::Outcome ChunkReader::read_one() {
     if (!read_bytes(offset_ + head.size(), buffer_)) {
         return Outcome::damaged;
     }
-    if (!is_sealed(buffer_, offset_ + head.size())) {
+    if (!checksum_matches(buffer_, offset_ + head.size())) {
         problem_ = "a chunk of " + std::to_string(size) + " bytes does not match its checksum";
         return Outcome::damaged;
     }

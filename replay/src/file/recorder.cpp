@@ -13,7 +13,8 @@ namespace {
 constexpr std::size_t max_waiting_bytes = std::size_t{1} << 16;
 /// Keyframes take at most this many times the bytes of the rest of the file.
 constexpr std::uint64_t keyframe_share = 2;
-/// A short match has little "rest", yet its last keyframe is what names the fields of a mismatch.
+/// A short match has too few record bytes to pay for a last keyframe under that share. Verification needs it
+/// to name the fields of a mismatch, so it is allowed while all keyframes fit this many bytes.
 constexpr std::uint64_t last_keyframe_allowance = std::uint64_t{1} << 20;
 /// What a keyframe takes besides its snapshot, at most.
 constexpr std::uint64_t keyframe_overhead = 32;
@@ -35,7 +36,7 @@ public:
     ~Implementation() { flush(); }
 
     Status start(const FileHeader& header, const Simulation& state) {
-        note(detail::add_header(chunks_, header));
+        keep_first_error(detail::add_header(chunks_, header));
         state.save(snapshot_);
         add_keyframe(state.hash(), false);
         return flush();
@@ -50,7 +51,7 @@ public:
             overflows ? Error{"the tick number is at its limit"} : coder_.encode(record, records_);
         if (!coded) {
             flush();
-            return note(
+            return keep_first_error(
                 Error{"cannot record after tick " + std::to_string(tick_) + ": " + coded.error().message});
         }
         for (const StreamEvent& event : record.events) {
@@ -97,7 +98,7 @@ public:
             return status_;
         }
         close_records();
-        if (status_ && !chunks_.pending().empty() && note(output_->write(chunks_.pending()))) {
+        if (status_ && !chunks_.pending().empty() && keep_first_error(output_->write(chunks_.pending()))) {
             chunks_.clear();
             bytes_written_ = chunks_.offset();
         }
@@ -118,7 +119,7 @@ public:
                 add_keyframe(last_state->hash(), false);
             }
         }
-        note(detail::add_ending(chunks_, {tick_, metadata, index_.entries()}));
+        keep_first_error(detail::add_ending(chunks_, {tick_, metadata, index_.entries()}));
         flush();
         output_.reset();
         return status_;
@@ -135,7 +136,7 @@ private:
     }
     [[nodiscard]] bool has_keyframe_of_tick() const { return keyframe_tick_ == tick_; }
 
-    const Status& note(Status status) {
+    const Status& keep_first_error(Status status) {
         if (status_ && !status) {
             status_ = std::move(status);
         }
@@ -152,18 +153,19 @@ private:
 
     void close_records() {
         if (!records_.empty()) {
-            note(chunks_.add(detail::ChunkType::records, [&](Writer& writer) { writer.raw(records_); }));
+            keep_first_error(
+                chunks_.add(detail::ChunkType::records, [&](Writer& writer) { writer.raw(records_); }));
         }
         records_.clear();
         waiting_ticks_ = 0;
     }
 
     void add_keyframe(std::uint64_t hash, bool replaces) {
-        if (!note(detail::check_snapshot_size(snapshot_.size()))) {
+        if (!keep_first_error(detail::check_snapshot_size(snapshot_.size()))) {
             return;
         }
         const std::uint64_t offset = chunks_.offset();
-        note(chunks_.add(detail::ChunkType::keyframe, [&](Writer& writer) {
+        keep_first_error(chunks_.add(detail::ChunkType::keyframe, [&](Writer& writer) {
             writer.value(tick_);
             writer.value(replaces);
             writer.value(hash);

@@ -33,8 +33,8 @@ public:
     /// Reads the header and the first keyframe, which is then the present entry.
     static Result<ReplayReader> open(const Source& source, ProgressCallback progress = {});
 
-    /// Moves on. From `end`, `cut` and `damaged` it moves no further. `stopped` is the progress callback's
-    /// doing.
+    /// Moves on. From `end`, `cut` and `damaged` it moves no further. `stopped` means that the progress
+    /// callback returned false.
     Entry next();
 
     /// Makes an indexed keyframe the present entry. If it is not sound, it gives false and stays in its

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include <instep/core/fields.hpp>
+#include <instep/replay/detail/seats.hpp>
 #include <instep/replay/record.hpp>
 
 #include "model/bits.hpp"
@@ -109,13 +110,13 @@ void write_inputs(BitWriter& bits, const Record& record, ByteView before, std::s
     ChangeMask changed;
     SeatSet changed_seats = 0;
     std::size_t players = 0;
-    for (SeatSet left = record.present; left != 0; left &= left - 1, ++players) {
-        const int seat = std::countr_zero(left);
+    for (const int seat : detail::each_seat(record.present)) {
         const ByteView input = record.input(seat, input_bytes);
         if (!std::equal(input.begin(), input.end(), input_before(seat).begin())) {
             changed.set(players);
             changed_seats |= seat_bit(seat);
         }
+        ++players;
     }
     if (players > few_players) {
         bits.put(changed_seats != 0 ? 1 : 0, 1);
@@ -124,8 +125,7 @@ void write_inputs(BitWriter& bits, const Record& record, ByteView before, std::s
         }
     }
     changed.write(bits, players);
-    for (; changed_seats != 0; changed_seats &= changed_seats - 1) {
-        const int seat = std::countr_zero(changed_seats);
+    for (const int seat : detail::each_seat(changed_seats)) {
         write_input_change(bits, input_before(seat), record.input(seat, input_bytes));
     }
 }
@@ -138,9 +138,9 @@ void read_inputs(BitReader& bits, Record& record, std::size_t input_bytes) {
     ChangeMask changed;
     changed.read(bits, static_cast<std::size_t>(players));
     std::size_t player = 0;
-    for (SeatSet left = record.present; left != 0; left &= left - 1) {
+    for (const int seat : detail::each_seat(record.present)) {
         if (changed.has(player++)) {
-            read_input_change(bits, record.input(std::countr_zero(left), input_bytes));
+            read_input_change(bits, record.input(seat, input_bytes));
         }
     }
 }
@@ -211,9 +211,9 @@ SeatSet all_seats(std::size_t seats) {
 }
 
 void clear_inputs(Bytes& inputs, SeatSet seats, std::size_t input_bytes) {
-    for (; seats != 0; seats &= seats - 1) {
-        const auto seat = static_cast<std::size_t>(std::countr_zero(seats));
-        std::fill_n(inputs.data() + seat * input_bytes, input_bytes, std::uint8_t{0});
+    for (const int seat : detail::each_seat(seats)) {
+        std::fill_n(inputs.data() + static_cast<std::size_t>(seat) * input_bytes, input_bytes,
+                    std::uint8_t{0});
     }
 }
 
@@ -228,7 +228,7 @@ StreamCoder::Decoded read_extension(ByteView bytes, SeatSet seated, Record& reco
     if ((flags & ~known_flags) != 0) {
         return malformed("a record has the unknown flags " + std::to_string(flags));
     }
-    const SeatSet unexplained = (flags & flag_seats) != 0 ? reader.number() : 0;
+    const SeatSet seat_changes = (flags & flag_seats) != 0 ? reader.number() : 0;
     const ByteView events =
         (flags & flag_events) != 0 ? reader.raw(reader.count(max_record_event_bytes)) : ByteView();
     if (!reader.ok()) {
@@ -239,7 +239,7 @@ StreamCoder::Decoded read_extension(ByteView bytes, SeatSet seated, Record& reco
         return malformed(status.error().message);
     }
     record.is_tick = (flags & flag_notice) == 0;
-    record.present = (record.is_tick ? seated | record.seats_with(EventKind::join) : 0) ^ unexplained;
+    record.present = (record.is_tick ? seated | record.seats_with(EventKind::join) : 0) ^ seat_changes;
     return {StreamCoder::Outcome::decoded, reader.position(), {}};
 }
 
@@ -286,9 +286,9 @@ Status StreamCoder::encode(const Record& record, Bytes& out) {
     if (Status status = check(record); !status) {
         return status;
     }
-    const SeatSet unexplained =
+    const SeatSet seat_changes =
         record.is_tick ? record.present ^ (seated_ | record.seats_with(EventKind::join)) : 0;
-    const int flags = (record.is_tick ? 0 : flag_notice) | (unexplained != 0 ? flag_seats : 0) |
+    const int flags = (record.is_tick ? 0 : flag_notice) | (seat_changes != 0 ? flag_seats : 0) |
                       (record.events.empty() ? 0 : flag_events);
     BitWriter bits(out);
     if (flags == 0) {
@@ -297,8 +297,8 @@ Status StreamCoder::encode(const Record& record, Bytes& out) {
         VectorSink sink(out);
         Writer writer(sink);
         writer.word(static_cast<std::uint8_t>(flags | flag_extended));
-        if (unexplained != 0) {
-            writer.count(unexplained);
+        if (seat_changes != 0) {
+            writer.count(seat_changes);
         }
         if (!record.events.empty()) {
             write_events(writer, record.events);
@@ -344,19 +344,17 @@ StreamCoder::Decoded StreamCoder::decode(ByteView bytes, Record& record) {
 
 void StreamCoder::write_baseline(Writer& writer) const {
     writer.count(seated_);
-    for (SeatSet left = seated_; left != 0; left &= left - 1) {
-        writer.raw(inputs_.data() + static_cast<std::size_t>(std::countr_zero(left)) * input_bytes_,
-                   input_bytes_);
+    for (const int seat : detail::each_seat(seated_)) {
+        writer.raw(inputs_.data() + static_cast<std::size_t>(seat) * input_bytes_, input_bytes_);
     }
 }
 
 void StreamCoder::read_baseline(Reader& reader) {
     reset();
     seated_ = reader.number(all_seats(seats_));
-    for (SeatSet left = seated_; left != 0; left &= left - 1) {
+    for (const int seat : detail::each_seat(seated_)) {
         const ByteView input = reader.raw(input_bytes_);
-        const auto seat = static_cast<std::size_t>(std::countr_zero(left));
-        std::copy(input.begin(), input.end(), inputs_.data() + seat * input_bytes_);
+        std::copy(input.begin(), input.end(), inputs_.data() + static_cast<std::size_t>(seat) * input_bytes_);
     }
 }
 

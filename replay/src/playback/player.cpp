@@ -75,7 +75,7 @@ public:
         record_ = {};
         notices_.clear();
         effects_.clear();
-        if (Status status = go_near(target); !status) {
+        if (Status status = restore_nearest(target); !status) {
             return status;
         }
         reader_.set_progress(options_.progress);
@@ -135,7 +135,7 @@ private:
     }
 
     /// Moves to the latest known state at or before the target: the present one, a checkpoint or a keyframe.
-    Status go_near(std::uint32_t target) {
+    Status restore_nearest(std::uint32_t target) {
         const std::int64_t present = reader_.tick() <= target ? std::int64_t{reader_.tick()} : -1;
         const auto* checkpoint = checkpoints_.latest_at(target);
         const std::int64_t in_memory =
@@ -143,7 +143,8 @@ private:
         // Damage spoils few keyframes, so a file in which many fail is not worth searching.
         int attempts_left = 8;
         for (auto entry = index_.rbegin(); entry != index_.rend() && attempts_left > 0; ++entry) {
-            // Stepping reaches a tick before its state is replaced, and seeking shows the same.
+            // A replacing keyframe takes effect after its tick has been shown. So that a seek shows what
+            // stepping would, one on the target tick itself is not used.
             const bool early_enough = entry->tick < target || (entry->tick == target && !entry->replaces);
             if (early_enough && entry->tick > in_memory && entry->tick > first_keyframe_.tick) {
                 if (go_to_keyframe(*entry)) {

@@ -1,17 +1,17 @@
 #include "testing/bots.hpp"
 
-#include <bit>
+#include <instep/replay/detail/seats.hpp>
 
 namespace instep::detail {
 
 void change_inputs_at_random(const Simulation& state, Record& record, Random& random) {
     constexpr std::uint32_t mean_ticks_held = 10;
     const std::size_t size = state.default_input().size();
-    for (SeatSet left = record.present; left != 0; left &= left - 1) {
+    for (const int seat : each_seat(record.present)) {
         if (random.below(mean_ticks_held) != 0) {
             continue;
         }
-        const std::span<std::uint8_t> input = record.input(std::countr_zero(left), size);
+        const std::span<std::uint8_t> input = record.input(seat, size);
         for (std::uint8_t& byte : input) {
             const std::uint8_t before = byte;
             // Half of the draws are 0 or 1, since a flag takes nothing else.

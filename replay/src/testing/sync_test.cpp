@@ -6,10 +6,10 @@
 namespace instep {
 namespace {
 
-constexpr std::string_view outside_the_value =
+constexpr std::string_view external_state_advice =
     "Look for something outside the game's value: a static or global variable, a clock, an address, or data "
     "that copies share.";
-constexpr std::string_view outside_the_fields =
+constexpr std::string_view unsaved_member_advice =
     "Look for a member that is left out of `fields`, or a cache that `restored` does not rebuild.";
 
 /// One tick as it first went.
@@ -90,8 +90,8 @@ private:
         played.hash = state_->hash();
         played.state = state_->clone();
         // The copy goes first: it holds every member, so what fails here is not a matter of `fields`.
-        return repeat(played, *copy_, "from a copy of the state", outside_the_value) &&
-               repeat(played, *restored_, "from a snapshot", outside_the_fields);
+        return repeat(played, *copy_, "from a copy of the state", external_state_advice) &&
+               repeat(played, *restored_, "from a snapshot", unsaved_member_advice);
     }
 
     bool repeat(const PlayedTick& played, Simulation& state, const std::string& how,
@@ -115,7 +115,8 @@ private:
             return fail(from, "does not load from its own snapshot:", status.error().message);
         }
         const std::string how = "in a rollback to a snapshot of tick " + std::to_string(from);
-        const std::string advice = std::string(outside_the_fields) + '\n' + std::string(outside_the_value);
+        const std::string advice =
+            std::string(unsaved_member_advice) + '\n' + std::string(external_state_advice);
         for (const PlayedTick& played : played_) {
             if (!repeat(played, *restored_, how, advice)) {
                 return false;

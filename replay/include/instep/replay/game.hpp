@@ -21,6 +21,7 @@
 #include <utility>
 
 #include <instep/replay/detail/layout.hpp>
+#include <instep/replay/detail/seats.hpp>
 #include <instep/replay/hash.hpp>
 #include <instep/replay/simulation.hpp>
 #include <instep/replay/tick.hpp>
@@ -259,23 +260,23 @@ private:
                 std::abort();
             }
         }
-        detail::LayoutSpeller layout;
+        detail::LayoutWriter layout;
         layout.text = "input";
-        layout.spell<Input>();
+        layout.write<Input>();
         if constexpr (has_command<Game>) {
             layout.text += " command";
-            layout.spell<Command>();
+            layout.write<Command>();
         }
         if constexpr (has_profile<Game>) {
             layout.text += " profile";
-            layout.spell<Profile>();
+            layout.write<Profile>();
         }
         Identity& result = shared->identity;
         result.game = Game::name;
         result.assets = assets_of(*shared->options.context);
         result.input_layout = layout.text;
         result.input_bytes = static_cast<std::uint32_t>(input_size<Input>());
-        layout.spell<Game>();
+        layout.write<Game>();
         result.newest_rules = layout.newest_rules;
         return shared;
     }
@@ -306,8 +307,7 @@ private:
 
     void gather_players(const Record& record) {
         players_.clear();
-        for (SeatSet left = record.present; left != 0; left &= left - 1) {
-            const int seat = std::countr_zero(left);
+        for (const int seat : detail::each_seat(record.present)) {
             players_.push_back({.seat = static_cast<std::uint8_t>(seat)});
             if ((static_cast<std::size_t>(seat) + 1) * input_bytes() <= record.inputs.size()) {
                 players_.back().input = decode_input<Input>(record.input(seat, input_bytes()));

@@ -131,7 +131,7 @@ public:
     /// A tick with no players and inputs of zeros, of the size that this coder takes.
     [[nodiscard]] Record blank_record() const;
 
-    /// Adds a record to the end of `out`. One that breaks a limit or a rule above is refused and changes
+    /// Adds a record to the end of `out`. One that breaks a limit or a condition above is refused and changes
     /// nothing.
     Status encode(const Record& record, Bytes& out);
 

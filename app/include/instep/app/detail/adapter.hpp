@@ -17,8 +17,8 @@
 
 namespace instep::detail {
 
-/// Runs on the game's world after every tick.
-using WorldFault = std::function<void(World& world, std::uint32_t tick)>;
+/// Runs on the game's world after every tick. `--inject-desync` uses it.
+using AfterTickHook = std::function<void(World& world, std::uint32_t tick)>;
 
 /// What is known of a game before there is any state.
 struct GameTraits {
@@ -38,9 +38,9 @@ public:
 
     [[nodiscard]] virtual GameTraits traits() const = 0;
     /// A default-made game, to load a state into.
-    [[nodiscard]] virtual std::unique_ptr<Simulation> blank(const WorldFault& fault) const = 0;
-    [[nodiscard]] virtual Result<std::unique_ptr<Simulation>> create(const MatchStart& start,
-                                                                     const WorldFault& fault) const = 0;
+    [[nodiscard]] virtual std::unique_ptr<Simulation> blank(const AfterTickHook& after_tick) const = 0;
+    [[nodiscard]] virtual Result<std::unique_ptr<Simulation>> create(
+        const MatchStart& start, const AfterTickHook& after_tick) const = 0;
     [[nodiscard]] virtual const World* world(const Simulation& state) const = 0;
     [[nodiscard]] virtual std::uint32_t tick_rate(const Simulation& state) const = 0;
     [[nodiscard]] virtual std::optional<Bounds> view(const Simulation& state) const = 0;
@@ -51,8 +51,9 @@ public:
     virtual void draw(const Simulation& state, const Simulation& previous, Canvas& canvas) const = 0;
 };
 
-/// Hands the stick and the buttons to an input's fields, in their order.
-struct ControlDealer {
+/// For a game without a `controls` hook: assigns the stick and the buttons to an input's fields, in their
+/// order.
+struct DefaultControlMapper {
     const Controls* controls = nullptr;
     std::size_t axes = 0;
     std::size_t buttons = 0;
@@ -108,23 +109,23 @@ public:
         return result;
     }
 
-    [[nodiscard]] std::unique_ptr<Simulation> blank(const WorldFault& fault) const override {
-        return simulate(Game{}, fault);
+    [[nodiscard]] std::unique_ptr<Simulation> blank(const AfterTickHook& after_tick) const override {
+        return simulate(Game{}, after_tick);
     }
 
     [[nodiscard]] Result<std::unique_ptr<Simulation>> create(const MatchStart& start,
-                                                             const WorldFault& fault) const override {
+                                                             const AfterTickHook& after_tick) const override {
         if constexpr (requires { &Game::create; }) {
             Result<Game> game = Game::create(start);
             if (!game) {
                 return game.error();
             }
-            return simulate(std::move(*game), fault);
+            return simulate(std::move(*game), after_tick);
         } else {
             if (start.scene != nullptr) {
                 return Error{std::string(Game::name) + " takes no scene, since it has no create hook"};
             }
-            return blank(fault);
+            return blank(after_tick);
         }
     }
 
@@ -156,9 +157,9 @@ public:
         } else if constexpr (requires { &Game::controls; }) {
             encode_input<Input>(game.controls(controls), input);
         } else {
-            Input dealt{};
-            ControlDealer{&controls}({}, dealt);
-            encode_input(dealt, input);
+            Input mapped{};
+            DefaultControlMapper{&controls}({}, mapped);
+            encode_input(mapped, input);
         }
     }
 
@@ -182,13 +183,13 @@ public:
     }
 
 private:
-    [[nodiscard]] std::unique_ptr<Simulation> simulate(Game game,
-                                                       [[maybe_unused]] const WorldFault& fault) const {
+    [[nodiscard]] std::unique_ptr<Simulation> simulate(
+        Game game, [[maybe_unused]] const AfterTickHook& after_tick) const {
         GameOptions<Game> options{context_, {}};
         if constexpr (std::is_pointer_v<decltype(find_world(game))>) {
-            if (fault) {
-                options.after_tick = [fault](Game& state, std::uint32_t tick) {
-                    fault(*find_world(state), tick);
+            if (after_tick) {
+                options.after_tick = [after_tick](Game& state, std::uint32_t tick) {
+                    after_tick(*find_world(state), tick);
                 };
             }
         }

@@ -18,8 +18,9 @@ inline char type_marker = 0;  // NOLINT(cppcoreguidelines-avoid-non-const-global
 template <class T>
 using ArrayItem = std::remove_reference_t<decltype(std::declval<T&>()[0])>;
 
-/// Spells out the names and types of a type's fields, and finds the newest rules of the codecs among them.
-struct LayoutSpeller {
+/// Writes the names and types of a type's fields as text, such as "{x:i8,fire:bool}", and finds the newest
+/// rules of the codecs among them.
+struct LayoutWriter {
     std::string text;
     std::uint32_t newest_rules = 0;
     std::vector<const void*> open_records;
@@ -31,11 +32,11 @@ struct LayoutSpeller {
         }
         text += name;
         text += ':';
-        spell<T>();
+        write<T>();
     }
 
     template <class T>
-    void spell() {
+    void write() {
         constexpr FieldKind kind = codec_kind<T>();
         if constexpr (kind == FieldKind::boolean) {
             text += "bool";
@@ -43,7 +44,7 @@ struct LayoutSpeller {
             text += std::is_signed_v<T> ? 'i' : 'u';
             text += std::to_string(8 * sizeof(T));
         } else if constexpr (kind == FieldKind::enumeration) {
-            spell<std::underlying_type_t<T>>();
+            write<std::underlying_type_t<T>>();
         } else if constexpr (kind == FieldKind::fixed) {
             text += std::same_as<T, Fixed> ? "fixed" : "wide";
         } else if constexpr (kind == FieldKind::text) {
@@ -51,7 +52,7 @@ struct LayoutSpeller {
         } else if constexpr (kind == FieldKind::nothing) {
             text += "{}";
         } else if constexpr (kind == FieldKind::record) {
-            spell_record<T>();
+            write_record<T>();
         } else if constexpr (kind == FieldKind::custom || kind == FieldKind::refused) {
             text += "custom";
             if constexpr (requires { Codec<T>::newest_rules; }) {
@@ -60,13 +61,13 @@ struct LayoutSpeller {
                 newest_rules = std::max<std::uint32_t>(newest_rules, Codec<T>::rules(T{}));
             }
         } else {
-            spell_container<T, kind>();
+            write_container<T, kind>();
         }
     }
 
 private:
     template <class T>
-    void spell_record() {
+    void write_record() {
         if (std::find(open_records.begin(), open_records.end(), &type_marker<T>) != open_records.end()) {
             text += "recursive";
             return;
@@ -81,32 +82,32 @@ private:
     }
 
     template <class T, FieldKind Kind>
-    void spell_container() {
+    void write_container() {
         if constexpr (Kind == FieldKind::array) {
-            spell_arguments<ArrayItem<T>>("array" + std::to_string(sizeof(T) / sizeof(ArrayItem<T>)));
+            write_arguments<ArrayItem<T>>("array" + std::to_string(sizeof(T) / sizeof(ArrayItem<T>)));
         } else if constexpr (Kind == FieldKind::optional) {
-            spell_arguments<typename T::value_type>("optional");
+            write_arguments<typename T::value_type>("optional");
         } else if constexpr (Kind == FieldKind::variant) {
-            spell_variant(static_cast<const T*>(nullptr));
+            write_variant(static_cast<const T*>(nullptr));
         } else if constexpr (Kind == FieldKind::pair) {
-            spell_arguments<typename T::first_type, typename T::second_type>("pair");
+            write_arguments<typename T::first_type, typename T::second_type>("pair");
         } else if constexpr (Kind == FieldKind::map) {
-            spell_arguments<typename T::key_type, typename T::mapped_type>("map");
+            write_arguments<typename T::key_type, typename T::mapped_type>("map");
         } else {
-            spell_arguments<typename T::value_type>(Kind == FieldKind::set ? "set" : "list");
+            write_arguments<typename T::value_type>(Kind == FieldKind::set ? "set" : "list");
         }
     }
 
     template <class... Choices>
-    void spell_variant(const std::variant<Choices...>* /*type*/) {
-        spell_arguments<Choices...>("variant");
+    void write_variant(const std::variant<Choices...>* /*type*/) {
+        write_arguments<Choices...>("variant");
     }
 
     template <class... Arguments>
-    void spell_arguments(std::string_view container) {
+    void write_arguments(std::string_view container) {
         text += container;
         text += '<';
-        ((spell<Arguments>(), text += ','), ...);
+        ((write<Arguments>(), text += ','), ...);
         text.back() = '>';
     }
 };

@@ -1,4 +1,4 @@
-#include "viewer/devices.hpp"
+#include "viewer/input_devices.hpp"
 
 #include <array>
 
@@ -30,12 +30,12 @@ Fixed read_axis(SDL_GameController* pad, SDL_GameControllerAxis axis) {
 
 }  // namespace
 
-Devices::Devices() {
+InputDevices::InputDevices() {
     // Where this fails, the keyboard still works.
     SDL_InitSubSystem(SDL_INIT_GAMECONTROLLER);
 }
 
-void Devices::handle(const SDL_Event& event) {
+void InputDevices::handle(const SDL_Event& event) {
     if (event.type == SDL_CONTROLLERDEVICEADDED) {
         if (SDL_GameController* pad = SDL_GameControllerOpen(event.cdevice.which)) {
             decltype(pads_)::mapped_type owner(pad, SDL_GameControllerClose);
@@ -56,8 +56,8 @@ void Devices::handle(const SDL_Event& event) {
     }
 }
 
-Devices::Switches Devices::held() const {
-    Switches down;
+InputDevices::Buttons InputDevices::held() const {
+    Buttons down;
     const Uint8* keyboard = SDL_GetKeyboardState(nullptr);
     for (std::size_t i = 0; i < bindings.size(); ++i) {
         down[i] = keyboard[bindings[i].keys[0]] != 0 || keyboard[bindings[i].keys[1]] != 0;
@@ -69,8 +69,8 @@ Devices::Switches Devices::held() const {
     return down;
 }
 
-Controls Devices::take() {
-    const Switches down = held() | std::exchange(tapped_, {});
+Controls InputDevices::poll() {
+    const Buttons down = held() | std::exchange(tapped_, {});
     const auto direction = [&](std::size_t back) {
         return static_cast<int>(down[back + 1]) - static_cast<int>(down[back]);
     };

@@ -1,4 +1,4 @@
-#include "cli/console.hpp"
+#include "common/console.hpp"
 
 #include <instep/replay/text.hpp>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "viewer/pen.hpp"
+#include "viewer/painter.hpp"
 
 #include <instep/core/draw.hpp>
 #include <instep/replay/simulation.hpp>
@@ -8,7 +8,7 @@
 namespace instep::app {
 
 /// The state of one tick: a game, its world, or both.
-struct Moment {
+struct TickState {
     const Simulation* game = nullptr;
     const World* world = nullptr;
 };
@@ -16,25 +16,26 @@ struct Moment {
 /// What one picture shows.
 struct Frame {
     std::uint32_t tick = 0;
-    Moment current;
-    Moment previous;
-    /// How far the picture lies from the previous moment to the current one.
+    TickState current;
+    TickState previous;
+    /// How far the picture lies from the previous state to the current one.
     double fraction = 1;
     SeatSet local_seats = 0;
     /// Another peer's world on the same tick.
-    const World* rival = nullptr;
+    const World* other_peer = nullptr;
 };
 
-/// The canvas that games draw on.
-class Stage final : public Canvas {
+/// The Canvas that a game draws one frame on.
+class FrameCanvas final : public Canvas {
 public:
-    Stage(Pen& pen, const Camera& camera, const Frame& frame) : pen_(&pen), camera_(&camera), frame_(frame) {}
+    FrameCanvas(Painter& painter, const Camera& camera, const Frame& frame)
+        : painter_(&painter), camera_(&camera), frame_(frame) {}
 
     [[nodiscard]] double fraction() const override { return frame_.fraction; }
     [[nodiscard]] bool is_local(int seat) const override;
     [[nodiscard]] std::optional<Pose> pose(BodyId body) const override;
 
-    void background(Paint top, Paint bottom) override { pen_->gradient(top, bottom); }
+    void background(Paint top, Paint bottom) override { painter_->gradient(top, bottom); }
     void world(const Styler& styler) override;
     void circle(Spot center, double radius, const Style& style) override;
     void polygon(std::span<const Spot> corners, const Style& style) override;
@@ -42,18 +43,18 @@ public:
     void label(Spot center, std::string_view text, double size, Paint paint) override;
     void caption(Spot center, std::string_view text, double size, Paint paint) override;
 
-    /// Gives a figure's style; an invisible one leaves it out.
-    using FigureStyler = std::function<Style(const DrawStyle&)>;
+    /// Gives the style of a debug-draw primitive; an invisible one leaves it out.
+    using PrimitiveStyler = std::function<Style(const DrawStyle&)>;
 
     /// Draws what the options ask of the frame's world, between its two ticks and as far as it is in view.
-    void figures(DrawOptions options, const FigureStyler& styler);
+    void debug_draw(DrawOptions options, const PrimitiveStyler& styler);
 
 private:
-    class Painter;
+    class DebugDrawer;
 
-    [[nodiscard]] std::vector<Dot> to_picture(std::span<const Spot> spots) const;
+    [[nodiscard]] std::vector<ScreenPoint> to_screen(std::span<const Spot> spots) const;
 
-    Pen* pen_;
+    Painter* painter_;
     const Camera* camera_;
     Frame frame_;
 };

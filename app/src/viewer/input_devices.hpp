@@ -1,6 +1,6 @@
 #pragma once
 
-#include "viewer/display.hpp"
+#include "viewer/window.hpp"
 
 #include <bitset>
 #include <map>
@@ -8,21 +8,21 @@
 namespace instep::app {
 
 /// Gathers the keyboard, the gamepads and the mouse button into Controls.
-class Devices {
+class InputDevices {
 public:
-    Devices();
+    InputDevices();
 
     void handle(const SDL_Event& event);
     /// What is held now, and what was tapped since the last call. The pointer's place is left out.
-    Controls take();
+    Controls poll();
 
 private:
     /// Four directions, four buttons and the mouse button.
-    using Switches = std::bitset<9>;
+    using Buttons = std::bitset<9>;
 
-    [[nodiscard]] Switches held() const;
+    [[nodiscard]] Buttons held() const;
 
-    Switches tapped_;
+    Buttons tapped_;
     std::map<SDL_JoystickID, std::unique_ptr<SDL_GameController, decltype(&SDL_GameControllerClose)>> pads_;
 };
 

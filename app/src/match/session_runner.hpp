@@ -1,8 +1,8 @@
 #pragma once
 
-#include "cli/commands.hpp"
+#include "common/invocation.hpp"
 #include "match/bot.hpp"
-#include "match/window.hpp"
+#include "match/match_window.hpp"
 
 #include <chrono>
 #include <optional>
@@ -11,8 +11,8 @@
 
 namespace instep::app {
 
-/// One session, from its start to its goodbyes, and whoever plays in it.
-class Participant {
+/// Updates one session until it closes: feeds it a bot's or a window's inputs, and prints its events.
+class SessionRunner {
 public:
     struct Options {
         /// Without a bot or a window, its seat gets default-made inputs.
@@ -24,17 +24,17 @@ public:
         std::string place;
     };
 
-    Participant(const Invocation& call, SessionBase session, Options options);
+    SessionRunner(const Invocation& call, SessionBase session, Options options);
 
     [[nodiscard]] SessionBase& session() { return session_; }
     [[nodiscard]] bool closed() const { return session_.phase() == SessionPhase::closed; }
     [[nodiscard]] bool finished() const { return finished_; }
 
     void update(std::chrono::nanoseconds now);
-    /// Begins to leave in good order.
+    /// Closes the session gracefully. It takes further updates to finish.
     void leave();
     /// Once it is closed: prints what went wrong, if anything did, and returns the exit status.
-    [[nodiscard]] int conclude() const;
+    [[nodiscard]] int exit_status() const;
 
 private:
     void handle(const SessionEvent& event);
@@ -47,14 +47,15 @@ private:
     bool leaving_ = false;
     bool finished_ = false;
     bool desynced_ = false;
-    bool lost_a_file_ = false;
+    bool write_failed_ = false;
 };
 
 /// Runs the sessions in real time until all are closed. The first one is the user's: it is shown in the
 /// window, if there is one, and leaves on SIGINT or SIGTERM.
-void play(std::span<Participant> participants, MatchWindow* window);
+void run_sessions(std::span<SessionRunner> runners, MatchWindow* window);
 
-/// While it lives, SIGINT and SIGTERM ask `play` to leave, and a closed pipe does not end the process.
+/// While it lives, SIGINT and SIGTERM ask `run_sessions` to leave, and a closed pipe does not end the
+/// process.
 class StopSignals {
 public:
     StopSignals();

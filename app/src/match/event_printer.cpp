@@ -1,4 +1,4 @@
-#include "match/reporter.hpp"
+#include "match/event_printer.hpp"
 
 #include <instep/replay/hash.hpp>
 
@@ -100,9 +100,9 @@ std::string print_event(Console& console, const SessionBase& session, const Sess
     if (line.text.empty()) {
         return {};
     }
-    const bool trouble = event.kind == EventKind::warning || event.kind == EventKind::desync;
-    console.print(line.object, trouble ? "" : line.text);
-    if (trouble) {
+    const bool is_warning = event.kind == EventKind::warning || event.kind == EventKind::desync;
+    console.print(line.object, is_warning ? "" : line.text);
+    if (is_warning) {
         console.warn(line.text);
     }
     return line.text;

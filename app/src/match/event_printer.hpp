@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/console.hpp"
+#include "common/console.hpp"
 
 #include <instep/net/session_base.hpp>
 

@@ -1,4 +1,4 @@
-#include "viewer/picture.hpp"
+#include "viewer/renderer.hpp"
 
 #include <instep/core/queries.hpp>
 
@@ -18,7 +18,7 @@ Fixed longer_side(const Bounds& bounds) {
     return max(bounds.upper.x - bounds.lower.x, bounds.upper.y - bounds.lower.y);
 }
 
-Bounds kept_within(const Bounds& bounds, const Bounds& limit) {
+Bounds clamped_to(const Bounds& bounds, const Bounds& limit) {
     const auto inside = [&](Vec2 point) {
         return Vec2{clamp(point.x, limit.lower.x, limit.upper.x),
                     clamp(point.y, limit.lower.y, limit.upper.y)};
@@ -27,11 +27,11 @@ Bounds kept_within(const Bounds& bounds, const Bounds& limit) {
 }
 
 /// The bounds of the static shapes, or of the others. A plane counts as its origin.
-std::optional<Bounds> extent_of(const World& world, bool scenery) {
+std::optional<Bounds> extent_of(const World& world, bool statics) {
     std::optional<Bounds> extent;
     for (const BodyId id : world.bodies()) {
         const BodyState body = *world.body(id);
-        if ((body.type == BodyType::static_body) != scenery) {
+        if ((body.type == BodyType::static_body) != statics) {
             continue;
         }
         for (const ShapeId part : world.shapes(id)) {
@@ -45,124 +45,126 @@ std::optional<Bounds> extent_of(const World& world, bool scenery) {
     return extent;
 }
 
-/// All that moves, and the scenery near it. A very wide floor would make the rest too small to see.
-Bounds opening_view(const World* world) {
+/// The moving bodies, and the static shapes near them. A very wide floor would make the rest too small to
+/// see.
+Bounds initial_view(const World* world) {
     const Bounds around_origin{{-8, -3}, {8, 6}};
     if (world == nullptr) {
         return around_origin;
     }
     const std::optional<Bounds> moving = extent_of(*world, false);
-    const std::optional<Bounds> scenery = extent_of(*world, true);
+    const std::optional<Bounds> statics = extent_of(*world, true);
     if (!moving) {
-        return scenery ? union_of(*scenery, padded({scenery->lower, scenery->lower}, 5)) : around_origin;
+        return statics ? union_of(*statics, padded({statics->lower, statics->lower}, 5)) : around_origin;
     }
     const Bounds nearby = padded(*moving, max(longer_side(*moving) / 2, 8));
-    return union_of(*moving, scenery ? kept_within(*scenery, nearby) : padded(*moving, 3));
+    return union_of(*moving, statics ? clamped_to(*statics, nearby) : padded(*moving, 3));
 }
 
 }  // namespace
 
-Camera& Picture::take_camera() {
-    automatic_ = false;
+Camera& Renderer::manual_camera() {
+    auto_camera_ = false;
     return camera_;
 }
 
-void Picture::reframe() {
-    automatic_ = true;
-    framed_.reset();
+void Renderer::reset_camera() {
+    auto_camera_ = true;
+    auto_bounds_.reset();
 }
 
-void Picture::note(const Frame& frame) {
+void Renderer::track(const Frame& frame) {
     if (frame.current.world != nullptr) {
         energy_[frame.tick] = to_double(frame.current.world->kinetic_energy());
         energy_.erase(energy_.begin(),
                       energy_.lower_bound(frame.tick - std::min(frame.tick, 10 * energy_plot_ticks)));
         energy_.erase(energy_.upper_bound(frame.tick + 10 * energy_plot_ticks), energy_.end());
     }
-    if (!framed_) {
-        framed_ = opening_view(frame.current.world);
-        framing_limit_ = padded(*framed_, max(longer_side(*framed_) / 2, 5));
+    if (!auto_bounds_) {
+        auto_bounds_ = initial_view(frame.current.world);
+        auto_bounds_limit_ = padded(*auto_bounds_, max(longer_side(*auto_bounds_) / 2, 5));
     }
 }
 
-void Picture::aim(const Frame& frame) {
+void Renderer::fit_camera(const Frame& frame) {
     if (const auto chosen = frame.current.game != nullptr ? game_->view(*frame.current.game) : std::nullopt) {
         camera_.fit(*chosen);
         return;
     }
-    note(frame);
+    track(frame);
     if (const auto moving =
             frame.current.world != nullptr ? extent_of(*frame.current.world, false) : std::nullopt) {
-        framed_ = union_of(*framed_, kept_within(*moving, framing_limit_));
+        auto_bounds_ = union_of(*auto_bounds_, clamped_to(*moving, auto_bounds_limit_));
     }
-    Bounds shown = padded(*framed_, longer_side(*framed_) / 20);
-    // The lowest part of a window lies under its bar.
+    Bounds shown = padded(*auto_bounds_, longer_side(*auto_bounds_) / 20);
+    // Leaves room for the timeline or the status bar at the bottom.
     shown.lower.y -= (shown.upper.y - shown.lower.y) / 12;
     camera_.fit(shown);
 }
 
-void Picture::choose_at(const Frame& frame, Dot place) {
-    chosen_ = {};
+void Renderer::select_at(const Frame& frame, ScreenPoint place) {
+    selected_ = {};
     const World* world = frame.current.world;
     if (world == nullptr) {
         return;
     }
     const Spot spot = camera_.to_world(place);
     const Vec2 point{from_double(spot.x), from_double(spot.y)};
-    // With some reach, so that lines can be hit too. What moves wins over the scenery and sensors behind it.
+    // A pick radius of 4 screen units lets a click hit a segment. Moving bodies are tried before static ones
+    // and sensors.
     const Wide reach = from_double<Wide>(4 / camera_.scale);
     for (const QueryFilter& filter : {QueryFilter{.static_bodies = false}, QueryFilter{.sensors = true}}) {
         if (const std::optional<Proximity> found = nearest(*world, point, reach, filter)) {
-            chosen_ = found->body;
+            selected_ = found->body;
             return;
         }
     }
 }
 
-void Picture::draw_panels(Pen& pen, const Frame& frame) const {
+void Renderer::draw_panels(Painter& painter, const Frame& frame) const {
     const World* world = frame.current.world;
     if (world == nullptr) {
         if (!game_->traits().has_drawing) {
-            draw_listing(pen, {panel_margin, panel_margin}, 0,
-                         list_state(*frame.current.game, game_->traits().name));
+            draw_text_panel(painter, {panel_margin, panel_margin}, 0,
+                            state_panel(*frame.current.game, game_->traits().name));
         }
         return;
     }
     if (shows(Overlay::energy)) {
-        draw_energy(pen, {panel_margin, panel_margin}, energy_, frame.tick);
+        draw_energy(painter, {panel_margin, panel_margin}, energy_, frame.tick);
     }
-    if (world->contains(chosen_)) {
+    if (world->contains(selected_)) {
         const auto named = std::find_if(names_.begin(), names_.end(),
-                                        [&](const SceneBody& body) { return body.id == chosen_; });
-        const Dot corner{pen.width() - panel_margin, panel_margin};
-        Listing listing = list_body(*world, chosen_, named == names_.end() ? "" : named->name);
-        if (frame.rival != nullptr && frame.rival->contains(chosen_)) {
-            const Listing other = list_body(*frame.rival, chosen_, "");
-            for (std::size_t i = 0; i < listing.rows.size(); ++i) {
-                listing.rows[i].second +=
-                    other.rows[i] == listing.rows[i] ? "" : " against " + other.rows[i].second;
+                                        [&](const SceneBody& body) { return body.id == selected_; });
+        const ScreenPoint corner{painter.width() - panel_margin, panel_margin};
+        TextPanel panel = body_panel(*world, selected_, named == names_.end() ? "" : named->name);
+        if (frame.other_peer != nullptr && frame.other_peer->contains(selected_)) {
+            const TextPanel other = body_panel(*frame.other_peer, selected_, "");
+            for (std::size_t i = 0; i < panel.rows.size(); ++i) {
+                panel.rows[i].second +=
+                    other.rows[i] == panel.rows[i] ? "" : " against " + other.rows[i].second;
             }
         }
-        draw_listing(pen, corner, 1, listing);
+        draw_text_panel(painter, corner, 1, panel);
     }
 }
 
-void Picture::draw(Pen& pen, const Frame& frame) {
-    camera_.width = pen.width();
-    if (automatic_) {
-        aim(frame);
+void Renderer::draw(Painter& painter, const Frame& frame) {
+    camera_.width = painter.width();
+    if (auto_camera_) {
+        fit_camera(frame);
     }
-    Stage stage(pen, camera_, frame);
-    stage.background(palette::sky_top, palette::sky_bottom);
+    FrameCanvas canvas(painter, camera_, frame);
+    canvas.background(palette::background_top, palette::background_bottom);
     if (frame.current.game != nullptr) {
-        game_->draw(*frame.current.game, *frame.previous.game, stage);
+        game_->draw(*frame.current.game, *frame.previous.game, canvas);
     } else {
-        stage.world({});
+        canvas.world({});
     }
     if (frame.current.world != nullptr) {
-        draw_overlays(pen, *this, frame);
+        draw_overlays(painter, *this, frame);
     }
-    draw_panels(pen, frame);
+    draw_panels(painter, frame);
 }
 
 }  // namespace instep::app

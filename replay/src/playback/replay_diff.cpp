@@ -1,14 +1,14 @@
+#include <instep/replay/detail/seats.hpp>
 #include <instep/replay/diff.hpp>
 
 #include <algorithm>
-#include <bit>
 
 #include <instep/replay/hash.hpp>
 #include <instep/replay/text.hpp>
 
 #include "diff/description.hpp"
-#include "diff/layout_walker.hpp"
 #include "file/replay_reader.hpp"
+#include "playback/layout_walker.hpp"
 
 namespace instep {
 namespace {
@@ -42,7 +42,7 @@ std::vector<const StreamEvent*> simulated_events(const Record& record) {
     return events;
 }
 
-bool simulate_alike(const Record& left, const Record& right) {
+bool same_inputs(const Record& left, const Record& right) {
     const auto left_events = simulated_events(left);
     const auto right_events = simulated_events(right);
     return left.present == right.present && left.inputs == right.inputs &&
@@ -65,8 +65,7 @@ void describe_event(Describer& describer, const Identity& identity, const Stream
 Bytes describe_record(const Identity& identity, const Record& record, const Record& other) {
     detail::DescriptionWriter describer;
     describer.begin("seats");
-    for (SeatSet left = record.present; left != 0; left &= left - 1) {
-        const int seat = std::countr_zero(left);
+    for (const int seat : detail::each_seat(record.present)) {
         describer.begin(Label::index(seat));
         detail::describe_by_layout(describer, identity.input_layout, "input",
                                    record.input(seat, identity.input_bytes));
@@ -106,15 +105,15 @@ std::string setup_difference(const FileHeader& left, const FileHeader& right) {
     return diff ? to_string(*diff) : diff.error().message;
 }
 
-ReplayDiff hashes_part(const ReplayReader& left, const ReplayReader& right, std::string_view how) {
+ReplayDiff hash_mismatch(const ReplayReader& left, const ReplayReader& right, std::string_view how) {
     std::string message = "the replays part on tick " + std::to_string(left.tick()) + ": ";
     message.append(how).append(" (hashes ending in ").append(hash_text(left.hash()).substr(8));
     message.append(" against ").append(hash_text(right.hash()).substr(8)).append(")");
     return {ReplayDiff::Kind::hashes, left.tick(), {}, message};
 }
 
-Result<ReplayDiff> inputs_part(const ReplayReader& left, const ReplayReader& right,
-                               const DiffOptions& options) {
+Result<ReplayDiff> input_mismatch(const ReplayReader& left, const ReplayReader& right,
+                                  const DiffOptions& options) {
     const Identity& identity = left.header().identity;
     auto fields = diff_descriptions(describe_record(identity, left.record(), right.record()),
                                     describe_record(identity, right.record(), left.record()), options);
@@ -130,7 +129,7 @@ Result<ReplayDiff> inputs_part(const ReplayReader& left, const ReplayReader& rig
 Result<ReplayDiff> compare_ticks(ReplayReader& left, ReplayReader& right, const DiffOptions& options) {
     const std::uint32_t first = left.tick();
     if (left.hash() != right.hash()) {
-        return hashes_part(left, right, "the first states that both have differ");
+        return hash_mismatch(left, right, "the first states that both have differ");
     }
     for (;;) {
         const std::uint32_t agreed = left.tick();
@@ -147,11 +146,11 @@ Result<ReplayDiff> compare_ticks(ReplayReader& left, ReplayReader& right, const 
             }
             return ReplayDiff{ReplayDiff::Kind::none, agreed, {}, message};
         }
-        if (!simulate_alike(left.record(), right.record())) {
-            return inputs_part(left, right, options);
+        if (!same_inputs(left.record(), right.record())) {
+            return input_mismatch(left, right, options);
         }
         if (left.hash() != right.hash()) {
-            return hashes_part(left, right, "the same inputs led to different states");
+            return hash_mismatch(left, right, "the same inputs led to different states");
         }
     }
 }

@@ -12,8 +12,8 @@
 namespace instep::app {
 
 namespace palette {
-inline constexpr Paint sky_top = Paint::rgb(0x10151f);
-inline constexpr Paint sky_bottom = Paint::rgb(0x1c2534);
+inline constexpr Paint background_top = Paint::rgb(0x10151f);
+inline constexpr Paint background_bottom = Paint::rgb(0x1c2534);
 inline constexpr Paint panel = Paint::rgb(0x0a0e16, 0.8);
 inline constexpr Paint text = Paint::rgb(0xe8edf5);
 inline constexpr Paint dim = Paint::rgb(0x93a1b8);
@@ -25,7 +25,7 @@ inline constexpr Paint alarm = Paint::rgb(0xff5c8a);
 
 using Surface = std::unique_ptr<cairo_surface_t, decltype(&cairo_surface_destroy)>;
 
-struct Lettering {
+struct TextStyle {
     Paint paint = palette::text;
     double size = 14;
     /// Which point of the line is at the given place: 0 its left end, 1 its right end.
@@ -34,34 +34,34 @@ struct Lettering {
     bool monospace = false;
 };
 
-/// Draws on a Cairo surface of any kind and size, in the units of `Dot`.
-class Pen {
+/// Draws on a Cairo surface of any kind and size, in the units of `ScreenPoint`.
+class Painter {
 public:
     /// The size is in the surface's pixels.
-    Pen(cairo_surface_t* surface, int width, int height);
+    Painter(cairo_surface_t* surface, int width, int height);
 
     [[nodiscard]] double width() const { return width_; }
 
     void gradient(Paint top, Paint bottom);
-    void circle(Dot center, double radius, const Style& style);
-    void line(std::span<const Dot> points, const Style& style);
-    void line(Dot from, Dot to, Paint paint, double thickness);
-    void polygon(std::span<const Dot> corners, const Style& style);
+    void circle(ScreenPoint center, double radius, const Style& style);
+    void line(std::span<const ScreenPoint> points, const Style& style);
+    void line(ScreenPoint from, ScreenPoint to, Paint paint, double thickness);
+    void polygon(std::span<const ScreenPoint> corners, const Style& style);
     /// A convex polygon, anticlockwise as it is seen, or a line of two points, with a rounded skin.
-    void rounded(std::span<const Dot> corners, double radius, const Style& style);
-    void panel(Dot corner, double width, double height, Paint fill = palette::panel);
+    void rounded(std::span<const ScreenPoint> corners, double radius, const Style& style);
+    void panel(ScreenPoint corner, double width, double height, Paint fill = palette::panel);
 
     /// One line of any bytes, centred on `place.y`. Both return its width.
-    double text(Dot place, std::string_view line, const Lettering& lettering);
-    double measure(std::string_view line, const Lettering& lettering);
+    double text(ScreenPoint place, std::string_view line, const TextStyle& text_style);
+    double measure(std::string_view line, const TextStyle& text_style);
 
     /// What went wrong so far; empty if nothing did.
     [[nodiscard]] std::string error() const;
 
 private:
-    void trace(std::span<const Dot> points);
-    void finish(const Style& style);
-    void use(Paint paint);
+    void add_path(std::span<const ScreenPoint> points);
+    void fill_and_stroke(const Style& style);
+    void set_source(Paint paint);
 
     std::unique_ptr<cairo_t, decltype(&cairo_destroy)> cairo_;
     double width_;

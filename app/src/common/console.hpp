@@ -2,8 +2,8 @@
 
 // How commands print and how they fail.
 
-#include "cli/arguments.hpp"
-#include "cli/json.hpp"
+#include "common/arguments.hpp"
+#include "common/json.hpp"
 
 #include <instep/core/result.hpp>
 #include <instep/replay/file.hpp>
@@ -14,29 +14,29 @@
 
 namespace instep::app {
 
-inline constexpr int exit_fine = 0;
+inline constexpr int exit_ok = 0;
 inline constexpr int exit_states_differ = 1;
 inline constexpr int exit_bad_input = 2;
 inline constexpr int exit_network = 3;
 
 /// Thrown to end a command. The message is safe to print.
-struct Failure {
+struct CommandError {
     std::string message;
     int status = exit_bad_input;
 };
 
-/// The value of a result, or else a Failure with its message.
+/// The value of a result, or else a CommandError with its message.
 template <class T>
-T take(Result<T> result, int status = exit_bad_input) {
+T value_or_throw(Result<T> result, int status = exit_bad_input) {
     if (!result) {
-        throw Failure{result.error().message, status};
+        throw CommandError{result.error().message, status};
     }
     return std::move(*result);
 }
 
-inline void require(const Status& status) {
+inline void throw_if_failed(const Status& status) {
     if (!status) {
-        throw Failure{status.error().message};
+        throw CommandError{status.error().message};
     }
 }
 
@@ -78,7 +78,7 @@ public:
     void update(std::uint64_t done, std::uint64_t total, std::uint32_t tick);
     /// The same for the replay module. It must not outlive this line.
     [[nodiscard]] ProgressCallback callback();
-    /// Makes way for other output.
+    /// Erases the line, before other output.
     void clear();
 
 private:

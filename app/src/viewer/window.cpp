@@ -1,4 +1,4 @@
-#include "viewer/display.hpp"
+#include "viewer/window.hpp"
 
 #include <fmt/format.h>
 
@@ -38,69 +38,69 @@ bool start_video() {
 
 }  // namespace
 
-Result<std::unique_ptr<Display>> Display::open(const std::string& title, int width, int height) {
+Result<std::unique_ptr<Window>> Window::open(const std::string& title, int width, int height) {
     if (!start_video()) {
         return Error{"there is no display"};
     }
-    SDL_Window* window = SDL_CreateWindow(title.c_str(), SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED,
+    SDL_Window* handle = SDL_CreateWindow(title.c_str(), SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED,
                                           width, height, SDL_WINDOW_RESIZABLE);
-    if (window == nullptr) {
+    if (handle == nullptr) {
         Error error{fmt::format("no window could be opened ({})", SDL_GetError())};
         SDL_Quit();
         return error;
     }
     // Otherwise a held key may open the system's menu of accents.
     SDL_StopTextInput();
-    return std::make_unique<Display>(window);
+    return std::make_unique<Window>(handle);
 }
 
-Display::~Display() {
-    SDL_DestroyWindow(window_);
+Window::~Window() {
+    SDL_DestroyWindow(handle_);
     SDL_Quit();
 }
 
-void Display::present(const std::function<void(Pen&)>& draw) {
+void Window::present(const std::function<void(Painter&)>& draw) {
     SDL_DisplayMode mode{};
-    SDL_GetCurrentDisplayMode(SDL_GetWindowDisplayIndex(window_), &mode);
+    SDL_GetCurrentDisplayMode(SDL_GetWindowDisplayIndex(handle_), &mode);
     const auto interval = std::chrono::nanoseconds(std::chrono::seconds(1)) / std::max(mode.refresh_rate, 60);
     next_frame_ = std::max(next_frame_ + interval, std::chrono::steady_clock::now());
 
-    SDL_Surface* screen = SDL_GetWindowSurface(window_);
-    if (screen == nullptr || (SDL_GetWindowFlags(window_) & SDL_WINDOW_MINIMIZED) != 0) {
+    SDL_Surface* screen = SDL_GetWindowSurface(handle_);
+    if (screen == nullptr || (SDL_GetWindowFlags(handle_) & SDL_WINDOW_MINIMIZED) != 0) {
         return;
     }
     if (!image_ || cairo_image_surface_get_width(image_.get()) != screen->w ||
         cairo_image_surface_get_height(image_.get()) != screen->h) {
         image_.reset(cairo_image_surface_create(CAIRO_FORMAT_RGB24, screen->w, screen->h));
     }
-    Pen pen(image_.get(), screen->w, screen->h);
-    draw(pen);
+    Painter painter(image_.get(), screen->w, screen->h);
+    draw(painter);
     cairo_surface_flush(image_.get());
     SDL_ConvertPixels(
         screen->w, screen->h, SDL_PIXELFORMAT_RGB888, cairo_image_surface_get_data(image_.get()),
         cairo_image_surface_get_stride(image_.get()), screen->format->format, screen->pixels, screen->pitch);
-    SDL_UpdateWindowSurface(window_);
-    // Where drawing takes longer than a frame, packets still get some rounds between two of them.
+    SDL_UpdateWindowSurface(handle_);
+    // Even if drawing takes longer than a frame, the session gets 3 ms of updates before the next one.
     next_frame_ = std::max(next_frame_, std::chrono::steady_clock::now() + std::chrono::milliseconds(3));
 }
 
-Dot Display::to_picture(int x, int y) const {
+ScreenPoint Window::to_screen(int x, int y) const {
     int height = 1;
-    SDL_GetWindowSize(window_, nullptr, &height);
-    return {x * picture_height / height, y * picture_height / height};
+    SDL_GetWindowSize(handle_, nullptr, &height);
+    return {x * screen_height / height, y * screen_height / height};
 }
 
-Dot Display::pointer() const {
+ScreenPoint Window::pointer() const {
     int x = 0;
     int y = 0;
     SDL_GetMouseState(&x, &y);
-    return to_picture(x, y);
+    return to_screen(x, y);
 }
 
-bool Display::handle_common(const SDL_Event& event, Picture& picture) {
+bool Window::handle_common(const SDL_Event& event, Renderer& renderer) {
     constexpr double zoom_step = 1.2;
     if (event.type == SDL_MOUSEWHEEL) {
-        picture.take_camera().zoom(std::pow(zoom_step, event.wheel.y), pointer());
+        renderer.manual_camera().zoom(std::pow(zoom_step, event.wheel.y), pointer());
         return true;
     }
     if (event.type != SDL_KEYDOWN) {
@@ -109,29 +109,29 @@ bool Display::handle_common(const SDL_Event& event, Picture& picture) {
     // By position, since some layouts need Shift for digits.
     const int digit = event.key.keysym.scancode - SDL_SCANCODE_1;
     const SDL_Keycode key = event.key.keysym.sym;
-    const Dot middle{picture.camera().width / 2, picture_height / 2};
+    const ScreenPoint middle{renderer.camera().width / 2, screen_height / 2};
     if (digit >= 0 && digit < static_cast<int>(overlay_names.size())) {
-        picture.toggle(static_cast<Overlay>(digit));
+        renderer.toggle(static_cast<Overlay>(digit));
     } else if (key == SDLK_PLUS || key == SDLK_EQUALS || key == SDLK_KP_PLUS) {
-        picture.take_camera().zoom(zoom_step, middle);
+        renderer.manual_camera().zoom(zoom_step, middle);
     } else if (key == SDLK_MINUS || key == SDLK_KP_MINUS) {
-        picture.take_camera().zoom(1 / zoom_step, middle);
+        renderer.manual_camera().zoom(1 / zoom_step, middle);
     } else if (key == SDLK_f) {
-        picture.reframe();
+        renderer.reset_camera();
     } else if (key == SDLK_F11) {
-        const bool full = (SDL_GetWindowFlags(window_) & SDL_WINDOW_FULLSCREEN) != 0;
-        SDL_SetWindowFullscreen(window_, full ? 0U : Uint32{SDL_WINDOW_FULLSCREEN_DESKTOP});
+        const bool full = (SDL_GetWindowFlags(handle_) & SDL_WINDOW_FULLSCREEN) != 0;
+        SDL_SetWindowFullscreen(handle_, full ? 0U : Uint32{SDL_WINDOW_FULLSCREEN_DESKTOP});
     } else {
         return false;
     }
     return true;
 }
 
-bool asks_to_leave(const SDL_Event& event) {
+bool is_quit_event(const SDL_Event& event) {
     return event.type == SDL_QUIT || (event.type == SDL_KEYDOWN && event.key.keysym.sym == SDLK_ESCAPE);
 }
 
-void add_common_help(Listing& help) {
+void add_common_help(TextPanel& help) {
     help.rows.emplace_back("wheel, + -", "zoom");
     help.rows.emplace_back("F", "frame the game again");
     for (std::size_t i = 0; i < overlay_names.size(); ++i) {

@@ -3,8 +3,6 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <string_view>
-#include <variant>
 #include <vector>
 
 namespace instep::app {
@@ -60,8 +58,5 @@ struct Arguments {
     std::optional<std::uint32_t> body;
     bool paused = false;
 };
-
-/// The arguments; or the exit status, once help, the version or a complaint has been printed.
-std::variant<Arguments, int> parse_arguments(int argc, const char* const* argv, std::string_view game);
 
 }  // namespace instep::app

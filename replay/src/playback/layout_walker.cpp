@@ -1,4 +1,4 @@
-#include "diff/layout_walker.hpp"
+#include "playback/layout_walker.hpp"
 
 #include <algorithm>
 #include <charconv>
@@ -44,7 +44,7 @@ private:
         }
     }
 
-    /// Lists go over the same text again and again, so the text read has a bound.
+    /// Each element of a list reads its type's text again, so the characters read are charged to a budget.
     void spend(std::size_t characters) {
         expect(characters < work_left_);
         work_left_ -= std::min(work_left_, characters + 1);

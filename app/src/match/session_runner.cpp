@@ -1,6 +1,6 @@
-#include "match/participant.hpp"
+#include "match/session_runner.hpp"
 
-#include "match/reporter.hpp"
+#include "match/event_printer.hpp"
 #include "match/ticket.hpp"
 
 #include <algorithm>
@@ -38,10 +38,10 @@ StopSignals::~StopSignals() {
     }
 }
 
-Participant::Participant(const Invocation& call, SessionBase session, Options options)
+SessionRunner::SessionRunner(const Invocation& call, SessionBase session, Options options)
     : call_(&call), session_(std::move(session)), options_(std::move(options)) {}
 
-void Participant::update(std::chrono::nanoseconds now) {
+void SessionRunner::update(std::chrono::nanoseconds now) {
     const auto read_input = [this](int seat, std::uint32_t /*tick*/, std::span<std::uint8_t> input) {
         if (options_.bot) {
             options_.bot->play(session_.current_simulation(), seat, input);
@@ -64,7 +64,7 @@ void Participant::update(std::chrono::nanoseconds now) {
     }
 }
 
-void Participant::handle(const SessionEvent& event) {
+void SessionRunner::handle(const SessionEvent& event) {
     using Kind = SessionEvent::Kind;
     match_lost_ = match_lost_ || event.kind == Kind::abandoned;
     if (match_lost_) {
@@ -73,7 +73,7 @@ void Participant::handle(const SessionEvent& event) {
     finished_ = finished_ || event.kind == Kind::finished;
     desynced_ = desynced_ ||
                 (event.kind == Kind::desync && (session_.is_host() || event.peer == session_.local_peer()));
-    lost_a_file_ = lost_a_file_ || event.kind == Kind::warning;
+    write_failed_ = write_failed_ || event.kind == Kind::warning;
     if (options_.silent) {
         return;
     }
@@ -85,25 +85,25 @@ void Participant::handle(const SessionEvent& event) {
         }
     }
     std::string text = print_event(call_->console, session_, event);
-    const bool news = event.tick != 1 && event.kind != Kind::started && event.kind != Kind::finished &&
-                      event.kind != Kind::admitted;
-    if (options_.window != nullptr && news && !text.empty()) {
+    const bool noteworthy = event.tick != 1 && event.kind != Kind::started && event.kind != Kind::finished &&
+                            event.kind != Kind::admitted;
+    if (options_.window != nullptr && noteworthy && !text.empty()) {
         options_.window->announce(std::move(text));
     }
 }
 
-void Participant::leave() {
+void SessionRunner::leave() {
     if (!std::exchange(leaving_, true)) {
         session_.close();
     }
 }
 
-int Participant::conclude() const {
+int SessionRunner::exit_status() const {
     if (!finished_ && !options_.silent && session_.close_reason() == CloseReason::host_closed &&
         !session_.is_host()) {
         call_->console.warn("the host closed the session before the match began");
     }
-    // Once the last tick is in, a goodbye that gets lost does no harm.
+    // Once the match has finished, a failure to disconnect cleanly is not an error.
     Status status = finished_ ? Status() : session_.status();
     if (match_lost_) {
         status = Error{"the match was lost: the host that answers now is playing another"};
@@ -119,33 +119,34 @@ int Participant::conclude() const {
     if (!status) {
         return exit_network;
     }
-    return lost_a_file_ ? exit_bad_input : exit_fine;
+    return write_failed_ ? exit_bad_input : exit_ok;
 }
 
-void play(std::span<Participant> participants, MatchWindow* window) {
+void run_sessions(std::span<SessionRunner> runners, MatchWindow* window) {
     using Clock = std::chrono::steady_clock;
     const Clock::time_point start = Clock::now();
-    Participant& own = participants.front();
+    SessionRunner& own = runners.front();
     bool staying = true;
-    const auto attend = [&] {
+    const auto poll_and_sleep = [&] {
         staying = (window == nullptr || window->update(own.session())) && staying && !stop_requested;
-        // Packets wait for the next round, so a longer nap would add to every round trip.
+        // Packets are read only in an update, so a longer sleep would add to every round trip. An idle lobby
+        // can afford one.
         const bool alone = window == nullptr && own.session().phase() == SessionPhase::lobby &&
                            own.session().peers().size() == 1;
         std::this_thread::sleep_for(std::chrono::milliseconds(alone ? 10 : 1));
     };
-    while (!std::all_of(participants.begin(), participants.end(), std::mem_fn(&Participant::closed))) {
-        for (Participant& participant : participants) {
-            if (own.closed() || (!staying && &participant == &own)) {
-                participant.leave();
+    while (!std::all_of(runners.begin(), runners.end(), std::mem_fn(&SessionRunner::closed))) {
+        for (SessionRunner& runner : runners) {
+            if (own.closed() || (!staying && &runner == &own)) {
+                runner.leave();
             }
-            participant.update(Clock::now() - start);
+            runner.update(Clock::now() - start);
         }
-        attend();
+        poll_and_sleep();
     }
     for (const auto end = Clock::now() + closing_screen_time;
          window != nullptr && staying && Clock::now() < end;) {
-        attend();
+        poll_and_sleep();
     }
 }
 

@@ -1,7 +1,7 @@
-#include "cli/arguments.hpp"
+#include "cli/parser.hpp"
 
-#include "cli/console.hpp"
-#include "viewer/overlays.hpp"
+#include "common/console.hpp"
+#include "viewer/overlay.hpp"
 
 #include <instep/net/enet.hpp>
 #include <instep/net/limits.hpp>
@@ -103,8 +103,8 @@ void add_output_flags(CLI::App& command, Arguments& into) {
     add_number(command, "--stats", into.stats, 0.1, 86400.0, "Print statistics this often");
 }
 
-void add_peer_flags(CLI::App& command, Arguments& into, CLI::Option* seatless) {
-    add_seed(command, "--bot", into.bot, "Let a bot play, with no window")->excludes(seatless);
+void add_peer_flags(CLI::App& command, Arguments& into, CLI::Option* without_seat) {
+    add_seed(command, "--bot", into.bot, "Let a bot play, with no window")->excludes(without_seat);
     add_output_flags(command, into);
     command.add_option("--password", into.password, "The match's password")->envname("INSTEP_PASSWORD");
     add_count(command, "--inject-desync", into.inject_desync, 1, max_tick_argument,

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "common/arguments.hpp"
+#include "common/console.hpp"
+
+#include <instep/app/detail/adapter.hpp>
+#include <instep/replay/file.hpp>
+
+#include <memory>
+#include <optional>
+#include <string>
+
+namespace instep::app {
+
+using detail::GameAdapter;
+
+/// What a command works with.
+struct Invocation {
+    const Arguments& arguments;
+    const GameAdapter& game;
+    Console& console;
+};
+
+/// The state of tick 0, on the scene that the arguments name, if any.
+std::unique_ptr<Simulation> create_start(const Invocation& call, std::uint32_t seats,
+                                         const detail::AfterTickHook& after_tick);
+
+/// The kind of one of the engine's own files; nothing for what can only be a scene.
+std::optional<FileKind> kind_unless_scene(const std::string& path);
+
+}  // namespace instep::app

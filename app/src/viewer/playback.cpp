@@ -1,0 +1,242 @@
+#include "viewer/playback.hpp"
+
+#include <instep/replay/player.hpp>
+#include <instep/replay/report.hpp>
+#include <instep/replay/snapshot.hpp>
+
+#include <fmt/format.h>
+
+#include <iterator>
+
+namespace instep::app {
+namespace {
+
+TickState tick_state(const GameAdapter& game, const Simulation& state) {
+    return {&state, game.world(state)};
+}
+
+class ScenePlayback final : public Playback {
+public:
+    explicit ScenePlayback(Scene scene)
+        : scene_(std::move(scene)), previous_(scene_.world), checkpoints_{scene_.world} {
+        mutable_info() = {.tick_rate = scene_.world.settings().tick_rate, .names = scene_.bodies};
+    }
+
+    [[nodiscard]] Frame frame() const override {
+        return {tick(), {nullptr, &scene_.world}, {nullptr, &previous_}};
+    }
+
+    bool step() override {
+        previous_ = scene_.world;
+        advance();
+        return true;
+    }
+
+    void seek(std::uint32_t target) override {
+        const World& nearest =
+            checkpoints_[std::min<std::size_t>(target / spacing_, checkpoints_.size() - 1)];
+        if (target < tick() || nearest.tick() > tick()) {
+            scene_.world = nearest;
+        }
+        ProgressLine progress("seeking");
+        while (tick() < target) {
+            advance();
+            progress.update(tick(), target, tick());
+        }
+        previous_ = scene_.world;
+    }
+
+private:
+    static constexpr std::size_t max_checkpoints = 64;
+
+    [[nodiscard]] std::uint32_t tick() const { return static_cast<std::uint32_t>(scene_.world.tick()); }
+
+    void advance() {
+        apply_actions(scene_.world, scene_.actions);
+        scene_.world.step();
+        if (tick() != checkpoints_.size() * spacing_) {
+            return;
+        }
+        if (checkpoints_.size() == max_checkpoints) {
+            spacing_ *= 2;
+            std::erase_if(checkpoints_, [&](const World& world) { return world.tick() % spacing_ != 0; });
+        }
+        checkpoints_.push_back(scene_.world);
+    }
+
+    Scene scene_;
+    World previous_;
+    /// The world on every `spacing_`-th tick so far, to seek from.
+    std::vector<World> checkpoints_;
+    std::uint32_t spacing_ = 30;
+};
+
+class ReplayPlayback final : public Playback {
+public:
+    ReplayPlayback(const GameAdapter& game, ReplayPlayer player)
+        : game_(&game), player_(std::move(player)), previous_(player_.state().clone()) {
+        mutable_info() = {player_.first_tick(), player_.last_tick(), player_.first_tick(),
+                          player_.header().settings.tick_rate};
+    }
+
+    [[nodiscard]] Frame frame() const override {
+        return {player_.tick(), tick_state(*game_, player_.state()), tick_state(*game_, *previous_)};
+    }
+
+    bool step() override {
+        previous_->assign(player_.state());
+        if (player_.advance()) {
+            return true;
+        }
+        damage_ = player_.status().error().message;
+        return false;
+    }
+
+    void seek(std::uint32_t tick) override {
+        damage_ = player_.seek(tick).error().message;
+        previous_->assign(player_.state());
+    }
+
+    [[nodiscard]] std::string warning() const override {
+        const std::optional<std::uint32_t> mismatch = player_.first_mismatch();
+        return mismatch && damage_.empty() ? fmt::format("tick {} differs from the recording", *mismatch)
+                                           : damage_;
+    }
+
+private:
+    const GameAdapter* game_;
+    ReplayPlayer player_;
+    std::unique_ptr<Simulation> previous_;
+    std::string damage_;
+};
+
+/// States held in memory: a snapshot, or the ticks from a report's last agreed state to its two sides.
+class StatePlayback final : public Playback {
+public:
+    struct States {
+        Info info;
+        /// The state of the first tick, and the record of each later one. Both may be missing if there is
+        /// only one tick.
+        std::unique_ptr<Simulation> first;
+        std::vector<Record> records;
+        std::unique_ptr<Simulation> last;
+        std::unique_ptr<Simulation> other_peer;
+    };
+
+    StatePlayback(const GameAdapter& game, States states)
+        : game_(&game),
+          states_(std::move(states)),
+          current_(states_.last->clone()),
+          previous_(states_.last->clone()),
+          tick_(*states_.info.last_tick) {
+        mutable_info() = states_.info;
+    }
+
+    [[nodiscard]] Frame frame() const override {
+        const bool diverged = states_.other_peer && tick_ == info().last_tick;
+        return {.tick = tick_,
+                .current = tick_state(*game_, *current_),
+                .previous = tick_state(*game_, *previous_),
+                .other_peer = diverged ? game_->world(*states_.other_peer) : nullptr};
+    }
+
+    bool step() override {
+        if (tick_ == info().last_tick) {
+            return false;
+        }
+        previous_->assign(*current_);
+        if (++tick_ == info().last_tick) {
+            current_->assign(*states_.last);
+        } else {
+            current_->tick(tick_, states_.records[tick_ - info().first_tick - 1]);
+        }
+        return true;
+    }
+
+    void seek(std::uint32_t tick) override {
+        if (tick < tick_) {
+            current_->assign(*states_.first);
+            tick_ = info().first_tick;
+        }
+        while (tick_ < tick && step()) {
+        }
+        previous_->assign(*current_);
+    }
+
+private:
+    const GameAdapter* game_;
+    States states_;
+    std::unique_ptr<Simulation> current_;
+    std::unique_ptr<Simulation> previous_;
+    std::uint32_t tick_;
+};
+
+TextPanel differences_panel(const DesyncReport& report) {
+    constexpr std::size_t max_rows = 8;
+    TextPanel panel{fmt::format("Tick {}: {} against {} (outlined)", report.tick,
+                                to_string(report.sides[0].peer), to_string(report.sides[1].peer))};
+    const Result<StateDiff> diff = diff_report(report, {.max_fields = max_rows});
+    if (!diff) {
+        panel.rows.emplace_back(diff.error().message, "");
+        return panel;
+    }
+    for (const Difference& field : diff->fields) {
+        panel.rows.emplace_back(field.path, field.left + " against " + field.right);
+    }
+    if (diff->count > max_rows) {
+        panel.rows.emplace_back(fmt::format("and {} more", diff->count - max_rows), "");
+    }
+    return panel;
+}
+
+}  // namespace
+
+std::unique_ptr<Playback> open_scene(const std::string& path) {
+    return std::make_unique<ScenePlayback>(value_or_throw(load_scene(path)));
+}
+
+std::unique_ptr<Playback> open_replay(const std::string& path, const GameAdapter& game) {
+    return std::make_unique<ReplayPlayback>(game, value_or_throw(ReplayPlayer::open(path, *game.blank({}))));
+}
+
+std::unique_ptr<Playback> open_snapshot(const std::string& path, const GameAdapter& game) {
+    std::unique_ptr<Simulation> state = game.blank({});
+    const FileHeader header = value_or_throw(load_snapshot(path, *state));
+    return std::make_unique<StatePlayback>(
+        game,
+        StatePlayback::States{.info = {header.tick, header.tick, header.tick}, .last = std::move(state)});
+}
+
+std::unique_ptr<Playback> open_report(const std::string& path, const GameAdapter& game) {
+    const DesyncReport report = value_or_throw(read_report(path));
+    const auto check = [&](const Status& status) {
+        throw_if_failed(status ? status : Error{path_text(path) + ": " + status.error().message});
+    };
+    const auto load = [&](const CapturedState& captured) {
+        std::unique_ptr<Simulation> state = game.blank({});
+        check(state->load(captured.snapshot));
+        return state;
+    };
+    check(check_compatible(report.identity, game.blank({})->identity()));
+    const auto& host = report.sides[0].state;
+    const auto& guest = report.sides[1].state;
+    const auto& agreed = report.last_agreed;
+    const auto& either = host ? host : guest;
+    const auto& shown = either ? either : agreed;
+    check(shown ? Status() : Error{"its states had aged out, so there is nothing to draw"});
+
+    StatePlayback::States states{
+        .info =
+            {shown->tick, shown->tick, shown->tick, report.settings.tick_rate, {}, differences_panel(report)},
+        .last = load(*shown),
+        .other_peer = host && guest && host->tick == guest->tick ? load(*guest) : nullptr};
+    std::copy_if(report.records.begin(), report.records.end(), std::back_inserter(states.records),
+                 std::mem_fn(&Record::is_tick));
+    if (agreed && agreed->tick < shown->tick && shown->tick - agreed->tick <= states.records.size()) {
+        states.first = load(*agreed);
+        states.info.first_tick = agreed->tick;
+    }
+    return std::make_unique<StatePlayback>(game, std::move(states));
+}
+
+}  // namespace instep::app

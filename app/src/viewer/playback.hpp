@@ -1,0 +1,54 @@
+#pragma once
+
+#include "common/invocation.hpp"
+#include "viewer/panels.hpp"
+
+#include <memory>
+#include <string>
+
+namespace instep::app {
+
+/// Steps and seeks through the ticks of a scene, a replay, a desync report or a snapshot.
+class Playback {
+public:
+    /// What is known of the file once it is open.
+    struct Info {
+        std::uint32_t first_tick = 0;
+        /// None for a scene, which can run for ever.
+        std::optional<std::uint32_t> last_tick;
+        /// The tick shown first.
+        std::uint32_t initial_tick = 0;
+        std::uint32_t tick_rate = 60;
+        std::vector<SceneBody> names;
+        /// For a desync report: the fields that differ.
+        TextPanel differences;
+    };
+
+    Playback() = default;
+    Playback(const Playback&) = delete;
+    Playback& operator=(const Playback&) = delete;
+    virtual ~Playback() = default;
+
+    [[nodiscard]] const Info& info() const { return info_; }
+    /// The present tick. After a step its previous state is the tick before; after a seek it is the same.
+    [[nodiscard]] virtual Frame frame() const = 0;
+    /// Goes one tick on; false if it cannot.
+    virtual bool step() = 0;
+    /// Goes to a tick within the file, or as near as damage allows.
+    virtual void seek(std::uint32_t tick) = 0;
+    /// Damage or a mismatch that has been met; empty if none has.
+    [[nodiscard]] virtual std::string warning() const { return {}; }
+
+protected:
+    Info& mutable_info() { return info_; }
+
+private:
+    Info info_;
+};
+
+std::unique_ptr<Playback> open_scene(const std::string& path);
+std::unique_ptr<Playback> open_replay(const std::string& path, const GameAdapter& game);
+std::unique_ptr<Playback> open_report(const std::string& path, const GameAdapter& game);
+std::unique_ptr<Playback> open_snapshot(const std::string& path, const GameAdapter& game);
+
+}  // namespace instep::app
