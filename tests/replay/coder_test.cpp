@@ -1,5 +1,6 @@
 #include <instep/core/fields.hpp>
 #include <instep/core/random.hpp>
+#include <instep/replay/detail/seats.hpp>
 #include <instep/replay/record.hpp>
 
 #include "support/catch.hpp"
@@ -58,6 +59,19 @@ Bytes coded(StreamCoder& coder, const Record& record) {
 }
 
 }  // namespace
+
+TEST_CASE("the seats of a set come in ascending order") {
+    const auto seats_of = [](SeatSet set) {
+        std::vector<int> seats;
+        for (const int seat : detail::each_seat(set)) {
+            seats.push_back(seat);
+        }
+        return seats;
+    };
+    CHECK(seats_of(0).empty());
+    CHECK(seats_of(seat_bit(63) | seat_bit(32) | seat_bit(0)) == std::vector{0, 32, 63});
+    CHECK(seats_of(~SeatSet{0}).size() == max_seats);
+}
 
 TEST_CASE("records come back as they went, and one cut short is incomplete") {
     const int seats = GENERATE(1, 4, 7, 8, 9, 64);

@@ -33,7 +33,7 @@ void KeyframeIndex::add(const IndexEntry& entry) {
     entries_.push_back(entry);
 }
 
-Status add_header(ChunkWriter& chunks, const FileHeader& header) {
+Status add_header(ChunkWriter& chunks, const FileHeader& header, std::string_view state_layout) {
     if (Status status = check_header(header); !status) {
         return status;
     }
@@ -43,6 +43,9 @@ Status add_header(ChunkWriter& chunks, const FileHeader& header) {
         writer.value(header.tick);
         writer.value(header.build);
         writer.value(header.metadata);
+        if (!state_layout.empty() && state_layout.size() <= max_state_layout_bytes) {
+            writer.value(std::string(state_layout));
+        }
     });
 }
 
@@ -85,7 +88,7 @@ Status expect_chunk(ChunkReader& chunks, std::uint64_t offset, ChunkType type) {
     return {};
 }
 
-Result<FileHeader> read_header(ChunkReader& chunks) {
+Result<FileHeader> read_header(ChunkReader& chunks, std::string* state_layout) {
     if (const Status status = expect_chunk(chunks, preamble_bytes, ChunkType::header); !status) {
         return status.error();
     }
@@ -101,6 +104,10 @@ Result<FileHeader> read_header(ChunkReader& chunks) {
     }
     if (const Status status = check_header(header); !status) {
         return damage_error(chunks, status.error().message);
+    }
+    if (state_layout != nullptr && reader.remaining() != 0) {
+        const ByteView text = reader.raw(reader.count(max_state_layout_bytes));
+        state_layout->assign(text.begin(), text.end());
     }
     return header;
 }

@@ -44,7 +44,11 @@ struct Ending {
     std::vector<IndexEntry> index;
 };
 
-Status add_header(ChunkWriter& chunks, const FileHeader& header);
+/// A replay's keyframes have no descriptions, so its header also keeps the layout of the state's fields. A
+/// longer one than this is left out.
+inline constexpr std::size_t max_state_layout_bytes = std::size_t{1} << 20;
+
+Status add_header(ChunkWriter& chunks, const FileHeader& header, std::string_view state_layout = {});
 Status add_ending(ChunkWriter& chunks, const Ending& ending);
 
 /// Opens a file, which must be of this kind.
@@ -56,8 +60,8 @@ Status expect_chunk(ChunkReader& chunks, std::uint64_t offset, ChunkType type);
 /// The error for a fault in the last chunk read.
 Error damage_error(const ChunkReader& chunks, const std::string& problem);
 
-/// Reads the first chunk.
-Result<FileHeader> read_header(ChunkReader& chunks);
+/// Reads the first chunk. `state_layout` stays empty if the file has none.
+Result<FileHeader> read_header(ChunkReader& chunks, std::string* state_layout = nullptr);
 
 /// Parses the last chunk read, and checks that the file ends with it.
 Result<Ending> parse_ending(const ChunkReader& chunks);

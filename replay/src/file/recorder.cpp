@@ -36,7 +36,7 @@ public:
     ~Implementation() { flush(); }
 
     Status start(const FileHeader& header, const Simulation& state) {
-        keep_first_error(detail::add_header(chunks_, header));
+        keep_first_error(detail::add_header(chunks_, header, detail::SimulationAccess::state_layout(state)));
         state.save(snapshot_);
         add_keyframe(state.hash(), false);
         return flush();

@@ -3,6 +3,8 @@
 #include <instep/replay/hash.hpp>
 #include <instep/replay/text.hpp>
 
+#include "model/field_order.hpp"
+
 namespace instep::detail {
 
 ReplayReader::ReplayReader(ChunkReader chunks, FileHeader header)
@@ -16,7 +18,8 @@ Result<ReplayReader> ReplayReader::open(const Source& source, ProgressCallback p
     if (!chunks) {
         return chunks.error();
     }
-    auto header = read_header(*chunks);
+    std::string state_layout;
+    auto header = read_header(*chunks, &state_layout);
     if (!header) {
         return header.error();
     }
@@ -27,6 +30,7 @@ Result<ReplayReader> ReplayReader::open(const Source& source, ProgressCallback p
     if (reader.take_keyframe(reader.tick()) != Entry::keyframe) {
         return Error{reader.damage().message};
     }
+    reader.state_layout_ = std::move(state_layout);
     reader.progress_ = std::move(progress);
     return reader;
 }
@@ -162,6 +166,17 @@ Error ReplayReader::error(Entry entry) const {
         return {"reading " + chunks_.name() + " was stopped at tick " + std::to_string(cursor_.tick)};
     }
     return {damage_.message};
+}
+
+Status ReplayReader::check_game(const Source& source, const Simulation& game) const {
+    if (Status status = check_file_game(source, header_, game); !status) {
+        return status;
+    }
+    if (const auto moved = find_moved_field(state_layout_, SimulationAccess::state_layout(game))) {
+        return Error{source.name() + " does not suit this program: the game's fields have changed since it " +
+                     "was recorded: " + printable(*moved) + " has moved"};
+    }
+    return {};
 }
 
 Status ReplayReader::load_keyframe(Simulation& state) const {

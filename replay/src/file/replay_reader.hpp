@@ -61,6 +61,10 @@ public:
     /// The error for `damaged` or `stopped`.
     [[nodiscard]] Error error(Entry entry) const;
 
+    /// Checks that a program can play this replay: the same game and content, and no field of the state
+    /// moved.
+    [[nodiscard]] Status check_game(const Source& source, const Simulation& game) const;
+
     /// Loads the present keyframe.
     Status load_keyframe(Simulation& state) const;
 
@@ -75,6 +79,7 @@ private:
 
     ChunkReader chunks_;
     FileHeader header_;
+    std::string state_layout_;
     ProgressCallback progress_;
     Cursor cursor_;
     /// The chunk reader holds the cursor's chunk, which is one of records.

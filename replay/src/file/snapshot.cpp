@@ -1,7 +1,6 @@
 #include <instep/replay/snapshot.hpp>
 
 #include <instep/replay/diff.hpp>
-#include <instep/replay/text.hpp>
 
 #include "file/payloads.hpp"
 
@@ -63,8 +62,8 @@ Result<FileHeader> load_snapshot(const Source& source, Simulation& state) {
     if (const Status status = detail::check_file_game(source, file->header, state); !status) {
         return status.error();
     }
-    if (const Status status = state.load(file->state.snapshot); !status) {
-        return Error{source.name() + ": the state does not load: " + printable(status.error().message, 1000)};
+    if (const Status status = detail::load_captured(file->state, state); !status) {
+        return Error{source.name() + ": the state does not load: " + status.error().message};
     }
     return std::move(file->header);
 }

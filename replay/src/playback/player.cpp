@@ -183,7 +183,7 @@ Result<ReplayPlayer> ReplayPlayer::open(const Source& source, const Simulation& 
     if (!reader) {
         return reader.error();
     }
-    if (const Status status = detail::check_file_game(source, reader->header(), game); !status) {
+    if (const Status status = reader->check_game(source, game); !status) {
         return status.error();
     }
     auto implementation = std::make_unique<Implementation>(std::move(*reader), game, std::move(options));

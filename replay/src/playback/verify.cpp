@@ -138,7 +138,7 @@ Result<Verification> verify_replay(const Source& source, const Simulation& game,
     if (!reader) {
         return reader.error();
     }
-    if (const Status status = detail::check_file_game(source, reader->header(), game); !status) {
+    if (const Status status = reader->check_game(source, game); !status) {
         return status.error();
     }
     return Verifier(*reader, game, options.max_fields).run();

@@ -15,11 +15,11 @@
 
 #include <bit>
 #include <concepts>
-#include <cstdlib>
 #include <functional>
 #include <memory>
 #include <utility>
 
+#include <instep/replay/detail/game_type.hpp>
 #include <instep/replay/detail/layout.hpp>
 #include <instep/replay/detail/seats.hpp>
 #include <instep/replay/hash.hpp>
@@ -167,9 +167,7 @@ public:
     }
 
     void assign(const Simulation& other) noexcept override {
-        if (other.type_tag() != type_tag()) {
-            std::abort();
-        }
+        detail::require_game<Game>(other);
         game_ = static_cast<const GameSimulation&>(other).game_;
     }
 
@@ -247,7 +245,20 @@ private:
         GameOptions<Game> options;
         std::unique_ptr<const Context> default_context;
         Identity identity;
+        std::string state_layout;
     };
+
+    [[nodiscard]] std::uint64_t type_fingerprint() const noexcept override {
+        return detail::fingerprint_of<Game>();
+    }
+    [[nodiscard]] std::string_view state_layout() const noexcept override { return shared_->state_layout; }
+
+    [[nodiscard]] std::unique_ptr<Simulation> read_without_hook(Reader& reader) const override {
+        auto result = std::make_unique<GameSimulation>(*this);
+        result->game_ = std::move(*std::make_unique<Game>());
+        reader.value(result->game_);
+        return result;
+    }
 
     static std::shared_ptr<const Shared> make_shared_part(GameOptions<Game> options) {
         auto shared = std::make_shared<Shared>();
@@ -257,7 +268,7 @@ private:
                 shared->default_context = std::make_unique<const Context>();
                 shared->options.context = shared->default_context.get();
             } else {
-                std::abort();
+                detail::abort_with(detail::require_context<Game>(nullptr).error().message, Game::name);
             }
         }
         detail::LayoutWriter layout;
@@ -276,7 +287,9 @@ private:
         result.assets = assets_of(*shared->options.context);
         result.input_layout = layout.text;
         result.input_bytes = static_cast<std::uint32_t>(input_size<Input>());
+        layout.text.clear();
         layout.write<Game>();
+        shared->state_layout = std::move(layout.text);
         result.newest_rules = layout.newest_rules;
         return shared;
     }
@@ -354,19 +367,15 @@ template <class Game>
     return std::make_unique<GameSimulation<Game>>(std::move(game), std::move(options));
 }
 
-/// The state inside a simulation. Naming a game that it does not hold aborts.
+/// The state inside a simulation. Naming a game that it does not hold prints both names and aborts.
 template <class Game>
 [[nodiscard]] const Game& game_of(const Simulation& simulation) {
-    if (simulation.type_tag() != &detail::type_marker<Game>) {
-        std::abort();
-    }
+    detail::require_game<Game>(simulation);
     return static_cast<const GameSimulation<Game>&>(simulation).game();
 }
 template <class Game>
 [[nodiscard]] Game& game_of(Simulation& simulation) {
-    if (simulation.type_tag() != &detail::type_marker<Game>) {
-        std::abort();
-    }
+    detail::require_game<Game>(simulation);
     return static_cast<GameSimulation<Game>&>(simulation).game();
 }
 

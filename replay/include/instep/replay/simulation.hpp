@@ -67,6 +67,10 @@ Status check_compatible(const Identity& match, const Identity& local);
 /// The library's version, the compiler and the platform, as in "instep 1.0.0, GCC 12.2.0, linux x86-64".
 [[nodiscard]] std::string build_description();
 
+namespace detail {
+struct SimulationAccess;
+}  // namespace detail
+
 /// One state of a game and the code that advances it. `GameSimulation` in game.hpp implements it.
 class Simulation {
 public:
@@ -119,13 +123,42 @@ public:
     virtual void predict_input(std::span<std::uint8_t> input) const noexcept = 0;
 
     /// An address that is the same for all simulations of one C++ type, in place of run-time type
-    /// information.
+    /// information. Each DLL, and each shared library with hidden visibility, has an address of its own;
+    /// `game_of`, `assign` and sessions recognise a `GameSimulation` from another one all the same.
     [[nodiscard]] virtual const void* type_tag() const noexcept = 0;
 
 protected:
     Simulation() = default;
     Simulation(const Simulation&) = default;
+
+private:
+    // What only a GameSimulation can tell.
+    friend struct detail::SimulationAccess;
+
+    /// Names the C++ type in every binary, as detail/game_type.hpp explains; 0 if there is no such name.
+    [[nodiscard]] virtual std::uint64_t type_fingerprint() const noexcept { return 0; }
+    /// The names and types of the state's fields, in the form of `Identity::input_layout`; empty if unknown.
+    [[nodiscard]] virtual std::string_view state_layout() const noexcept { return {}; }
+    /// A simulation with the state that the reader gives, on which `restored` has not run; null if unknown.
+    [[nodiscard]] virtual std::unique_ptr<Simulation> read_without_hook(Reader& /*reader*/) const {
+        return nullptr;
+    }
 };
+
+namespace detail {
+
+struct SimulationAccess {
+    static std::uint64_t type_fingerprint(const Simulation& game) { return game.type_fingerprint(); }
+    static std::string_view state_layout(const Simulation& game) { return game.state_layout(); }
+    static std::unique_ptr<Simulation> read_without_hook(const Simulation& game, Reader& reader) {
+        return game.read_without_hook(reader);
+    }
+};
+
+/// Whether two simulations are of one C++ type, in whichever binaries they were made.
+[[nodiscard]] bool same_game_type(const Simulation& first, const Simulation& second) noexcept;
+
+}  // namespace detail
 
 }  // namespace instep
 

@@ -43,9 +43,18 @@ Result<Bytes> encode_snapshot(const Simulation& state, const SnapshotOptions& op
 /// Reads a snapshot file without the game's code.
 Result<SnapshotFile> read_snapshot(const Source& source);
 
-/// Loads a snapshot file into a simulation, after checking that it is of the same game and content. On
-/// failure the state stays as it was.
+/// Loads a snapshot file into a simulation, after checking that it is of the same game and content. If the
+/// game's fields have changed so that a value would land under another name, the error gives that field's
+/// path. On failure the state stays as it was.
 Result<FileHeader> load_snapshot(const Source& source, Simulation& state);
+
+namespace detail {
+
+/// `Simulation::load`, which also checks the loaded fields against the description, if there is one. The
+/// error is safe to print.
+Status load_captured(const CapturedState& captured, Simulation& state);
+
+}  // namespace detail
 
 }  // namespace instep
 
