@@ -99,6 +99,34 @@ TEST_CASE("a file is not overwritten unasked, nor by an output that is never use
     CHECK(std::distance(fs::directory_iterator(folder.path()), {}) == 1);
 }
 
+TEST_CASE("a new file appears only with its first write, and then takes no other file's name") {
+    const ScratchFolder folder;
+    const fs::path path = folder.path() / "new";
+    const auto first = create_file(path).value();
+    const auto second = create_file(path).value();
+    CHECK(fs::is_empty(folder.path()));
+    CHECK(first->write(Bytes{'1'}));
+    CHECK(second->write(Bytes{'2'}).error().message.ends_with("new: it already exists"));
+    CHECK(first->write(Bytes{'1'}));
+    CHECK(text_of_file(path) == "11");
+    CHECK(std::distance(fs::directory_iterator(folder.path()), {}) == 1);
+}
+
+#ifdef __linux__
+TEST_CASE("a file is written through a symbolic link, and under the longest name") {
+    const ScratchFolder folder;
+    fs::create_symlink("target", folder.path() / "alias");
+    CHECK_FALSE(create_file(folder.path() / "alias"));
+    const auto output = create_file(folder.path() / "alias", IfExists::overwrite).value();
+    CHECK_FALSE(fs::exists(folder.path() / "target"));
+    CHECK(output->write(Bytes{'a'}));
+    CHECK((fs::is_symlink(folder.path() / "alias") && text_of_file(folder.path() / "target") == "a"));
+
+    CHECK(write_file(folder.path() / std::string(255, 'n'), Bytes{'a'}));
+    CHECK(create_file(folder.path() / std::string(256, 'n')).error().message.ends_with("File name too long"));
+}
+#endif
+
 TEST_CASE("a bad path is named with its cause") {
     const ScratchFolder folder;
     CHECK(create_file(folder.path() / "no" / "such")
@@ -108,6 +136,8 @@ TEST_CASE("a bad path is named with its cause") {
         inspect_file(folder.path() / "a\x1b").error().message.ends_with("a\\x1b: No such file or directory"));
     CHECK(inspect_file(folder.path()).error().message.ends_with("it is a folder"));
     CHECK_FALSE(create_file(folder.path(), IfExists::overwrite));
+    CHECK_FALSE(create_file(folder.path() / "absent" / ""));
+    CHECK_FALSE(create_file(""));
 }
 
 TEST_CASE("bad settings, metadata and records are refused") {

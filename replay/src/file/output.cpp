@@ -21,30 +21,79 @@ void remove_quietly(const fs::path& path) {
     fs::remove(path, ignored);
 }
 
-class FileOutput final : public Output {
-public:
-    /// What the file is until the first write.
-    enum class Stage : std::uint8_t { new_and_empty, old_content, in_use };
+/// A hidden file beside another, in which that one's content is prepared.
+struct TemporaryFile {
+    /// Null on failure, with the reason in errno.
+    SystemFile file;
+    fs::path path;
+};
 
-    FileOutput(SystemFile file, fs::path path, std::string name, Stage stage)
-        : file_(std::move(file)), path_(std::move(path)), name_(std::move(name)), stage_(stage) {}
-
-    ~FileOutput() override {
-        file_.reset();
-        if (stage_ == Stage::new_and_empty) {
-            remove_quietly(path_);
+TemporaryFile create_beside(const fs::path& target) {
+    constexpr int max_attempts = 100;
+    constexpr std::size_t max_copied_name = 200;
+    TemporaryFile temporary;
+    for (int attempt = 0; attempt < max_attempts; ++attempt) {
+        temporary.path = target.parent_path() / (".instep-" + std::to_string(attempt) + '-');
+        // With the target's name in it, this also proves that the file system takes those characters.
+        if (target.filename().native().size() <= max_copied_name) {
+            temporary.path += target.filename();
+        }
+        temporary.path += ".part";
+        temporary.file = detail::open_system_file(temporary.path, FileMode::create_new);
+        if (temporary.file || errno != EEXIST) {
+            break;
         }
     }
+    return temporary;
+}
+
+/// Gives a file its final name, which it takes from another file only if that is allowed.
+std::error_code move_into_place(const fs::path& temporary, const fs::path& target, IfExists if_exists) {
+    std::error_code error;
+    std::error_code ignored;
+    const fs::file_status old = fs::symlink_status(target, ignored);
+    if (if_exists == IfExists::fail) {
+        // Unlike renaming, this fails if the name is taken. FAT and some other file systems lack it.
+        fs::create_hard_link(temporary, target, error);
+        if (!error) {
+            remove_quietly(temporary);
+            return {};
+        }
+        if (error == std::errc::file_exists || fs::exists(old)) {
+            return std::make_error_code(std::errc::file_exists);
+        }
+    } else if (fs::is_regular_file(old)) {
+        fs::permissions(temporary, old.permissions(), ignored);
+    }
+    fs::rename(temporary, target, error);
+    return error;
+}
+
+/// The absolute path at which a chain of symbolic links ends, whether or not a file is there.
+fs::path resolved_path(fs::path path) {
+    constexpr int max_symlinks = 40;
+    std::error_code error;
+    for (int hops = 0; hops < max_symlinks && fs::is_symlink(path, error); ++hops) {
+        path = path.parent_path() / fs::read_symlink(path, error);
+    }
+    const fs::path absolute = fs::absolute(path, error);
+    return error ? path : absolute;
+}
+
+/// Until its first write nothing changes under the file's name. That write goes to a temporary file, which
+/// then takes the name, so neither a kill nor a full disk leaves an empty file or costs an old one.
+class FileOutput final : public Output {
+public:
+    FileOutput(fs::path path, std::string name, IfExists if_exists)
+        : path_(std::move(path)), name_(std::move(name)), if_exists_(if_exists) {}
+    /// For a device or a pipe, which has no content to replace.
+    FileOutput(SystemFile file, std::string name) : file_(std::move(file)), name_(std::move(name)) {}
 
     Status write(ByteView bytes) override {
-        if (stage_ == Stage::old_content) {
-            return replace_content(bytes);
+        if (!file_) {
+            return write_first(bytes);
         }
-        if (!file_ || !write_all(file_.get(), bytes)) {
-            return failure(detail::system_error_text());
-        }
-        stage_ = Stage::in_use;
-        return {};
+        return write_all(file_.get(), bytes) ? Status() : failure(detail::system_error_text());
     }
 
 private:
@@ -52,35 +101,22 @@ private:
         return {"cannot write " + name_ + ": " + reason};
     }
 
-    /// Writes beside the old file and renames, so that a full disk does not cost the old content.
-    Status replace_content(ByteView bytes) {
-        constexpr int max_attempts = 100;
-        fs::path spare_path;
-        SystemFile spare;
-        for (int attempt = 0; !spare; ++attempt) {
-            spare_path = path_.parent_path() / (".instep-" + std::to_string(attempt) + ".part");
-            spare = detail::open_system_file(spare_path, FileMode::create_new);
-            if (!spare && (errno != EEXIST || attempt == max_attempts)) {
-                return failure(detail::system_error_text());
-            }
+    Status write_first(ByteView bytes) {
+        TemporaryFile temporary = create_beside(path_);
+        if (!temporary.file) {
+            return failure(detail::system_error_text());
         }
         std::error_code error;
-        if (!write_all(spare.get(), bytes)) {
+        if (!write_all(temporary.file.get(), bytes)) {
             error.assign(errno, std::generic_category());
         }
         // Windows renames only files that are closed.
-        spare.reset();
-        file_.reset();
-        if (!error) {
-            std::error_code ignored;
-            fs::permissions(spare_path, fs::status(path_, ignored).permissions(), ignored);
-            fs::rename(spare_path, path_, error);
-        }
+        temporary.file.reset();
+        error = error ? error : move_into_place(temporary.path, path_, if_exists_);
         if (error) {
-            remove_quietly(spare_path);
-            return failure(error.message());
+            remove_quietly(temporary.path);
+            return failure(error == std::errc::file_exists ? "it already exists" : error.message());
         }
-        stage_ = Stage::in_use;
         file_ = detail::open_system_file(path_, FileMode::append);
         return file_ ? Status() : failure(detail::system_error_text());
     }
@@ -88,7 +124,7 @@ private:
     SystemFile file_;
     fs::path path_;
     std::string name_;
-    Stage stage_;
+    IfExists if_exists_ = IfExists::fail;
 };
 
 class MemoryOutput final : public Output {
@@ -108,24 +144,34 @@ private:
 
 Result<std::unique_ptr<Output>> create_file(const fs::path& path, IfExists if_exists) {
     const std::string name = detail::path_text(path);
-    auto stage = FileOutput::Stage::new_and_empty;
-    SystemFile file = detail::open_system_file(path, FileMode::create_new);
+    const auto failure = [&](const std::string& reason) {
+        return Error{"cannot create " + name + ": " + reason};
+    };
     std::error_code error;
-    if (!file && errno == EEXIST) {
-        if (if_exists == IfExists::fail) {
-            return Error{"cannot create " + name + ": it already exists"};
+    if (if_exists == IfExists::fail && fs::exists(fs::symlink_status(path, error))) {
+        return failure("it already exists");
+    }
+    const fs::file_status old = fs::status(path, error);
+    if (fs::exists(old)) {
+        SystemFile file = detail::open_system_file(path, FileMode::append);
+        if (!file) {
+            return failure(detail::system_error_text());
         }
-        // A device or a pipe has no content to replace.
-        stage = fs::is_regular_file(path, error) ? FileOutput::Stage::old_content : FileOutput::Stage::in_use;
-        file = detail::open_system_file(path, FileMode::append);
+        if (!fs::is_regular_file(old)) {
+            return std::unique_ptr<Output>(std::make_unique<FileOutput>(std::move(file), name));
+        }
+    } else if (old.type() != fs::file_type::not_found || !path.has_filename()) {
+        return failure(error ? error.message() : "it has no file name");
     }
-    if (!file) {
-        return Error{"cannot create " + name + ": " + detail::system_error_text()};
+    // Tries now what the first write will do.
+    fs::path target = resolved_path(path);
+    TemporaryFile trial = create_beside(target);
+    if (!trial.file) {
+        return failure(detail::system_error_text());
     }
-    // Follows links, and survives a change of the working folder.
-    const fs::path resolved = fs::canonical(path, error);
-    return std::unique_ptr<Output>(
-        std::make_unique<FileOutput>(std::move(file), error ? path : resolved, name, stage));
+    trial.file.reset();
+    remove_quietly(trial.path);
+    return std::unique_ptr<Output>(std::make_unique<FileOutput>(std::move(target), name, if_exists));
 }
 
 std::unique_ptr<Output> memory_output(Bytes& target) {

@@ -87,8 +87,10 @@ public:
 /// What to do about a file that exists.
 enum class IfExists : std::uint8_t { fail, overwrite };
 
-/// Opens a file for writing. It may be opened long before use, to learn early of a bad path: an old file's
-/// content stays until the first write has succeeded, and a new file that never gets one is removed.
+/// Opens a file for writing. It may be opened long before use, to learn early of a bad path. The file
+/// appears, or replaces an old one, only with the whole of its first write, so a process that is killed
+/// before then leaves things as they were. With `IfExists::fail`, that write fails if the name has been taken
+/// meanwhile.
 Result<std::unique_ptr<Output>> create_file(const std::filesystem::path& path,
                                             IfExists if_exists = IfExists::fail);
 
