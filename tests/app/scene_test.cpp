@@ -205,6 +205,14 @@ TEST_CASE("actions are done just before the step to their tick, in the order of 
     CHECK(!scene.world.contains(scene.find("box")));
 }
 
+TEST_CASE("a scene that names no rules has rules 1") {
+    for (const char* text : {"[[body]]", "[world]", "[world]\ntick_rate = 30"}) {
+        CHECK(scene_from(text).world.settings().rules == 1);
+    }
+    CHECK(scene_from("world.rules = " + std::to_string(newest_rules)).world.settings().rules == newest_rules);
+    CHECK_FALSE(parse_scene("world.rules = " + std::to_string(newest_rules + 1)));
+}
+
 TEST_CASE("ordinary spellings of a scene agree") {
     const std::uint64_t plain =
         hash_of(scene_from("[[body]]\nposition = [0, 5]\nshapes = [{ circle = 0.5 }]\n").world);
@@ -272,6 +280,18 @@ TEST_CASE("a bad scene is refused with the line, the key and the value") {
         {"format = 2\nfuture = 1", ":1: format = 2: the newest"},
         {R"("\u001b" = 1)", ":1: \\x1b = 1: unknown key"},
         {"\xff\xfe[", "UTF-16"},
+        // These would break an assertion in toml++.
+        {"[[[body]]]", ":1: [[[body]]]: a heading is a name"},
+        {"\n[.a]", ":2: [.a]: a heading is a name"},
+        {"[[ =\n", ":1: [[ =: a heading is a name"},
+        {"[\nworld]", ":1: [: a heading is a name"},
+        {"a = [}", ":1: a = [}: expected a closing ']'"},
+        {"a = [[1],\n# ]\n}", ":3: }: expected a closing ']'"},
+        {"a = [\u2028]", "only ASCII"},
+        {"a = 1\u00e9", "only ASCII"},
+        {ball_with("type = \u201cstatic\u201d"), "curly quote"},
+        {"a = \"\"\"\\\n \u00e9\"\"\"", "after a backslash"},
+        {"a = 1979-05-27 1\n", "no dates"},
         {"\nx = " + std::string(17, '['), ":2: brackets or dotted keys nest deeper than 16"},
         {dotted + " = 1", "nest deeper than 16"},
         {std::string(max_scene_bytes + 1, ' '), "at most 16 MiB"},

@@ -53,13 +53,16 @@ Geometry read_rounded(const Table& table, std::string_view key) {
         const auto size = table.required<Vec2>(key);
         return Box{size.x, size.y, radius};
     }
-    const auto points = table.required<std::vector<Vec2>>(key);
-    return Polygon{key == "hull" ? table.check(convex_hull(points), key)->corners : points, radius};
+    auto points = table.required<std::vector<Vec2>>(key);
+    if (key == "hull") {
+        points = table.check(convex_hull(points), key)->corners;
+    }
+    return Polygon{std::move(points), radius};
 }
 
 ShapeEntry read_shape(const Table& table) {
-    ShapeEntry entry{table, find_geometry_key(table)};
-    const std::string_view key = entry.geometry_key;
+    const std::string_view key = find_geometry_key(table);
+    ShapeEntry entry{table, key};
     ShapeDef& def = entry.def;
     if (key == "circle") {
         table.allow({key}, shape_keys);

@@ -13,13 +13,16 @@ namespace instep {
 namespace app {
 namespace {
 
+/// The physics rules of a scene that names none. It never changes, so a new release cannot change a scene.
+constexpr std::uint32_t default_scene_rules = 1;
+
 World read_world(const Table& root) {
     const std::optional<Table> table = root.table("world", "the world");
+    WorldDef def{.rules = default_scene_rules};
     if (!table) {
-        return {};
+        return World::create(def).value();
     }
     table->allow({"gravity", "tick_rate", "substeps", "sleep", "hit_speed", "bounce_speed", "rules"});
-    WorldDef def;
     table->read("gravity", def.gravity);
     table->read("tick_rate", def.tick_rate);
     table->read("substeps", def.substeps);
@@ -58,11 +61,13 @@ Scene read_scene(const Table& root) {
                   fmt::format("the newest scene format that this program reads is {}", scene_format));
     }
     root.allow({"format", "world", "body", "joint", "action", "spawn"});
-    Scene scene{.world = read_world(root)};
+    Scene scene;
+    scene.world = read_world(root);
     Names<BodyId> bodies;
     for (const Table& table : root.tables("body", "a body")) {
         const BodyId id = read_body(table, scene.world);
-        scene.bodies.push_back({read_name(table, id, bodies), id});
+        std::string name = read_name(table, id, bodies);
+        scene.bodies.push_back({std::move(name), id});
     }
     Names<JointId> joints;
     for (const Table& table : root.tables("joint", "a joint")) {

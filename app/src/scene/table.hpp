@@ -2,10 +2,10 @@
 
 // Typed, checked access to the tables of a scene file.
 
+#include "scene/syntax.hpp"
+
 #include <instep/core/result.hpp>
 #include <instep/core/vec2.hpp>
-
-#include <toml++/toml.h>
 
 #include <cstdint>
 #include <initializer_list>
@@ -16,16 +16,6 @@
 #include <vector>
 
 namespace instep::app {
-
-/// Thrown for the first fault in a scene, and caught by `parse_scene`.
-struct SceneError {
-    /// From 1; 0 if the fault has no place.
-    std::size_t line = 0;
-    std::string message;
-};
-
-/// Parses TOML, within the limits of scene.hpp.
-toml::table parse_toml(std::string_view text);
 
 /// 64 bits, written as a number of either sign, so that -1 is all of them.
 struct Bits {
