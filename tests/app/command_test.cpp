@@ -56,6 +56,27 @@ TEST_CASE("names stay text on the terminal and in JSON") {
     CHECK(result_of(folder, "info \xff.toml").at("bodies") == 0);
 }
 
+TEST_CASE("file names and other values are taken as they are typed") {
+    const Folder folder;
+    record_football(folder, "a", 1);
+    for (const std::string name :
+         {"[a]", "[a,a]", "[]", "[[aa]]", "{}", "%%", "++", "info", "\037a", "a=b"}) {
+        INFO(name);
+        require_refusal(folder, "verify " + name, "No such file");
+        std::filesystem::copy_file(folder.path("a"), folder.path(name));
+        CHECK(result_of(folder, "verify " + name).at("path") == name);
+        CHECK(result_of(folder, "info a " + name).at("path") == name);
+        CHECK(result_of(folder, "diff " + name + " " + name).at("difference") == "none");
+        std::filesystem::remove(folder.path(name));
+    }
+    CHECK(result_of(folder, "demo --ticks 1 --players 1 --record=[b]").at("path") == "[b]");
+    std::filesystem::rename(folder.path("[b]"), folder.path("--b"));
+    CHECK(Process(folder, "verify a -- --b").wait() == 0);
+    require_refusal(folder, "demo --record= --ticks 1", "must not be empty");
+    require_refusal(folder, "run a --ticks [1]", "--ticks [1]");
+    require_refusal(folder, "run a b --ticks 1", "not expected: b");
+}
+
 TEST_CASE("bad usage is refused with its cause") {
     const Folder folder;
     folder.write("ball.toml", falling_ball);
@@ -76,6 +97,8 @@ TEST_CASE("bad usage is refused with its cause") {
         {host + "bad.toml", "bad.toml:3"},
         {host + "--max-players 65", "1 to 64"},
         {host + "--timeout nan", "--timeout nan"},
+        {host + "--timeout 1,5", "--timeout 1,5"},
+        {host + "--timeout 0x2", "--timeout 0x2"},
         {host + "--dedicated --bot 1", "--dedicated"},
         {host + "--record mine.isr", "--force"},
         {host + "--record absent/a.isr", "absent/a.isr"},

@@ -173,6 +173,15 @@ TEST_CASE("a password keeps strangers out, and stray datagrams do no harm") {
     require_agreement({&match.host(), &guest});
 }
 
+TEST_CASE("a password is taken as it is typed") {
+    const Folder folder;
+    Match match(folder, "--password [[aa,bb]] --players 3 --ticks 1 --bot 1");
+    require_refusal(folder, match.join_command("--password= --bot 2"), "password", 3);
+    require_agreement(
+        {&match.host(), &match.join("--bot 2", {.environment = {"INSTEP_PASSWORD=[[aa,bb]]"}}),
+         &match.join("--bot 3 --password=[[aa,bb]]", {.environment = {"INSTEP_PASSWORD=other"}})});
+}
+
 TEST_CASE("a killed host leaves its replay, and its guest names it") {
     const Folder folder;
     Match match(folder, "--bot 1 --timeout 1 --record host.isr");

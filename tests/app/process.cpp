@@ -17,6 +17,7 @@
 #include <sstream>
 #include <system_error>
 #include <thread>
+#include <utility>
 
 namespace app_test {
 namespace {
@@ -115,6 +116,8 @@ Process::Process(const Folder& folder, const Words& arguments, const Launch& lau
 
     id_ = fork();
     if (id_ == 0) {
+        static_cast<void>(std::signal(SIGHUP, launch.ignore_hangup ? SIG_IGN : SIG_DFL));
+        static_cast<void>(std::signal(SIGPIPE, SIG_DFL));
         if (dup2(out[1], STDOUT_FILENO) >= 0 && dup2(err[1], STDERR_FILENO) >= 0 &&
             chdir(directory.c_str()) == 0 && (!launch.file_limit || setrlimit(RLIMIT_FSIZE, &limit) == 0)) {
             execve(argv[0], argv.data(), envp.data());
@@ -133,8 +136,15 @@ Process::~Process() {
         kill(id_, SIGKILL);
         waitpid(id_, nullptr, 0);
     }
-    close(output_pipe_);
-    close(error_pipe_);
+    close_streams();
+}
+
+void Process::close_streams() {
+    for (int* end : {&output_pipe_, &error_pipe_}) {
+        if (*end >= 0) {
+            close(std::exchange(*end, -1));
+        }
+    }
 }
 
 void Process::drain() {

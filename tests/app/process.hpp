@@ -50,6 +50,8 @@ struct Launch {
     std::optional<std::size_t> file_limit;
     /// Whether standard error is a terminal.
     bool terminal = false;
+    /// Whether it starts with SIGHUP ignored, as under nohup.
+    bool ignore_hangup = false;
 };
 
 /// A child process. One that still runs at the end is killed.
@@ -66,6 +68,8 @@ public:
     int wait();
     bool running();
     void signal(int number);
+    /// Closes the other end of its standard output and standard error.
+    void close_streams();
 
     /// What it has printed so far.
     const std::string& output();

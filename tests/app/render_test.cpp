@@ -2,6 +2,7 @@
 
 #include "support/catch.hpp"
 
+#include <instep/replay/report.hpp>
 #include <instep/replay/testing.hpp>
 
 #include <cairo.h>
@@ -31,6 +32,24 @@ Pixels rendered(const Folder& folder, const std::string& arguments, const Launch
         pixel &= 0xffffff;
     }
     return pixels;
+}
+
+/// A report on tick 2 with all three states, whose sides differ in the score.
+instep::DesyncReport football_report() {
+    const auto state = instep::make_simulation(football::Game::create({}).value());
+    instep::DesyncReport report{.identity = state->identity(), .tick = 2};
+    report.last_agreed = instep::capture_state(*state, 1);
+    report.records = {instep::StreamCoder(report.settings.seats, report.identity.input_bytes).blank_record()};
+    for (instep::DesyncSide& side : report.sides) {
+        ++instep::game_of<football::Game>(*state).score[0];
+        side.state = instep::capture_state(*state, 2);
+    }
+    return report;
+}
+
+void write_report(const Folder& folder, const instep::DesyncReport& report) {
+    REQUIRE(instep::write_file(folder.path("a.isd"), instep::encode_report(report).value(),
+                               instep::IfExists::overwrite));
 }
 
 }  // namespace
@@ -84,6 +103,41 @@ TEST_CASE("a game without a world is drawn as its fields") {
     result_of(folder, "plain demo --ticks 30", 0, test_game());
     const Pixels start = rendered(folder, "plain render demo.isr", test_game());
     CHECK((start != rendered(folder, "plain render demo.isr --tick 30", test_game())));
+}
+
+TEST_CASE("a report with sound checksums is refused if any of its states does not load") {
+    const Folder folder;
+    write_report(folder, football_report());
+    CHECK(result_of(folder, "render a.isd --width 64 --height 64 -o a.png").at("tick") == 2);
+    CHECK(result_of(folder, "info a.isd").at("partial") == false);
+    for (std::size_t which = 0; which < 3; ++which) {
+        instep::DesyncReport report = football_report();
+        instep::CapturedState& state = which < 2 ? *report.sides.at(which).state : *report.last_agreed;
+        state.snapshot.resize(state.snapshot.size() / 2);
+        write_report(folder, report);
+        require_refusal(folder, "render a.isd -o a.png", "does not load");
+    }
+    // Here the bytes load, but not to the values that the report names.
+    instep::DesyncReport report = football_report();
+    report.sides[0].state->snapshot = report.sides[1].state->snapshot;
+    write_report(folder, report);
+    require_refusal(folder, "view a.isd", "score[0] was saved as 1 and would load as 2");
+}
+
+TEST_CASE("a report with only the parts that differ is listed, and not drawn") {
+    const Folder folder;
+    instep::DesyncReport report = football_report();
+    report.last_agreed.reset();
+    for (instep::DesyncSide& side : report.sides) {
+        side.state->snapshot.clear();
+    }
+    write_report(folder, report);
+    require_refusal(folder, "render a.isd -o a.png", "only the parts that differ");
+    require_refusal(folder, "view a.isd", "diff lists them");
+    CHECK(result_of(folder, "info a.isd").at("partial") == true);
+    const Json diff = result_of(folder, "diff a.isd", 1);
+    CHECK(diff.at("partial") == true);
+    CHECK(diff.at("fields").at(0).at("path") == "score[0]");
 }
 
 TEST_CASE("a report marks the body that differs, and not on the tick before") {

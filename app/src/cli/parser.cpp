@@ -1,5 +1,6 @@
 #include "cli/parser.hpp"
 
+#include "cli/literal_values.hpp"
 #include "common/console.hpp"
 #include "viewer/overlay.hpp"
 
@@ -14,7 +15,9 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
+#include <algorithm>
 #include <charconv>
+#include <cstdlib>
 #include <filesystem>
 #include <limits>
 #include <locale>
@@ -47,7 +50,8 @@ bool parse_number(const std::string& text, Number& value) {
 template <class Number, class Target>
 CLI::Option* add_number(CLI::App& command, const std::string& name, Target& target, Number low, Number high,
                         const std::string& help) {
-    const auto convert = [name, &target, low, high](const std::string& text) {
+    const auto convert = [name, &target, low, high](const std::string& marked) {
+        const std::string text = unmarked(marked);
         Number value{};
         if (!parse_number(text, value) || !(value >= low && value <= high)) {
             throw CLI::ValidationError(fmt::format("{} {}: it must be a {}number from {} to {}", name, text,
@@ -75,9 +79,20 @@ CLI::Option* add_seed(CLI::App& command, const std::string& name, Target& target
 
 CLI::Option* add_text(CLI::App& command, const std::string& name, const std::string& kind,
                       std::string& target, const std::string& help) {
-    return command.add_option(name, target, help)->type_name(kind)->check([](const std::string& text) {
-        return text.empty() ? "it must not be empty" : "";
-    });
+    const auto store = [&target](const std::string& marked) { target = unmarked(marked); };
+    return command.add_option_function<std::string>(name, store, help)
+        ->type_name(kind)
+        ->check(
+            [](const std::string& marked) { return unmarked(marked).empty() ? "it must not be empty" : ""; });
+}
+
+CLI::Option* add_list(CLI::App& command, const std::string& name, std::vector<std::string>& target,
+                      const std::string& help) {
+    const auto store = [&target](const std::vector<std::string>& marked) {
+        target.resize(marked.size());
+        std::transform(marked.begin(), marked.end(), target.begin(), unmarked);
+    };
+    return command.add_option_function<std::vector<std::string>>(name, store, help);
 }
 
 CLI::App& add_command(CLI::App& program, Arguments& into, const std::string& name, const std::string& help) {
@@ -106,7 +121,9 @@ void add_output_flags(CLI::App& command, Arguments& into) {
 void add_peer_flags(CLI::App& command, Arguments& into, CLI::Option* without_seat) {
     add_seed(command, "--bot", into.bot, "Let a bot play, with no window")->excludes(without_seat);
     add_output_flags(command, into);
-    command.add_option("--password", into.password, "The match's password")->envname("INSTEP_PASSWORD");
+    command.add_option_function<std::string>(
+        "--password", [&into](const std::string& marked) { into.password = unmarked(marked); },
+        "The match's password (default: the environment's INSTEP_PASSWORD)");
     add_count(command, "--inject-desync", into.inject_desync, 1, max_tick_argument,
               "Move the first dynamic body by one raw unit on this tick, on this peer alone")
         ->type_name("TICK");
@@ -155,7 +172,7 @@ void add_match_commands(CLI::App& program, Arguments& into) {
 
 void add_file_commands(CLI::App& program, Arguments& into) {
     const auto add_files = [&](CLI::App& command, const std::string& name, const std::string& help) {
-        command.add_option(name, into.files, help)->type_name("")->required();
+        add_list(command, name, into.files, help)->type_name("")->required();
     };
     const auto add_field_limit = [&](CLI::App& command) {
         add_count(command, "--fields", into.fields, 0, 1'000'000,
@@ -197,9 +214,8 @@ void add_picture_flags(CLI::App& command, Arguments& into) {
               "The tick to show (default: the first; a report's own)");
     add_count(command, "--width", into.width, 64, max_picture_side, "In pixels (default 1280)");
     add_count(command, "--height", into.height, 64, max_picture_side, "In pixels (default 720)");
-    command
-        .add_option("--show", into.overlays,
-                    fmt::format("Overlays, between commas: {}", fmt::join(overlay_names, ", ")))
+    add_list(command, "--show", into.overlays,
+             fmt::format("Overlays, between commas: {}", fmt::join(overlay_names, ", ")))
         ->type_name("LIST")
         ->delimiter(',')
         ->allow_extra_args(false);
@@ -222,6 +238,9 @@ void add_viewer_commands(CLI::App& program, Arguments& into) {
 std::variant<Arguments, int> parse_arguments(int argc, const char* const* argv, std::string_view game) {
     Arguments arguments;
     arguments.program = argc > 0 ? printable(std::filesystem::path(argv[0]).filename().string()) : "instep";
+    if (const char* password = std::getenv("INSTEP_PASSWORD")) {
+        arguments.password = password;
+    }
     CLI::App program(fmt::format("Plays, records and inspects matches of {}.", game), arguments.program);
     program.set_version_flag("--version", fmt::format("{} ({})", game, build_description()),
                              "Print the version");
@@ -239,15 +258,22 @@ std::variant<Arguments, int> parse_arguments(int argc, const char* const* argv, 
     };
     try {
         if (argc > 1) {
-            program.parse(argc, argv);
+            std::vector<std::string> words = mark_values(program, argc, argv);
+            // CLI11 takes a vector from its back.
+            std::reverse(words.begin(), words.end());
+            program.parse(words);
         }
     } catch (const CLI::Success& request) {
         return program.exit(request);
     } catch (const CLI::ParseError& error) {
         const std::string command = chosen().empty() ? arguments.program : arguments.program + " " + chosen();
-        Console(arguments).warn(fmt::format("{}\nSee {} --help.", printable(error.what(), 500), command));
+        std::string message = error.what();
+        std::erase(message, value_marker);
+        Console(arguments).warn(fmt::format("{}\nSee {} --help.", printable(message, 500), command));
         return exit_bad_input;
     }
+    // A list that begins with a comma leaves the marker as an item of its own.
+    std::erase(arguments.overlays, "");
     arguments.command = chosen();
     if (arguments.command.empty()) {
         Console(arguments).warn("a command is needed\n\n" + program.help());

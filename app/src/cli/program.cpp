@@ -7,9 +7,26 @@
 #include <csignal>
 #include <exception>
 
+#ifndef _WIN32
+#include <fcntl.h>
+#include <unistd.h>
+#endif
+
 namespace instep {
 namespace app {
 namespace {
+
+/// If the program was started with a standard stream closed, the next file opened would take its number, and
+/// messages would be printed into a replay. Writing to the stand-in fails as it would have.
+void occupy_closed_streams() {
+#ifndef _WIN32
+    for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+        if (fcntl(stream, F_GETFD) < 0) {
+            open("/dev/null", O_RDONLY);
+        }
+    }
+#endif
+}
 
 int dispatch(const Invocation& call) {
     struct Entry {
@@ -35,6 +52,7 @@ int dispatch(const Invocation& call) {
 }  // namespace app
 
 int detail::run_program(int argc, const char* const* argv, const GameAdapter& game) {
+    app::occupy_closed_streams();
     const auto parsed = app::parse_arguments(argc, argv, game.traits().name);
     if (const int* status = std::get_if<int>(&parsed)) {
         return *status;
@@ -48,6 +66,11 @@ int detail::run_program(int argc, const char* const* argv, const GameAdapter& ga
     try {
         const int status = app::dispatch({arguments, game, console});
         if (!console.output_error().empty()) {
+#ifdef SIGPIPE
+            // Standard error may be the same closed pipe, and the exit status should still tell what
+            // happened.
+            std::signal(SIGPIPE, SIG_IGN);
+#endif
             throw app::CommandError{"cannot write to standard output: " + console.output_error(),
                                     status == app::exit_ok ? app::exit_bad_input : status};
         }

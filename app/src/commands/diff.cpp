@@ -35,13 +35,17 @@ int list_report(const Invocation& call, const std::string& path) {
                                 {"tick", report.tick},
                                 {"tick_is_exact", report.tick_is_exact},
                                 {"sides", Json::list(sides)},
-                                {"minority", Json::list(odd)}});
+                                {"minority", Json::list(odd)},
+                                {"partial", is_partial(report)}});
     if (const Result<StateDiff> diff = diff_report(report, {.max_fields = call.arguments.fields})) {
         add_differences(object, *diff, "left", "right");
     }
     std::string text = to_string(report, call.arguments.fields);
     // A report of another game is listed all the same; only this last line needs the game's code.
-    if (const Result<Reproduction> again = reproduce(report, *call.game.blank({}))) {
+    if (is_partial(report)) {
+        text += fmt::format("{}{}, and the tick cannot be repeated from it", text.ends_with('\n') ? "" : "\n",
+                            partial_report_note);
+    } else if (const Result<Reproduction> again = reproduce(report, *call.game.blank({}))) {
         object.add("reproduced_hash", hash_text(again->hash));
         text += (text.ends_with('\n') ? "" : "\n") + again->message;
     }

@@ -85,7 +85,14 @@ int describe_file(const std::string& path, Console& console) {
     ProgressLine progress("reading");
     const FileInfo info = value_or_throw(inspect_file(path, {.progress = progress.callback()}));
     progress.clear();
-    console.print(info_json(path, info), path_text(path) + "\n" + to_string(info));
+    Json object = info_json(path, info);
+    std::string text = path_text(path) + "\n" + to_string(info);
+    if (info.header.kind == FileKind::desync_report) {
+        const bool partial = is_partial(value_or_throw(read_report(path)));
+        object.add("partial", partial);
+        text += partial ? fmt::format("\n{}", partial_report_note) : "";
+    }
+    console.print(object, text);
     if (info.damage) {
         throw CommandError{path_text(path) + ": " + info.damage->message};
     }

@@ -2,6 +2,7 @@
 
 #include "commands/commands.hpp"
 #include "match/session_runner.hpp"
+#include "match/stop_signals.hpp"
 #include "match/ticket.hpp"
 
 #include <instep/net/enet.hpp>
@@ -78,10 +79,14 @@ void start_recording(SessionBase& session, const std::string& path, bool force) 
     if (path.empty()) {
         return;
     }
-    if (std::error_code ignored; !force && std::filesystem::is_regular_file(path, ignored)) {
+    std::error_code ignored;
+    const bool exists = std::filesystem::is_regular_file(path, ignored);
+    // An empty file, such as mktemp makes, has nothing to lose.
+    const bool overwrite = force || (exists && std::filesystem::file_size(path, ignored) == 0);
+    if (exists && !overwrite) {
         throw CommandError{path_text(path) + " exists already; --force overwrites it"};
     }
-    throw_if_failed(session.record(path, force ? IfExists::overwrite : IfExists::fail));
+    throw_if_failed(session.record(path, overwrite ? IfExists::overwrite : IfExists::fail));
 }
 
 /// The window, if the flags allow one and it opens; otherwise it says what happens `instead`.
@@ -216,9 +221,10 @@ int demo_command(const Invocation& call) {
         runners.emplace_back(call, std::move(host), std::move(own));
         for (std::uint32_t seat = 1; seat < seats; ++seat) {
             auto transport = value_or_throw(enet_connect(loopback, listener.port), exit_network);
-            runners.emplace_back(
-                call, value_or_throw(SessionBase::join(std::move(transport), call.game.blank({}), {})),
-                SessionRunner::Options{.bot = bot(seat), .silent = true, .place = place});
+            SessionBase guest =
+                value_or_throw(SessionBase::join(std::move(transport), call.game.blank({}), {}));
+            runners.emplace_back(call, std::move(guest),
+                                 SessionRunner::Options{.bot = bot(seat), .silent = true, .place = place});
         }
         run_sessions(runners, window.get());
         for (const SessionRunner& runner : runners) {

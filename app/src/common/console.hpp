@@ -25,7 +25,8 @@ struct CommandError {
     int status = exit_bad_input;
 };
 
-/// The value of a result, or else a CommandError with its message.
+/// The value of a result, or else a CommandError with its message. Do not call it, or anything else that
+/// throws, within a braced initialiser: GCC 12 can then destroy a nested member twice.
 template <class T>
 T value_or_throw(Result<T> result, int status = exit_bad_input) {
     if (!result) {

@@ -1,5 +1,7 @@
 #include "common/invocation.hpp"
 
+#include <algorithm>
+
 namespace instep::app {
 
 std::unique_ptr<Simulation> create_start(const Invocation& call, std::uint32_t seats,
@@ -18,6 +20,12 @@ std::optional<FileKind> kind_unless_scene(const std::string& path) {
         return value_or_throw(kind);
     }
     return std::nullopt;
+}
+
+bool is_partial(const DesyncReport& report) {
+    // A game without fields has an empty snapshot too, but cannot desync.
+    return std::any_of(report.sides.begin(), report.sides.end(),
+                       [](const DesyncSide& side) { return side.state && side.state->snapshot.empty(); });
 }
 
 }  // namespace instep::app

@@ -4,7 +4,7 @@
 #include "common/console.hpp"
 
 #include <instep/app/detail/adapter.hpp>
-#include <instep/replay/file.hpp>
+#include <instep/replay/report.hpp>
 
 #include <memory>
 #include <optional>
@@ -27,5 +27,12 @@ std::unique_ptr<Simulation> create_start(const Invocation& call, std::uint32_t s
 
 /// The kind of one of the engine's own files; nothing for what can only be a scene.
 std::optional<FileKind> kind_unless_scene(const std::string& path);
+
+/// Whether a report holds only the parts of its states that differ, as that of a large state does.
+bool is_partial(const DesyncReport& report);
+
+/// What the commands say of such a report.
+inline constexpr std::string_view partial_report_note =
+    "the state is large, so this report holds only the parts that differ";
 
 }  // namespace instep::app

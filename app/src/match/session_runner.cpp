@@ -1,42 +1,19 @@
 #include "match/session_runner.hpp"
 
 #include "match/event_printer.hpp"
+#include "match/stop_signals.hpp"
 #include "match/ticket.hpp"
 
 #include <algorithm>
-#include <atomic>
-#include <csignal>
 #include <thread>
 
 namespace instep::app {
 namespace {
 
-std::atomic<bool> stop_requested{false};
-
-void request_stop(int /*signal*/) {
-    stop_requested = true;
-}
-
 /// How long the window stays after a match that the user did not leave, to show how it ended.
 constexpr std::chrono::seconds closing_screen_time{2};
 
 }  // namespace
-
-StopSignals::StopSignals() {
-    stop_requested = false;
-    for (const int number : {SIGINT, SIGTERM}) {
-        replaced_.emplace_back(number, std::signal(number, request_stop));
-    }
-#ifdef SIGPIPE
-    replaced_.emplace_back(SIGPIPE, std::signal(SIGPIPE, SIG_IGN));
-#endif
-}
-
-StopSignals::~StopSignals() {
-    for (const auto& [number, handler] : replaced_) {
-        std::signal(number, handler);
-    }
-}
 
 SessionRunner::SessionRunner(const Invocation& call, SessionBase session, Options options)
     : call_(&call), session_(std::move(session)), options_(std::move(options)) {}
@@ -128,7 +105,8 @@ void run_sessions(std::span<SessionRunner> runners, MatchWindow* window) {
     SessionRunner& own = runners.front();
     bool staying = true;
     const auto poll_and_sleep = [&] {
-        staying = (window == nullptr || window->update(own.session())) && staying && !stop_requested;
+        staying =
+            (window == nullptr || window->update(own.session())) && staying && !StopSignals::stop_requested();
         // Packets are read only in an update, so a longer sleep would add to every round trip. An idle lobby
         // can afford one.
         const bool alone = window == nullptr && own.session().phase() == SessionPhase::lobby &&

@@ -51,20 +51,7 @@ private:
 };
 
 /// Runs the sessions in real time until all are closed. The first one is the user's: it is shown in the
-/// window, if there is one, and leaves on SIGINT or SIGTERM.
+/// window, if there is one, and leaves when `StopSignals` says so.
 void run_sessions(std::span<SessionRunner> runners, MatchWindow* window);
-
-/// While it lives, SIGINT and SIGTERM ask `run_sessions` to leave, and a closed pipe does not end the
-/// process.
-class StopSignals {
-public:
-    StopSignals();
-    StopSignals(const StopSignals&) = delete;
-    StopSignals& operator=(const StopSignals&) = delete;
-    ~StopSignals();
-
-private:
-    std::vector<std::pair<int, void (*)(int)>> replaced_;
-};
 
 }  // namespace instep::app

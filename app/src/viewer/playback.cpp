@@ -189,47 +189,47 @@ TextPanel differences_panel(const DesyncReport& report) {
     return panel;
 }
 
-}  // namespace
-
-std::unique_ptr<Playback> open_scene(const std::string& path) {
-    return std::make_unique<ScenePlayback>(value_or_throw(load_scene(path)));
+std::unique_ptr<Playback> open_snapshot(const Source& source, const GameAdapter& game) {
+    StatePlayback::States states;
+    states.last = game.blank({});
+    const FileHeader header = value_or_throw(load_snapshot(source, *states.last));
+    states.info = {header.tick, header.tick, header.tick};
+    return std::make_unique<StatePlayback>(game, std::move(states));
 }
 
-std::unique_ptr<Playback> open_replay(const std::string& path, const GameAdapter& game) {
-    return std::make_unique<ReplayPlayback>(game, value_or_throw(ReplayPlayer::open(path, *game.blank({}))));
-}
-
-std::unique_ptr<Playback> open_snapshot(const std::string& path, const GameAdapter& game) {
-    std::unique_ptr<Simulation> state = game.blank({});
-    const FileHeader header = value_or_throw(load_snapshot(path, *state));
-    return std::make_unique<StatePlayback>(
-        game,
-        StatePlayback::States{.info = {header.tick, header.tick, header.tick}, .last = std::move(state)});
-}
-
-std::unique_ptr<Playback> open_report(const std::string& path, const GameAdapter& game) {
-    const DesyncReport report = value_or_throw(read_report(path));
-    const auto check = [&](const Status& status) {
-        throw_if_failed(status ? status : Error{path_text(path) + ": " + status.error().message});
-    };
+std::unique_ptr<Playback> open_report(const Source& source, const GameAdapter& game) {
+    const DesyncReport report = value_or_throw(read_report(source));
+    const auto error = [&](const std::string& reason) { return CommandError{source.name() + ": " + reason}; };
     const auto load = [&](const CapturedState& captured) {
         std::unique_ptr<Simulation> state = game.blank({});
-        check(state->load(captured.snapshot));
+        if (const Status status = detail::load_captured(captured, *state); !status) {
+            throw error(
+                fmt::format("the state of tick {} does not load: {}", captured.tick, status.error().message));
+        }
         return state;
     };
-    check(check_compatible(report.identity, game.blank({})->identity()));
+    if (const Status status = check_compatible(report.identity, game.blank({})->identity()); !status) {
+        throw error(status.error().message);
+    }
+    if (is_partial(report)) {
+        throw error(fmt::format("{}, and there is nothing to draw; diff lists them", partial_report_note));
+    }
     const auto& host = report.sides[0].state;
     const auto& guest = report.sides[1].state;
     const auto& agreed = report.last_agreed;
     const auto& either = host ? host : guest;
     const auto& shown = either ? either : agreed;
-    check(shown ? Status() : Error{"its states had aged out, so there is nothing to draw"});
+    if (!shown) {
+        throw error("its states had aged out, so there is nothing to draw");
+    }
 
-    StatePlayback::States states{
-        .info =
-            {shown->tick, shown->tick, shown->tick, report.settings.tick_rate, {}, differences_panel(report)},
-        .last = load(*shown),
-        .other_peer = host && guest && host->tick == guest->tick ? load(*guest) : nullptr};
+    StatePlayback::States states;
+    states.info = {shown->tick, shown->tick, shown->tick, report.settings.tick_rate};
+    states.info.differences = differences_panel(report);
+    states.last = load(*shown);
+    if (host && guest && host->tick == guest->tick) {
+        states.other_peer = load(*guest);
+    }
     std::copy_if(report.records.begin(), report.records.end(), std::back_inserter(states.records),
                  std::mem_fn(&Record::is_tick));
     if (agreed && agreed->tick < shown->tick && shown->tick - agreed->tick <= states.records.size()) {
@@ -237,6 +237,24 @@ std::unique_ptr<Playback> open_report(const std::string& path, const GameAdapter
         states.info.first_tick = agreed->tick;
     }
     return std::make_unique<StatePlayback>(game, std::move(states));
+}
+
+}  // namespace
+
+std::unique_ptr<Playback> open_recorded(const Source& source, const GameAdapter& game) {
+    const FileKind kind = value_or_throw(file_kind(source));
+    if (kind == FileKind::replay) {
+        ReplayPlayer player = value_or_throw(ReplayPlayer::open(source, *game.blank({})));
+        return std::make_unique<ReplayPlayback>(game, std::move(player));
+    }
+    return kind == FileKind::snapshot ? open_snapshot(source, game) : open_report(source, game);
+}
+
+std::unique_ptr<Playback> open_playback(const std::string& path, const GameAdapter& game) {
+    if (kind_unless_scene(path)) {
+        return open_recorded(path, game);
+    }
+    return std::make_unique<ScenePlayback>(value_or_throw(load_scene(path)));
 }
 
 }  // namespace instep::app

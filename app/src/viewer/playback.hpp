@@ -46,9 +46,10 @@ private:
     Info info_;
 };
 
-std::unique_ptr<Playback> open_scene(const std::string& path);
-std::unique_ptr<Playback> open_replay(const std::string& path, const GameAdapter& game);
-std::unique_ptr<Playback> open_report(const std::string& path, const GameAdapter& game);
-std::unique_ptr<Playback> open_snapshot(const std::string& path, const GameAdapter& game);
+/// Opens a replay, a desync report or a snapshot of the game. It throws a CommandError if that fails.
+std::unique_ptr<Playback> open_recorded(const Source& source, const GameAdapter& game);
+
+/// The same for a path, which may also be that of a scene.
+std::unique_ptr<Playback> open_playback(const std::string& path, const GameAdapter& game);
 
 }  // namespace instep::app

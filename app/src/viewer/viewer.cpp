@@ -6,17 +6,6 @@
 namespace instep::app {
 namespace {
 
-std::unique_ptr<Playback> open_playback(const std::string& path, const GameAdapter& game) {
-    const std::optional<FileKind> kind = kind_unless_scene(path);
-    if (!kind) {
-        return open_scene(path);
-    }
-    if (kind == FileKind::replay) {
-        return open_replay(path, game);
-    }
-    return kind == FileKind::snapshot ? open_snapshot(path, game) : open_report(path, game);
-}
-
 void show_overlay(Renderer& renderer, const std::string& name) {
     const auto index = static_cast<std::size_t>(std::find(overlay_names.begin(), overlay_names.end(), name) -
                                                 overlay_names.begin());
