@@ -1,1 +1,1 @@
-../../../replay/samples/skirmish-1.iss
+../../../frozen/1.0/files/skirmish-1.iss
