@@ -12,6 +12,7 @@ Writer::Writer(Sink& sink) : sink_(&sink), digest_(sink.digest_function()) {}
 void Writer::flush() {
     if (used_ != 0) {
         sink_->append({buffer_.data(), used_});
+        handed_over_ += used_;
         used_ = 0;
     }
 }
@@ -23,6 +24,7 @@ void Writer::spill(const void* data, std::size_t size) {
         used_ = size;
     } else {
         sink_->append({static_cast<const std::uint8_t*>(data), size});
+        handed_over_ += size;
     }
 }
 
@@ -33,7 +35,10 @@ void Writer::write_block(const BlockDigest& cache, BlockContent content) {
         rules_ = outside;
         return;
     }
-    const std::uint64_t hash = digest_(content);
+    const std::uint64_t hash = digest_([&](Writer& inner) {
+        content.write_to(inner);
+        handed_over_ += inner.bytes_written();
+    });
     const std::uint64_t digest = hash != 0 ? hash : 1;
     cache.value_.store(digest, std::memory_order_relaxed);
     word(digest);

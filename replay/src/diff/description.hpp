@@ -35,6 +35,8 @@ public:
     void fixed(Label label, std::int64_t raw, int fraction_bits) override;
     void none(Label label) override;
 
+    [[nodiscard]] std::size_t size() const { return writer_.bytes_written(); }
+
     /// The description. Call it once, last.
     Bytes take();
 

@@ -1,9 +1,10 @@
 #include <instep/replay/report.hpp>
 
 #include <algorithm>
-#include <bit>
 #include <map>
 
+#include <instep/replay/detail/partial_description.hpp>
+#include <instep/replay/detail/seats.hpp>
 #include <instep/replay/hash.hpp>
 #include <instep/replay/text.hpp>
 
@@ -18,6 +19,16 @@ std::string listed(const std::vector<std::string>& items) {
         text.append(i == 0 ? "" : separator).append(items[i]);
     }
     return text;
+}
+
+/// True if the states were too large to keep, so that the report holds only the fields that differ.
+bool is_partial(const DesyncReport& report) {
+    return report.sides[0].state && report.sides[0].state->snapshot.empty();
+}
+
+std::string last_agreed_problem(const DesyncReport& report) {
+    return is_partial(report) ? "the states were too large to keep, so only the fields that differ are here"
+                              : "the last agreed state had aged out";
 }
 
 std::string minority_text(const DesyncReport& report) {
@@ -44,12 +55,18 @@ std::string report_fields_text(const DesyncReport& report, std::size_t max_field
     const CapturedState& right = *report.sides[1].state;
     std::string text =
         left.tick == report.tick ? "" : "the states of that tick had aged out; these are later\n";
+    if (report.metadata.contains(std::string(detail::cut_short_key))) {
+        text += "only the first part of the states was compared\n";
+    }
     if (diff->count != 0) {
         return text + "fields that differ on tick " + std::to_string(left.tick) + ", " +
                to_string(report.sides[0].peer) + " against " + to_string(report.sides[1].peer) + ":\n" +
                to_string(*diff, max_fields);
     }
     text += "no field differs on tick " + std::to_string(left.tick);
+    if (is_partial(report)) {
+        return text;
+    }
     if (left.snapshot == right.snapshot) {
         return text + ", nor does a byte of the snapshots";
     }
@@ -90,8 +107,8 @@ std::string to_string(const PeerHash& peer) {
         return peer.is_host ? "the host" : "a spectator";
     }
     std::vector<std::string> seats;
-    for (SeatSet left = peer.seats; left != 0; left &= left - 1) {
-        seats.push_back(std::to_string(std::countr_zero(left)));
+    for (const int seat : detail::each_seat(peer.seats)) {
+        seats.push_back(std::to_string(seat));
     }
     std::string text = seats.size() == 1 ? "player " : "players ";
     return text.append(listed(seats)).append(peer.is_host ? " (the host)" : "");
@@ -100,7 +117,8 @@ std::string to_string(const PeerHash& peer) {
 Result<StateDiff> diff_report(const DesyncReport& report, const DiffOptions& options) {
     for (const DesyncSide& side : report.sides) {
         if (!side.state) {
-            return Error{"no fields can be named: the state of " + to_string(side.peer) + " had aged out"};
+            return Error{"no fields can be named: the state of " + to_string(side.peer) + " had aged out" +
+                         (side.peer.is_host ? "" : " or did not arrive")};
         }
     }
     const CapturedState& left = *report.sides[0].state;
@@ -122,7 +140,7 @@ std::string to_string(const DesyncReport& report, std::size_t max_fields) {
     }
     text += minority_text(report) + '\n';
     text += report.last_agreed ? "last agreed state: tick " + std::to_string(report.last_agreed->tick) + '\n'
-                               : "the last agreed state had aged out\n";
+                               : last_agreed_problem(report) + '\n';
     return text + report_fields_text(report, max_fields);
 }
 
@@ -131,7 +149,7 @@ Result<Reproduction> reproduce(const DesyncReport& report, Simulation& game) {
         return status.error();
     }
     if (!report.last_agreed) {
-        return Error{"the tick cannot be repeated: the last agreed state had aged out"};
+        return Error{"the tick cannot be repeated: " + last_agreed_problem(report)};
     }
     if (const Status status = game.load(report.last_agreed->snapshot); !status) {
         return Error{"the last agreed state does not load: " + printable(status.error().message, 1000)};

@@ -82,6 +82,27 @@ std::string Tree::value_text(NodeId id) const {
     }
 }
 
+void Tree::describe(NodeId id, Describer& describer) const {
+    const Node& node = nodes_[id];
+    switch (node.kind) {
+        case NodeKind::signed_integer:
+            return describer.signed_integer(label(id), static_cast<std::int64_t>(node.value));
+        case NodeKind::unsigned_integer:
+            return describer.unsigned_integer(label(id), node.value);
+        case NodeKind::boolean:
+            return describer.boolean(label(id), node.value != 0);
+        case NodeKind::text:
+            return describer.text(label(id), unpack(node.value));
+        case NodeKind::fixed:
+            return describer.fixed(label(id), static_cast<std::int64_t>(node.value), node.fraction_bits);
+        case NodeKind::none:
+            return describer.none(label(id));
+        default:
+            describer.begin(label(id));
+            return describer.end();
+    }
+}
+
 void Tree::begin(Label label) {
     open_groups_.push_back(static_cast<NodeId>(nodes_.size()));
     add(NodeKind::group, label, 0);

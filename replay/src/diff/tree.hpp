@@ -28,6 +28,8 @@ public:
     [[nodiscard]] bool same_value(NodeId id, const Tree& other, NodeId other_id) const;
     /// Safe to print.
     [[nodiscard]] std::string value_text(NodeId id) const;
+    /// Describes one node; a group without its children.
+    void describe(NodeId id, Describer& describer) const;
 
 private:
     // Text is kept as an offset in the upper half of a word and a size in the lower.

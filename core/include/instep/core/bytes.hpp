@@ -80,7 +80,8 @@ private:
     Bytes* target_;
 };
 
-/// The cached hash of a block of state that does not change. Threads may share one. A copy starts empty.
+/// The cached hash of a block of state that does not change. Threads may share one. A copy starts empty,
+/// so keep the block and its digest behind a `shared_ptr`: a session copies the state on every tick.
 class BlockDigest {
 public:
     BlockDigest() = default;
@@ -176,7 +177,7 @@ public:
     void raw(ByteView bytes) { raw(bytes.data(), bytes.size()); }
 
     /// Writes a block that seldom changes. A snapshot gets the content, with nothing around it. A hash gets
-    /// the content's own 64-bit hash, which is computed once and kept in `cache`. Blocks may nest.
+    /// the content's own 64-bit hash, which `cache` keeps until it is reset or copied. Blocks may nest.
     void block(const BlockDigest& cache, BlockContent content) {
         const std::uint64_t known = hashing() ? cache.value_.load(std::memory_order_relaxed) : 0;
         if (known != 0) {
@@ -192,6 +193,9 @@ public:
     /// The highest rules number that a codec reported among the values written outside blocks, or 0.
     [[nodiscard]] std::uint32_t rules() const { return rules_; }
 
+    /// How many bytes have been written. For a hash, a block counts only if its digest had to be computed.
+    [[nodiscard]] std::size_t bytes_written() const { return handed_over_ + used_; }
+
     /// Hands all that was written to the sink.
     void flush();
 
@@ -205,6 +209,7 @@ private:
     Sink* sink_;
     Sink::DigestFunction digest_;
     std::size_t used_ = 0;
+    std::size_t handed_over_ = 0;
     std::uint32_t rules_ = 0;
     std::array<std::uint8_t, buffer_bytes> buffer_;
 };

@@ -22,8 +22,7 @@ namespace instep {
 ///     static void read(Reader&, T&);                     // checks everything; calls Reader::fail
 ///     static void describe(Describer&, Label, const T&); // one leaf, or begin(label) ... end()
 ///     static std::uint32_t rules(const T&);              // optional: the version of its behaviour
-///
-/// The rules number of a default-made T must be the newest that it supports.
+///     static constexpr std::uint32_t newest_rules;       // optional: by default, that of a default-made T
 template <class T>
 struct Codec : detail::Builtin<T, detail::kind_of<T>()> {};
 

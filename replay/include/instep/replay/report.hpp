@@ -39,7 +39,8 @@ struct DesyncSide {
     /// Its `build_description`.
     std::string build;
     /// Its state on the report's tick. If that had aged out, a later state or none; fields can be compared
-    /// only if both sides hold the same tick.
+    /// only if both sides hold the same tick. Of a large state the snapshot is empty, and the description has
+    /// only the fields that differ.
     std::optional<CapturedState> state;
 
     bool operator==(const DesyncSide&) const = default;

@@ -1,6 +1,9 @@
 #pragma once
 #include <instep/core/detail/push_macros.hpp>
 
+#include <iterator>
+#include <memory>
+
 #include <instep/core/describer.hpp>
 #include <instep/core/detail/field_kinds.hpp>
 
@@ -22,6 +25,68 @@ void read_each(Reader& reader, Range& items) {
         }
         ++position;
     }
+}
+
+template <class Item>
+void write_element(Writer& writer, const Item& item) {
+    writer.value(item);
+}
+
+/// The entry of a map.
+template <class Key, class Value>
+void write_element(Writer& writer, const std::pair<const Key, Value>& entry) {
+    writer.value(entry.first);
+    writer.value(entry.second);
+}
+
+/// How many elements of a list are offered to a describer as one block: about a kilobyte's worth, or more if
+/// that would make over 1,024 blocks.
+constexpr std::size_t elements_per_block(std::size_t size, std::size_t element_bytes) {
+    constexpr std::size_t most_blocks = 1024;
+    std::size_t length = 1024 / element_bytes + 1;
+    while (size / length >= most_blocks) {
+        length *= 2;
+    }
+    return length;
+}
+
+/// Opens a group and calls `describe(position, element)` for each element of a container. A long one is
+/// offered to the describer block by block; see `Describer::wants_block`.
+template <class Item, class Range, class Describe>
+void describe_each(Describer& describer, Label label, const Range& items, const Describe& describe) {
+    const std::size_t size = std::size(items);
+    const std::size_t length = elements_per_block(size, sizeof(Item));
+    describer.begin(label);
+    auto first = std::begin(items);
+    for (std::size_t position = 0; position < size; position += length) {
+        const std::size_t count = size - position < length ? size - position : length;
+        const auto last = std::next(first, static_cast<std::ptrdiff_t>(count));
+        const auto content = [&](Writer& writer) {
+            if constexpr (std::contiguous_iterator<decltype(first)>) {
+                writer.elements(std::span<const Item>(std::to_address(first), count));
+            } else {
+                for (auto item = first; item != last; ++item) {
+                    write_element(writer, static_cast<const Item&>(*item));
+                }
+            }
+        };
+        if (size <= length || describer.wants_block(position, BlockDigest(), content)) {
+            for (std::size_t at = position; first != last; ++first) {
+                describe(at++, *first);
+            }
+        }
+        first = last;
+    }
+    describer.end();
+}
+
+/// Describes a container of `Item` whose positions count from 0.
+template <class Item, class Range>
+void describe_list(Describer& describer, Label label, const Range& items) {
+    // Naming the type turns the proxies of a vector of bool into values.
+    describe_each<Item>(describer, label, items, [&](std::size_t position, const Item& item) {
+        describer(Label::index(position), item);
+    });
 }
 
 template <FieldKind Kind>
@@ -134,7 +199,9 @@ struct Builtin<T, FieldKind::array> : KindTag<FieldKind::array> {
 
     static void write(Writer& writer, const T& items) { writer.elements(std::span<const Item>(items)); }
     static void read(Reader& reader, T& items) { reader.elements(std::span<Item>(items)); }
-    static void describe(Describer& describer, Label label, const T& items) { describer.list(label, items); }
+    static void describe(Describer& describer, Label label, const T& items) {
+        describe_list<Item>(describer, label, items);
+    }
 };
 
 template <class T>
@@ -153,13 +220,7 @@ struct Builtin<T, FieldKind::list> : KindTag<FieldKind::list> {
     }
     static void read(Reader& reader, T& items) { reader.list(items); }
     static void describe(Describer& describer, Label label, const T& items) {
-        describer.begin(label);
-        std::size_t position = 0;
-        // Naming the type turns the proxies of a vector of bool into values.
-        for (const Item& item : items) {
-            describer(Label::index(position++), item);
-        }
-        describer.end();
+        describe_list<Item>(describer, label, items);
     }
 };
 
@@ -264,29 +325,26 @@ struct Builtin<T, FieldKind::map> : KindTag<FieldKind::map> {
     static void write(Writer& writer, const T& items) {
         writer.count(items.size());
         for (const auto& entry : items) {
-            writer.value(entry.first);
-            writer.value(entry.second);
+            write_element(writer, entry);
         }
     }
     static void read(Reader& reader, T& items) {
         read_ordered<std::pair<Key, typename T::mapped_type>>(reader, items);
     }
     static void describe(Describer& describer, Label label, const T& items) {
-        describer.begin(label);
-        [[maybe_unused]] std::size_t position = 0;
-        for (const auto& entry : items) {
-            if constexpr (std::is_integral_v<Key> || std::is_enum_v<Key>) {
-                describer(Label::index(entry.first), entry.second);
-            } else if constexpr (std::is_convertible_v<const Key&, std::string_view>) {
-                describer(Label::key(entry.first), entry.second);
-            } else {
-                describer.begin(Label::index(position++));
-                describer("key", entry.first);
-                describer("value", entry.second);
-                describer.end();
-            }
-        }
-        describer.end();
+        describe_each<typename T::value_type>(
+            describer, label, items, [&]([[maybe_unused]] std::size_t position, const auto& entry) {
+                if constexpr (std::is_integral_v<Key> || std::is_enum_v<Key>) {
+                    describer(Label::index(entry.first), entry.second);
+                } else if constexpr (std::is_convertible_v<const Key&, std::string_view>) {
+                    describer(Label::key(entry.first), entry.second);
+                } else {
+                    describer.begin(Label::index(position));
+                    describer("key", entry.first);
+                    describer("value", entry.second);
+                    describer.end();
+                }
+            });
     }
 };
 
@@ -299,7 +357,9 @@ struct Builtin<T, FieldKind::set> : KindTag<FieldKind::set> {
         }
     }
     static void read(Reader& reader, T& items) { read_ordered<typename T::key_type>(reader, items); }
-    static void describe(Describer& describer, Label label, const T& items) { describer.list(label, items); }
+    static void describe(Describer& describer, Label label, const T& items) {
+        describe_list<typename T::key_type>(describer, label, items);
+    }
 };
 
 }  // namespace instep::detail
