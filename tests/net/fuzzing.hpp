@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "net/relay.hpp"
+#include "net/proxy.hpp"
 
 namespace instep::test {
 
@@ -22,13 +22,13 @@ inline void splice(Bytes& target, std::size_t position, unsigned mode, const Byt
 
 /// Does one step of a script: a byte that says what and in which direction, a position, a length, and the
 /// bytes.
-inline void tamper(Stage& stage, Reader& script) {
+inline void tamper(ProxiedMatch& match, Reader& script) {
     const unsigned what = script.word<std::uint8_t>();
     const std::size_t position = script.word<std::uint8_t>();
     const std::size_t length = script.word<std::uint8_t>();
     const ByteView view = script.raw(std::min(length, script.remaining()));
     const Bytes bytes(view.begin(), view.end());
-    RelayEnd& end = (what & 1U) != 0 ? stage.to_client : stage.to_host;
+    ProxyEnd& end = (what & 1U) != 0 ? match.to_client : match.to_host;
     const unsigned mode = what >> 1U & 3U;
     const auto edit = [=](Bytes& target) { splice(target, position, mode, bytes); };
     const unsigned layer = (what >> 3U) % 6;
@@ -57,33 +57,33 @@ inline bool survives_tampering(ByteView input) {
                               .players_may_pause = true,
                               .timeout = min_timeout};
     const auto glitch = [](Tally& game, std::uint32_t tick) { game.glitch += tick == 6 ? 1 : 0; };
-    Stage stage(options, {.game_options = {.after_tick = glitch}});
+    ProxiedMatch match(options, {.game_options = {.after_tick = glitch}});
     std::size_t wait = script.word<std::uint8_t>();
     for (int frame = 0; frame < 128; ++frame) {
         for (; wait == 0 && script.remaining() != 0; wait = script.word<std::uint8_t>() % 32) {
-            tamper(stage, script);
+            tamper(match, script);
         }
         wait -= std::min<std::size_t>(wait, 1);
-        const int seat = stage.relayed.local_seats().empty() ? 0 : stage.relayed.local_seats().front();
+        const int seat = match.proxied.local_seats().empty() ? 0 : match.proxied.local_seats().front();
         if (frame % 8 == 0) {
-            stage.relayed.submit(seat, {1, {2, 3}});
-            stage.relayed.send_message("hello");
-            stage.relayed.set_ready(frame % 16 == 0);
-            stage.relayed.set_profile(seat, {"name"});
-            stage.host.send_message("welcome");
-            stage.host.set_input_delay(seat, 3);
-            static_cast<void>(frame == 32 ? stage.relayed.pause() : stage.host.resume());
-            static_cast<void>(frame > 64 ? stage.host.start() : stage.host.set_speed(110));
+            match.proxied.submit(seat, {1, {2, 3}});
+            match.proxied.send_message("hello");
+            match.proxied.set_ready(frame % 16 == 0);
+            match.proxied.set_profile(seat, {"name"});
+            match.host.send_message("welcome");
+            match.host.set_input_delay(seat, 3);
+            static_cast<void>(frame == 32 ? match.proxied.pause() : match.host.resume());
+            static_cast<void>(frame > 64 ? match.host.start() : match.host.set_speed(110));
         }
         if (frame == 112) {
-            stage.relayed.close();
+            match.proxied.close();
         }
-        stage.run(1);
+        match.run(1);
     }
     const bool desynced =
-        std::any_of(stage.honest_events.begin(), stage.honest_events.end(),
+        std::any_of(match.honest_events.begin(), match.honest_events.end(),
                     [](const SessionEvent& event) { return event.kind == SessionEvent::Kind::desync; });
-    return !desynced && !stage.host.close_reason() && !stage.honest.close_reason();
+    return !desynced && !match.host.close_reason() && !match.honest.close_reason();
 }
 
 }  // namespace instep::test

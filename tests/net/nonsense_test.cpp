@@ -12,7 +12,7 @@ using net::StreamId;
 
 struct Offence {
     const char* reason;
-    std::function<void(Stage&)> commit;
+    std::function<void(ProxiedMatch&)> commit;
 };
 
 SessionEvent first_of(const std::vector<SessionEvent>& events, Kind kind) {
@@ -21,7 +21,7 @@ SessionEvent first_of(const std::vector<SessionEvent>& events, Kind kind) {
     return found != events.end() ? *found : SessionEvent{.text = "none"};
 }
 
-void repeat_frame(RelayEnd& end, int count, StreamId stream, FrameKind kind, const Bytes& bytes) {
+void repeat_frame(ProxyEnd& end, int count, StreamId stream, FrameKind kind, const Bytes& bytes) {
     for (int i = 0; i < count; ++i) {
         end.connection->send(stream, kind, bytes);
     }
@@ -32,59 +32,64 @@ std::vector<Offence> offences_of_a_client() {
     const Bytes large = to_bytes(Tally::Command{.units = std::vector<std::uint16_t>(30'000)});
     return {
         {"a message is malformed",
-         [](Stage& stage) { repeat_frame(stage.to_host, 1, StreamId::main, FrameKind::message, {99}); }},
+         [](ProxiedMatch& match) {
+             repeat_frame(match.to_host, 1, StreamId::main, FrameKind::message, {99});
+         }},
         {"the tick of an input",
-         [](Stage& stage) { repeat_frame(stage.to_host, 600, StreamId::main, FrameKind::entry, {0}); }},
+         [](ProxiedMatch& match) {
+             repeat_frame(match.to_host, 600, StreamId::main, FrameKind::entry, {0});
+         }},
         {"not one input for each",
-         [](Stage& stage) {
-             repeat_frame(stage.to_host, 1, StreamId::main, FrameKind::entry, {0, 0});
+         [](ProxiedMatch& match) {
+             repeat_frame(match.to_host, 1, StreamId::main, FrameKind::entry, {0, 0});
          }},
         {"speaks for its player 1",
-         [=](Stage& stage) {
-             stage.to_host.inject(net::CommandOrder{stage.begin.match, 1, 0, command});
+         [=](ProxiedMatch& match) {
+             match.to_host.inject(net::CommandOrder{match.begin.match, 1, 0, command});
          }},
         {"the tick of a command",
-         [=](Stage& stage) {
-             stage.to_host.inject(net::CommandOrder{stage.begin.match, 0, 9999, command});
+         [=](ProxiedMatch& match) {
+             match.to_host.inject(net::CommandOrder{match.begin.match, 0, 9999, command});
          }},
         {"serial",
-         [](Stage& stage) {
-             stage.to_host.inject(net::CommandOrder{stage.begin.match, 0, 0, {1}});
+         [](ProxiedMatch& match) {
+             match.to_host.inject(net::CommandOrder{match.begin.match, 0, 0, {1}});
          }},
         {"budget",
-         [=](Stage& stage) {
-             repeat_frame(stage.to_host, 5, StreamId::side, FrameKind::message,
-                          net::encode(net::CommandOrder{stage.begin.match, 0, 400, large}));
+         [=](ProxiedMatch& match) {
+             repeat_frame(match.to_host, 5, StreamId::side, FrameKind::message,
+                          net::encode(net::CommandOrder{match.begin.match, 0, 400, large}));
          }},
         {"messages a second",
-         [](Stage& stage) {
-             repeat_frame(stage.to_host, 400, StreamId::side, FrameKind::message, net::encode(net::Say{}));
+         [](ProxiedMatch& match) {
+             repeat_frame(match.to_host, 400, StreamId::side, FrameKind::message,
+                          net::encode(net::ForwardMessage{}));
          }},
         {"the message is 2000 bytes",
-         [](Stage& stage) {
-             stage.to_host.inject(net::Say{{}, Bytes(2000)});
+         [](ProxiedMatch& match) {
+             match.to_host.inject(net::ForwardMessage{{}, Bytes(2000)});
          }},
-        {"may not pause", [](Stage& stage) { stage.to_host.inject(net::SetPaused{true}); }},
-        {"join twice", [](Stage& stage) { stage.to_host.inject(net::JoinRequest{}); }},
+        {"may not pause", [](ProxiedMatch& match) { match.to_host.inject(net::SetPaused{true}); }},
+        {"join twice", [](ProxiedMatch& match) { match.to_host.inject(net::JoinRequest{}); }},
         {"inputs twice",
-         [](Stage& stage) {
-             stage.to_host.inject(net::InputsFrom{stage.begin.match, 1});
+         [](ProxiedMatch& match) {
+             match.to_host.inject(net::InputsFrom{match.begin.match, 1});
          }},
         {"frame is too long",
-         [](Stage& stage) {
-             repeat_frame(stage.to_host, 1, StreamId::side, FrameKind::message, Bytes(100'000));
+         [](ProxiedMatch& match) {
+             repeat_frame(match.to_host, 1, StreamId::side, FrameKind::message, Bytes(100'000));
          }},
         {"a transfer is malformed",
-         [](Stage& stage) { repeat_frame(stage.to_host, 1, StreamId::side, FrameKind::entry, {99}); }},
+         [](ProxiedMatch& match) { repeat_frame(match.to_host, 1, StreamId::side, FrameKind::entry, {99}); }},
         {"has confirmed",
-         [](Stage& stage) {
-             stage.to_host.edit_note = [&](Bytes& note) {
-                 net::encode_note(net::ClientNote{stage.begin.epoch, 5000}, note);
+         [](ProxiedMatch& match) {
+             match.to_host.edit_note = [&](Bytes& note) {
+                 net::encode_note(net::ClientNote{match.begin.epoch, 5000}, note);
              };
          }},
         {"never sent",
-         [](Stage& stage) {
-             stage.to_host.transport.edit = [](Bytes& payload) { payload = {1, 0xFF, 0xFF, 0x7F}; };
+         [](ProxiedMatch& match) {
+             match.to_host.transport.edit = [](Bytes& payload) { payload = {1, 0xFF, 0xFF, 0x7F}; };
          }},
     };
 }
@@ -92,24 +97,28 @@ std::vector<Offence> offences_of_a_client() {
 std::vector<Offence> offences_of_a_host() {
     return {
         {"a message is malformed",
-         [](Stage& stage) { repeat_frame(stage.to_client, 1, StreamId::main, FrameKind::message, {99}); }},
-        {"a record",
-         [](Stage& stage) { repeat_frame(stage.to_client, 1, StreamId::main, FrameKind::entry, {0xFF}); }},
-        {"a seat is 64",
-         [](Stage& stage) {
-             stage.to_client.inject(net::PeerUpdate{9, {{64, {0}}}});
+         [](ProxiedMatch& match) {
+             repeat_frame(match.to_client, 1, StreamId::main, FrameKind::message, {99});
          }},
-        {"welcome must come first", [](Stage& stage) { stage.to_client.inject(net::Welcome{}); }},
+        {"a record",
+         [](ProxiedMatch& match) {
+             repeat_frame(match.to_client, 1, StreamId::main, FrameKind::entry, {0xFF});
+         }},
+        {"a seat is 64",
+         [](ProxiedMatch& match) {
+             match.to_client.inject(net::PeerUpdate{9, {{64, {0}}}});
+         }},
+        {"welcome must come first", [](ProxiedMatch& match) { match.to_client.inject(net::Welcome{}); }},
         {"the input delay is 500",
-         [](Stage& stage) {
-             stage.to_client.inject(net::SetDelay{2, 500});
+         [](ProxiedMatch& match) {
+             match.to_client.inject(net::SetDelay{2, 500});
          }},
         {"not in",
-         [](Stage& stage) { stage.to_client.inject(net::Begin{.resumed = true, .commands = {0}}); }},
+         [](ProxiedMatch& match) { match.to_client.inject(net::Begin{.resumed = true, .commands = {0}}); }},
         {"has the hash",
-         [](Stage& stage) {
-             stage.to_client.inject(net::Begin{.match = 5, .baseline = {0}, .commands = {0}});
-             stage.to_client.inject(net::Snapshot{.match = 5, .hash = 1, .state = to_bytes(Tally{})});
+         [](ProxiedMatch& match) {
+             match.to_client.inject(net::Begin{.match = 5, .baseline = {0}, .commands = {0}});
+             match.to_client.inject(net::Snapshot{.match = 5, .hash = 1, .state = {to_bytes(Tally{})}});
          }},
     };
 }
@@ -119,64 +128,64 @@ std::vector<Offence> offences_of_a_host() {
 TEST_CASE("a client that sends nonsense is dropped with a reason, and the match goes on") {
     for (const Offence& offence : offences_of_a_client()) {
         CAPTURE(offence.reason);
-        Stage stage(match_of(3, 200));
-        stage.run(40);
-        REQUIRE(stage.relayed.phase() == SessionPhase::playing);
-        offence.commit(stage);
-        stage.run(260);
-        const SessionEvent gone = first_of(stage.host_events, Kind::peer_gone);
+        ProxiedMatch match(match_of(3, 200));
+        match.run(40);
+        REQUIRE(match.proxied.phase() == SessionPhase::playing);
+        offence.commit(match);
+        match.run(260);
+        const SessionEvent gone = first_of(match.host_events, Kind::peer_gone);
         CAPTURE(gone.text);
         CHECK(gone.close_reason == CloseReason::protocol);
         CHECK(mentions(gone.text, offence.reason));
-        CHECK(stage.relayed.close_reason() == CloseReason::protocol);
-        CHECK(first_of(stage.honest_events, Kind::finished).hash ==
-              first_of(stage.host_events, Kind::finished).hash);
-        CHECK(stage.honest.confirmed_tick() == 200);
+        CHECK(match.proxied.close_reason() == CloseReason::protocol);
+        CHECK(first_of(match.honest_events, Kind::finished).hash ==
+              first_of(match.host_events, Kind::finished).hash);
+        CHECK(match.honest.confirmed_tick() == 200);
     }
 }
 
 TEST_CASE("a client leaves a host that sends nonsense, and says why") {
     for (const Offence& offence : offences_of_a_host()) {
         CAPTURE(offence.reason);
-        Stage stage(match_of(3, 200));
-        stage.run(40);
-        offence.commit(stage);
-        stage.run(20);
-        CAPTURE(stage.relayed.status().error().message);
-        CHECK(mentions(stage.relayed.status().error().message, offence.reason));
+        ProxiedMatch match(match_of(3, 200));
+        match.run(40);
+        offence.commit(match);
+        match.run(20);
+        CAPTURE(match.proxied.status().error().message);
+        CHECK(mentions(match.proxied.status().error().message, offence.reason));
     }
 }
 
 TEST_CASE("a host's text reaches the user with its control characters escaped") {
-    Stage stage(match_of(3, 200));
-    stage.run(20);
-    stage.to_client.inject(net::Goodbye{CloseReason::kicked, "\x1b[2J\xff"});
-    stage.run(5);
-    CHECK(mentions(stage.relayed.status().error().message, "\\x1b[2J\\xff"));
+    ProxiedMatch match(match_of(3, 200));
+    match.run(20);
+    match.to_client.inject(net::Goodbye{CloseReason::kicked, "\x1b[2J\xff"});
+    match.run(5);
+    CHECK(mentions(match.proxied.status().error().message, "\\x1b[2J\\xff"));
 }
 
 TEST_CASE("a client that keeps talking but sends no inputs cannot hold up the match for ever") {
     HostOptions options = match_of(3, 100);
     options.timeout = 1s;
-    Stage stage(options);
-    stage.run(40);
-    stage.to_host.withholds_entries = true;
-    stage.run(200);
-    CHECK(first_of(stage.honest_events, Kind::left).leave_reason == LeaveReason::dropped);
-    CHECK(stage.honest.confirmed_tick() == 100);
+    ProxiedMatch match(options);
+    match.run(40);
+    match.to_host.withholds_entries = true;
+    match.run(200);
+    CHECK(first_of(match.honest_events, Kind::left).leave_reason == LeaveReason::dropped);
+    CHECK(match.honest.confirmed_tick() == 100);
 }
 
 TEST_CASE("another game or input layout is refused by name") {
     const auto refusal = [](const std::function<void(Identity&)>& change) {
-        Stage stage(match_of(3, 200));
-        stage.to_host.edit_frame = [&](Bytes& frame) {
+        ProxiedMatch match(match_of(3, 200));
+        match.to_host.edit_frame = [&](Bytes& frame) {
             auto request = std::get<net::JoinRequest>(net::decode_to_host(frame).value());
             change(request.identity);
             frame = net::encode(request);
         };
-        stage.run(20);
-        CHECK(stage.relayed.close_reason() == CloseReason::game);
-        return stage.relayed.status().error().message;
+        match.run(20);
+        CHECK(match.proxied.close_reason() == CloseReason::game);
+        return match.proxied.status().error().message;
     };
     CHECK(mentions(refusal([](Identity& identity) { identity.game = "tally/2"; }),
                    "\"tally/1\", not \"tally/2\""));

@@ -1,25 +1,57 @@
 #include "client/client.hpp"
 
-#include "client/desync_witness.hpp"
+#include <instep/replay/hash.hpp>
+
 #include "protocol/checks.hpp"
 
 namespace instep::net {
+namespace {
 
-Client::Client(std::unique_ptr<Transport> transport, std::unique_ptr<Simulation> game, JoinOptions options,
-               std::vector<Bytes> profiles, std::optional<Token> ticket)
-    : Role(std::move(game), options.local),
-      transport_(std::move(transport)),
+// The host may be busy with a report, so this is longer than it waits for anything while it closes a
+// connection.
+constexpr Time leaving_time = 25s;
+constexpr Time leaving_silence = 2s;
+
+// The state in a snapshot from the host, if it loads and has the hash that the host says.
+Result<Origin> load_origin(const Snapshot& snapshot, const Simulation& game, Record record) {
+    std::unique_ptr<Simulation> state = game.clone();
+    if (const Status loaded = state->load(snapshot.state.bytes); !loaded) {
+        return Error{"the host's state does not load, so it breaks a limit or the two builds differ: " +
+                     loaded.error().message};
+    }
+    if (const std::uint64_t hash = state->hash(); hash != snapshot.hash) {
+        return Error{"the host's state has the hash " + hash_text(snapshot.hash) + " there but " +
+                     hash_text(hash) + " here, so the two builds differ or loading changes the state"};
+    }
+    return Origin{std::move(state), snapshot.tick, snapshot.running_hash, std::move(record)};
+}
+
+}  // namespace
+
+Client::Client(SessionState& session, JoinOptions options, std::vector<Bytes> profiles,
+               std::optional<Token> old_ticket)
+    : Role(session),
       options_(std::move(options)),
       profiles_(std::move(profiles)),
-      ticket_(ticket),
-      dialer_(*transport_, options_.password) {}
+      dialer_(*session.transport, options_.password),
+      since_(session.now),
+      old_ticket_(old_ticket) {}
+
+bool Client::apply(ClientEvent event) {
+    const std::optional<ClientState> next = next_state(state_, event);
+    if (!next) {
+        return false;
+    }
+    if (*next == ClientState::leaving || (*next == ClientState::dialing && is_online())) {
+        since_ = now();
+    }
+    state_ = *next;
+    return true;
+}
 
 SessionPhase Client::phase() const {
-    if (ending()) {
-        return SessionPhase::closed;
-    }
     if (!match_) {
-        return admitted_ ? SessionPhase::lobby : SessionPhase::connecting;
+        return was_ever_admitted() ? SessionPhase::lobby : SessionPhase::connecting;
     }
     const Playback* playing = match_->playback();
     if (playing != nullptr && playing->ended()) {
@@ -36,16 +68,132 @@ std::optional<PeerStats> Client::stats(PeerId id) const {
     if (connection_) {
         add_link_stats(*connection_, own);
     }
-    own.input_delay = profiles_.empty() ? 0 : players().shortest_delay();
+    own.input_delay = profiles_.empty() ? 0 : session().players.shortest_delay();
     own.ticks_ahead = match_ ? match_->ticks_ahead() : 0;
     return own;
 }
 
-void Client::fail(CloseReason reason, const std::string& text) {
-    const std::string host = dialer_.address().empty() ? "the host" : "the host at " + dialer_.address();
+void Client::update(Time elapsed, const SessionBase::InputSource& source) {
+    // Before anything is received, so that a match's last state is still there in the update that reports its
+    // end.
+    load_snapshot();
+    if (match_) {
+        match_->advance_clock(elapsed, now());
+    }
+    if (session().close_requested && is_staying()) {
+        leave();
+    }
+    receive();
+    watch_connection();
+    if (state_ == ClientState::dialing || state_ == ClientState::requesting) {
+        keep_dialing();
+    } else if (state_ == ClientState::dismissed) {
+        play_last_ticks();
+    }
+    if (match_ && is_staying()) {
+        match_->play(is_online() ? connection_.get() : nullptr, source);
+    }
+    if (match_ && match_->feed().failure() && state_ != ClientState::closed) {
+        const Goodbye why = *match_->feed().failure();
+        fail(why.reason,
+             (why.reason == CloseReason::protocol ? "sent nonsense: " : "is too fast: ") + why.text);
+    }
+    send_packets();
+}
+
+void Client::load_snapshot() {
+    if (!snapshot_ || !match_ || !match_->expects(*snapshot_) || !match_->has_reached_expected() ||
+        !is_staying()) {
+        return;
+    }
+    Result<Origin> origin = load_origin(*snapshot_, *peer().game, match_->origin_record());
+    snapshot_.reset();
+    if (!origin) {
+        fail(CloseReason::game, "cannot be followed: " + origin.error().message);
+    } else if (match_->playback() != nullptr) {
+        match_->resync(std::move(*origin));
+    } else {
+        match_->attach(session().begin_playback(std::move(*origin)));
+    }
+}
+
+void Client::receive() {
+    // A flood must not keep the update from returning.
+    constexpr int max_arrivals = 1 << 14;
+    for (int count = 0; count < max_arrivals && state_ < ClientState::dismissed &&
+                        session().transport->receive(now(), arrival_);
+         ++count) {
+        if (arrival_.connection != dialer_.id()) {
+            continue;
+        }
+        if (arrival_.closed) {
+            lose_connection();
+        } else if (PacketCipher::is_sealed(arrival_.bytes)) {
+            read_packet(arrival_.bytes);
+        } else if (connection_ && connection_->has_heard()) {
+            // Anyone could have sent this.
+        } else if (std::unique_ptr<Connection> sealed = dialer_.receive(arrival_.bytes, now())) {
+            request_to_join(std::move(sealed));
+        }
+    }
+}
+
+void Client::request_to_join(std::unique_ptr<Connection> connection) {
+    apply(ClientEvent::keys_agreed);
+    connection_ = std::move(connection);
+    connection_->set_frame_limit(max_host_frame);
+    connection_->set_transfer_limit(max_transfer_bytes);
+    const bool can_resume = match_ && match_->playback() != nullptr;
+    send(*connection_, JoinRequest{peer().identity, profiles_, ticket_ ? ticket_ : old_ticket_,
+                                   can_resume ? std::optional(match_->feed().resume_point()) : std::nullopt});
+}
+
+void Client::watch_connection() {
+    if (!connection_) {
+        return;
+    }
+    const Time silence = connection_->silence(now());
+    bool lost = false;
+    if (state_ == ClientState::requesting) {
+        lost = silence > max_handshake_time / 2;
+    } else if (state_ == ClientState::leaving) {
+        lost = silence > leaving_silence || now() - since_ > leaving_time;
+    } else if (is_online()) {
+        lost = silence > peer().config.timeout() || connection_->backlog() > max_backlog_bytes;
+    }
+    if (lost) {
+        lose_connection();
+    }
+}
+
+void Client::keep_dialing() {
+    const Time patience =
+        was_ever_admitted()
+            ? Time(options_.rejoin_timeout.value_or(std::chrono::milliseconds(peer().config.timeout_ms)))
+            : Time(options_.connect_timeout);
+    if (const std::optional<Goodbye> refusal = dialer_.failure()) {
+        fail(refusal->reason,
+             (refusal->reason == CloseReason::timed_out ? "cannot be reached: " : "refused this peer: ") +
+                 refusal->text);
+    } else if (now() - since_ >= patience) {
+        fail(CloseReason::timed_out, was_ever_admitted()
+                                         ? "is gone: the connection was lost, and " + seconds_text(patience) +
+                                               " of trying did not bring it back"
+                                         : "did not answer within " + seconds_text(patience));
+    } else if (!connection_ || !connection_->has_heard()) {
+        dialer_.update(now());
+    }
+}
+
+void Client::lose_connection() {
+    if (is_online()) {
+        peer().events.push_back({.kind = SessionEvent::Kind::reconnecting, .peer = peer().id});
+    }
+    apply(ClientEvent::connection_lost);
     hang_up();
-    transport_->flush();
-    end_session(reason, host + " " + text);
+    if (state_ == ClientState::closed) {
+        end(CloseReason::quit, "the session was closed");
+    }
 }
 
 void Client::hang_up() {
@@ -56,146 +204,37 @@ void Client::hang_up() {
     connection_.reset();
     dialer_.reset();
     snapshot_.reset();
-    welcomed_ = following_ = hung_up_on_ = false;
+    desyncs_.forget_state();
     if (match_) {
         match_->disconnect();
     }
 }
 
-void Client::advance(Time elapsed, const SessionBase::InputSource& source) {
-    // Before anything is received, so that a match's last state is still there in the update that reports its
-    // end.
-    load_snapshot();
-    if (match_) {
-        match_->advance_clock(elapsed, now());
-    }
-    if (is_closing() && !leaving_since_ && !ending()) {
-        begin_leaving();
-    }
-    receive();
-    if (goodbye_ && !ending()) {
-        part();
-    } else if (!ending()) {
-        keep_connected();
-    }
-    if (match_ && !ending() && !goodbye_ && !leaving_since_) {
-        match_->play(welcomed_ ? connection_.get() : nullptr, source);
-    }
-    if (match_ && match_->feed().failure() && !ending()) {
-        const Goodbye why = *match_->feed().failure();
-        fail(why.reason,
-             (why.reason == CloseReason::protocol ? "sent nonsense: " : "is too fast: ") + why.text);
-    }
-    send_packets();
-}
-
-void Client::load_snapshot() {
-    if (!snapshot_ || !match_ || !match_->expects(*snapshot_) || !match_->has_reached_expected() ||
-        leaving_since_) {
-        return;
-    }
-    Result<Origin> origin = load_origin(*snapshot_, *peer().game, match_->origin_record());
-    snapshot_.reset();
-    if (!origin) {
-        fail(CloseReason::game, "cannot be followed: " + origin.error().message);
-    } else if (match_->playback() != nullptr) {
-        match_->resync(std::move(*origin));
-    } else {
-        match_->attach(begin_playback(std::move(*origin), true));
-    }
-}
-
-void Client::receive() {
-    // A flood must not keep the update from returning.
-    constexpr int max_arrivals = 1 << 14;
-    for (int count = 0; count < max_arrivals && !ending() && transport_->receive(now(), arrival_); ++count) {
-        if (arrival_.connection != dialer_.id() || goodbye_) {
-            continue;
-        }
-        if (arrival_.closed) {
-            hung_up_on_ = true;
-        } else if (PacketCipher::is_sealed(arrival_.bytes)) {
-            read_packet(arrival_.bytes);
-        } else if (connection_ && connection_->has_heard()) {
-            // Anyone could have sent this.
-        } else if (std::unique_ptr<Connection> sealed = dialer_.receive(arrival_.bytes, now())) {
-            connection_ = std::move(sealed);
-            connection_->set_frame_limit(max_host_frame);
-            connection_->set_transfer_limit(max_transfer_bytes);
-            const bool can_resume = match_ && match_->playback() != nullptr;
-            send(*connection_,
-                 JoinRequest{peer().identity, profiles_, ticket_,
-                             can_resume ? std::optional(match_->feed().resume_point()) : std::nullopt});
-        }
-    }
-}
-
-void Client::keep_connected() {
-    // The host may be busy with a report, so this is longer than it waits for anything while it parts.
-    constexpr Time leaving_time = 25s;
-    constexpr Time leaving_silence = 2s;
-    const Time timeout = peer().config.timeout();
-    if (leaving_since_) {
-        if (!welcomed_ || hung_up_on_ || connection_->silence(now()) > leaving_silence ||
-            now() - *leaving_since_ > leaving_time) {
-            hang_up();
-            end_session(CloseReason::quit, "the session was closed");
-        }
-        return;
-    }
-    if (welcomed_) {
-        if (!hung_up_on_ && connection_->silence(now()) <= timeout &&
-            connection_->backlog() <= max_backlog_bytes) {
-            return;
-        }
-        hang_up();
-        dialing_since_ = now();
-        peer().events.push_back({.kind = SessionEvent::Kind::reconnecting, .peer = peer().id});
-    } else if (hung_up_on_ || (connection_ && connection_->silence(now()) > max_handshake_time / 2)) {
-        hang_up();
-    }
-
-    const Time patience =
-        admitted_
-            ? Time(options_.rejoin_timeout.value_or(std::chrono::milliseconds(peer().config.timeout_ms)))
-            : Time(options_.connect_timeout);
-    if (const std::optional<Goodbye> refusal = dialer_.failure()) {
-        fail(refusal->reason,
-             (refusal->reason == CloseReason::timed_out ? "cannot be reached: " : "refused this peer: ") +
-                 refusal->text);
-    } else if (now() - dialing_since_ >= patience) {
-        fail(CloseReason::timed_out, admitted_
-                                         ? "is gone: the connection was lost, and " + seconds_text(patience) +
-                                               " of trying did not bring it back"
-                                         : "did not answer within " + seconds_text(patience));
-    } else if (!connection_ || !connection_->has_heard()) {
-        dialer_.update(now());
-    }
-}
-
-void Client::begin_leaving() {
-    leaving_since_ = now();
-    if (welcomed_) {
-        if (following_) {
-            match_->outbox().send_new(*connection_);
-        }
-        send(*connection_, Leave{match_ ? match_->progress() : std::nullopt});
+void Client::leave() {
+    if (state_ == ClientState::following) {
+        match_->outbox().send_new(*connection_);
     }
     if (Playback* playing = match_ ? match_->playback() : nullptr; playing != nullptr && !playing->ended()) {
         peer().recording.finish(playing->confirmed_state());
         playing->abandon();
     }
+    apply(ClientEvent::close_called);
+    if (state_ == ClientState::leaving) {
+        send(*connection_, Leave{match_ ? match_->progress() : std::nullopt});
+    } else {
+        end(CloseReason::quit, "the session was closed");
+    }
 }
 
-// The host has had its last word.
-void Client::part() {
+void Client::play_last_ticks() {
     if (connection_) {
+        // Acknowledges the goodbye.
         connection_->send_packet(now());
         hang_up();
     }
-    const auto& [reason, text] = *goodbye_;
-    if (reason != CloseReason::quit && reason != CloseReason::host_closed) {
-        fail(reason, (admitted_ ? "dropped this peer: " : "refused this peer: ") + text);
+    const auto& [reason, text] = goodbye_;
+    if (!is_orderly(reason)) {
+        fail(reason, (was_ever_admitted() ? "dropped this peer: " : "refused this peer: ") + text);
         return;
     }
     const Playback* playing = match_ ? match_->playback() : nullptr;
@@ -203,9 +242,18 @@ void Client::part() {
         match_->play_out(peer().options.catch_up_ticks);
     }
     if (playing == nullptr || playing->ended() || match_->feed().waiting() == 0) {
-        end_session(reason,
-                    reason == CloseReason::quit ? "the session was closed" : "the host closed the session");
+        end(reason, reason == CloseReason::quit ? "the session was closed" : "the host closed the session");
     }
+}
+
+void Client::end(CloseReason reason, std::string text) {
+    apply(ClientEvent::ended);
+    hang_up();
+    session().end(reason, std::move(text));
+}
+
+void Client::fail(CloseReason reason, const std::string& text) {
+    end(reason, (dialer_.address().empty() ? "the host" : "the host at " + dialer_.address()) + " " + text);
 }
 
 void Client::send_own_stats() {
@@ -223,7 +271,7 @@ void Client::send_own_stats() {
 
 void Client::send_packets() {
     if (connection_) {
-        const bool playing = welcomed_ && phase() == SessionPhase::playing && !match_->playback()->paused();
+        const bool playing = is_online() && phase() == SessionPhase::playing && !match_->playback()->paused();
         if (playing && now() - stats_sent_at_ >= 1s) {
             send_own_stats();
         }
@@ -239,64 +287,7 @@ void Client::send_packets() {
         }
         connection_->send_backlog(now());
     }
-    transport_->flush();
-}
-
-template <class Message>
-Status Client::request(const Message& message) {
-    if (!welcomed_) {
-        return Error{"this peer is not connected to the host"};
-    }
-    Status allowed = spend_message();
-    if (allowed) {
-        send(*connection_, message);
-    }
-    return allowed;
-}
-
-Status Client::set_ready(bool ready) {
-    if (!welcomed_) {
-        ready_wish_ = ready;
-        return {};
-    }
-    return request(SetReady{ready});
-}
-
-Status Client::set_profile(std::size_t player, ByteView profile) {
-    const SetProfile change{static_cast<std::uint8_t>(player), Bytes(profile.begin(), profile.end())};
-    Status status = request(change);
-    if (status) {
-        profiles_[player] = change.profile;
-    }
-    return status;
-}
-
-Status Client::submit(std::size_t player, int seat, ByteView command) {
-    if (!match_ || phase() == SessionPhase::finished) {
-        return Error{"no match is running"};
-    }
-    return match_->outbox().add(player, players().next_tick(seat), command);
-}
-
-Status Client::set_input_delay(int seat, std::optional<std::uint32_t> ticks) {
-    const PeerInfo* self = admitted_ ? peer().find_peer(peer().id) : nullptr;
-    if (self == nullptr || (seats_of(*self) & seat_bit(seat)) == 0) {
-        return Error{"seat " + std::to_string(seat) + " is not this peer's"};
-    }
-    players().set_delay(seat, ticks);
-    return {};
-}
-
-Status Client::set_paused(bool paused) {
-    if (!peer().config.players_may_pause || profiles_.empty()) {
-        return Error{profiles_.empty() ? "a spectator cannot pause or resume"
-                                       : "only the host may pause or resume this match"};
-    }
-    return request(SetPaused{paused});
-}
-
-Status Client::send_message(ByteView message, std::span<const PeerId> recipients) {
-    return request(Say{{recipients.begin(), recipients.end()}, {message.begin(), message.end()}});
+    session().transport->flush();
 }
 
 }  // namespace instep::net

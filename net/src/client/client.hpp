@@ -1,48 +1,66 @@
 #pragma once
 
 #include "client/client_match.hpp"
+#include "client/client_state.hpp"
+#include "client/desync_responder.hpp"
 #include "client/dialer.hpp"
-#include "role.hpp"
+#include "play/role.hpp"
 
 namespace instep::net {
 
-/// A client's part. client.cpp keeps the connection and serves the user; client_inbox.cpp takes what the host
-/// sends.
+/// A client's part. client.cpp has its update and its connection, client_requests.cpp what its user asks of
+/// it, and client_inbox.cpp what the host sends.
 class Client final : public Role {
 public:
     /// The options and profiles have been checked.
-    Client(std::unique_ptr<Transport> transport, std::unique_ptr<Simulation> game, JoinOptions options,
-           std::vector<Bytes> profiles, std::optional<Token> ticket);
+    Client(SessionState& session, JoinOptions options, std::vector<Bytes> profiles,
+           std::optional<Token> old_ticket);
+
+    void update(Time elapsed, const SessionBase::InputSource& source) override;
 
     [[nodiscard]] SessionPhase phase() const override;
     [[nodiscard]] SeatSet waiting_for() const override { return match_ ? match_->waiting_for() : 0; }
     [[nodiscard]] std::optional<PeerStats> stats(PeerId id) const override;
-    [[nodiscard]] std::optional<Token> ticket() const override { return admitted_ ? ticket_ : std::nullopt; }
+    [[nodiscard]] std::optional<Token> ticket() const override { return ticket_; }
 
     Status set_ready(bool ready) override;
     Status set_profile(std::size_t player, ByteView profile) override;
     Status submit(std::size_t player, int seat, ByteView command) override;
-    Status set_input_delay(int seat, std::optional<std::uint32_t> ticks) override;
+    Status set_remote_delay(int seat, std::optional<std::uint32_t> ticks) override;
     Status set_paused(bool paused) override;
     Status send_message(ByteView message, std::span<const PeerId> recipients) override;
 
 private:
-    void advance(Time elapsed, const SessionBase::InputSource& source) override;
+    /// The only way in which the state changes. False if the event has no meaning in this state.
+    bool apply(ClientEvent event);
+    [[nodiscard]] bool is_online() const {
+        return state_ == ClientState::admitted || state_ == ClientState::following;
+    }
+    /// False from `close` or the host's `Goodbye` on.
+    [[nodiscard]] bool is_staying() const { return state_ < ClientState::leaving; }
+    [[nodiscard]] bool was_ever_admitted() const { return ticket_.has_value(); }
+
     void receive();
-    void keep_connected();
+    void request_to_join(std::unique_ptr<Connection> connection);
+    void watch_connection();
+    void keep_dialing();
+    void lose_connection();
     void hang_up();
-    void begin_leaving();
-    void part();
+    void leave();
+    void play_last_ticks();
     void load_snapshot();
     void send_packets();
     void send_own_stats();
+    void end(CloseReason reason, std::string text);
+    /// Ends the session with a message that names the host.
+    void fail(CloseReason reason, const std::string& text);
+
     template <class Message>
     Status request(const Message& message);
-    /// Closes the session with a message that names the host.
-    void fail(CloseReason reason, const std::string& text);
 
     void read_packet(ByteView packet);
     Status read_frames(StreamId stream);
+    Status read_message(ByteView bytes);
     Status check_peer(const PeerUpdate& update) const;
     Status handle(const Welcome& welcome);
     Status handle(const Goodbye& goodbye);
@@ -50,35 +68,38 @@ private:
     Status handle(const PeerGone& gone);
     Status handle(const Begin& begin);
     Status handle(Snapshot snapshot);
-    Status handle(Heard heard);
+    Status handle(DeliverMessage delivery);
     Status handle(const SetDelay& order);
     Status handle(const HashQuery& query);
+    Status handle(const StateQuery& query);
     Status handle(const Verdict& verdict);
     Status handle(ReportFile report);
     Status handle(const Resync& order);
 
-    // First, since the connection points to it.
-    std::unique_ptr<Transport> transport_;
     JoinOptions options_;
     std::vector<Bytes> profiles_;
-    std::optional<Token> ticket_;
     Dialer dialer_;
+
+    ClientState state_ = ClientState::dialing;
+    /// When the session began, lost the host or began to leave. Each starts a deadline.
+    Time since_{};
+    /// From `requesting` to `leaving`.
     std::unique_ptr<Connection> connection_;
-    // The host has ever let this peer in, and has on this connection.
-    bool admitted_ = false;
-    bool welcomed_ = false;
-    // It knew the ticket, so it still counts this peer's commands.
+    /// Once `dismissed`.
+    Goodbye goodbye_;
+
+    /// The ticket of an earlier process, and the one that the host has given this one.
+    std::optional<Token> old_ticket_;
+    std::optional<Token> ticket_;
+    /// The host knew the ticket on the latest welcome, so it still counts this peer's commands.
     bool recognised_ = false;
-    // A `Begin` has come on this connection, so entries belong to `match_`.
-    bool following_ = false;
-    bool hung_up_on_ = false;
-    Time dialing_since_{};
-    std::optional<bool> ready_wish_;
-    std::optional<Time> leaving_since_;
-    std::optional<Goodbye> goodbye_;
+    /// Asked for while there was no connection.
+    std::optional<bool> pending_ready_;
+    TokenBucket requests_{max_messages_per_second, max_message_burst};
 
     std::unique_ptr<ClientMatch> match_;
     std::optional<Snapshot> snapshot_;
+    DesyncResponder desyncs_;
     Time stats_sent_at_{};
     std::uint32_t reported_tick_ = 0;
 

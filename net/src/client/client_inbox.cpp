@@ -3,7 +3,6 @@
 #include <instep/replay/text.hpp>
 
 #include "client/client.hpp"
-#include "client/desync_witness.hpp"
 #include "protocol/checks.hpp"
 
 namespace instep::net {
@@ -31,8 +30,8 @@ void Client::read_packet(ByteView packet) {
     const ByteView note = connection_->receive(packet, now());
     Status status = read_frames(StreamId::main);
     // The side stream can overtake the welcome.
-    status = status && welcomed_ ? read_frames(StreamId::side) : status;
-    if (status && !note.empty() && following_) {
+    status = status && state_ != ClientState::requesting ? read_frames(StreamId::side) : status;
+    if (status && !note.empty() && state_ == ClientState::following) {
         if (decode_note(note, peer().default_input.size(), host_note_)) {
             match_->observe(host_note_, connection_->meter(), now());
         } else {
@@ -46,27 +45,40 @@ void Client::read_packet(ByteView packet) {
 
 Status Client::read_frames(StreamId stream) {
     while (const std::optional<Frame> frame = connection_->next_frame(stream)) {
-        if (frame->kind == FrameKind::entry) {
-            if (!following_) {
-                return Error{"a tick came before its match"};
-            }
+        Status status;
+        if (frame->kind == FrameKind::message) {
+            status = read_message(frame->bytes);
+        } else if (state_ == ClientState::following) {
             match_->feed().push(frame->bytes);
-            continue;
+        } else if (is_staying()) {
+            status = Error{"a tick came before its match"};
         }
-        Result<ToClient> message = decode_to_client(frame->bytes);
-        if (!message) {
-            return Error{"a message is malformed: " + message.error().message};
-        }
-        if (!std::holds_alternative<Goodbye>(*message) &&
-            std::holds_alternative<Welcome>(*message) == welcomed_) {
-            return Error{"the welcome must come first, and once"};
-        }
-        if (Status status = std::visit([&](auto& body) { return handle(std::move(body)); }, *message);
-            !status) {
+        if (!status) {
             return status;
         }
     }
     return connection_->fault().empty() ? Status() : Error{connection_->fault()};
+}
+
+Status Client::read_message(ByteView bytes) {
+    Result<ToClient> message = decode_to_client(bytes);
+    if (!message) {
+        return Error{"a message is malformed: " + message.error().message};
+    }
+    const bool is_welcome = std::holds_alternative<Welcome>(*message);
+    if (std::holds_alternative<Goodbye>(*message)) {
+        // It may come at any time.
+    } else if (!is_staying()) {
+        // A client on its way out enters nothing, but hears of peers, messages and desyncs to the last.
+        if (is_welcome || std::holds_alternative<Begin>(*message) || !was_ever_admitted()) {
+            return {};
+        }
+    } else if (is_welcome != (state_ == ClientState::requesting)) {
+        return Error{"the welcome must come first, and once"};
+    }
+    Status status = std::visit([&](auto& body) { return handle(std::move(body)); }, *message);
+    // After a welcome that was passed over, even a sound message may not fit what this peer knows.
+    return is_staying() ? status : Status();
 }
 
 Status Client::check_peer(const PeerUpdate& update) const {
@@ -92,26 +104,26 @@ Status Client::handle(const Welcome& welcome) {
     if (Status status = check_config(welcome.config); !status) {
         return status;
     }
-    if (welcome.id == host_peer || welcome.peers.size() > max_peers || !lists(welcome.id)) {
-        return Error{"the welcome does not list this peer"};
+    if (welcome.id == welcome.host || welcome.peers.size() > max_peers || !lists(welcome.id) ||
+        !lists(welcome.host)) {
+        return Error{"the welcome does not list this peer and the host"};
     }
     // With other settings, another host has taken the address.
     if (match_ && (!welcome.begins || welcome.config.settings != peer().config.settings)) {
         match_->give_up(true);
         match_.reset();
     }
-    recognised_ = admitted_ && ticket_ == welcome.ticket;
-    ticket_ = welcome.ticket;
-    peer().id = welcome.id;
-    peer().config = welcome.config;
-    welcomed_ = true;
-    if (admitted_) {
+    if (was_ever_admitted()) {
         peer().events.push_back({.kind = SessionEvent::Kind::reconnected, .peer = welcome.id});
     }
+    recognised_ = std::exchange(ticket_, welcome.ticket) == welcome.ticket;
     if (!recognised_) {
         peer().events.push_back({.kind = SessionEvent::Kind::admitted, .peer = welcome.id});
     }
-    admitted_ = true;
+    peer().id = welcome.id;
+    peer().host = welcome.host;
+    peer().config = welcome.config;
+    apply(ClientEvent::welcome);
 
     for (const PeerInfo& known : std::vector(peer().peers)) {
         if (!lists(known.id)) {
@@ -123,7 +135,7 @@ Status Client::handle(const Welcome& welcome) {
             return status;
         }
     }
-    if (const std::optional<bool> ready = std::exchange(ready_wish_, std::nullopt)) {
+    if (const std::optional<bool> ready = std::exchange(pending_ready_, std::nullopt)) {
         send(*connection_, SetReady{*ready});
     }
     return {};
@@ -131,7 +143,9 @@ Status Client::handle(const Welcome& welcome) {
 
 Status Client::handle(const Goodbye& goodbye) {
     const bool known = goodbye.reason <= CloseReason::protocol;
-    goodbye_ = Goodbye{known ? goodbye.reason : CloseReason::protocol, host_text(goodbye.text)};
+    if (apply(ClientEvent::goodbye)) {
+        goodbye_ = Goodbye{known ? goodbye.reason : CloseReason::protocol, host_text(goodbye.text)};
+    }
     return {};
 }
 
@@ -166,16 +180,16 @@ Status Client::handle(const Begin& begin) {
         return status;
     }
     if (!begin.resumed) {
-        auto next = std::make_unique<ClientMatch>(peer(), players(), begin);
+        auto next = std::make_unique<ClientMatch>(peer(), session().players, begin);
         if (match_) {
             next->outbox() = std::move(match_->outbox());
             match_->give_up(!same_match);
         }
         match_ = std::move(next);
     }
-    match_->connect(begin, local_seats());
-    match_->outbox().begin(begin, local_seats(), recognised_);
-    following_ = true;
+    match_->connect(begin, session().local_seats());
+    match_->outbox().begin(begin, session().local_seats(), recognised_);
+    apply(ClientEvent::begin);
     return {};
 }
 
@@ -184,27 +198,34 @@ Status Client::handle(Snapshot snapshot) {
     return {};
 }
 
-Status Client::handle(Heard heard) {
-    Status status = check_message(heard.message, 0);
+Status Client::handle(DeliverMessage delivery) {
+    Status status = check_message(delivery.message, 0);
     if (status) {
-        peer().events.push_back(
-            {.kind = SessionEvent::Kind::message, .peer = heard.sender, .data = std::move(heard.message)});
+        peer().events.push_back({.kind = SessionEvent::Kind::message,
+                                 .peer = delivery.sender,
+                                 .data = std::move(delivery.message)});
     }
     return status;
 }
 
 Status Client::handle(const SetDelay& order) {
-    Status status = check_delay(order.ticks);
+    Status status = first_failure(
+        {check_delay(order.ticks), check_range("a player", order.player, 0, max_local_players - 1)});
     if (status) {
-        players().set_delay(order.seat, order.ticks);
+        session().set_player_delay(order.player, order.ticks);
     }
     return status;
 }
 
 Status Client::handle(const HashQuery& query) {
-    if (following_ && match_->playback() != nullptr && query.epoch == match_->epoch()) {
-        answer_query(query, match_->playback()->timeline(), *connection_);
+    if (match_ && match_->progress() && query.epoch == match_->epoch()) {
+        desyncs_.answer(query, match_->playback()->timeline(), *connection_);
     }
+    return {};
+}
+
+Status Client::handle(const StateQuery& query) {
+    desyncs_.answer(query, *connection_);
     return {};
 }
 
@@ -220,14 +241,12 @@ Status Client::handle(const Verdict& verdict) {
 }
 
 Status Client::handle(ReportFile report) {
-    if (peer().reports < max_desync_reports) {
-        peer().publish_report(report.tick, peer().id, std::move(report.file));
-    }
+    desyncs_.accept(std::move(report), peer());
     return {};
 }
 
 Status Client::handle(const Resync& order) {
-    if (following_) {
+    if (state_ == ClientState::following) {
         match_->expect_resync(order);
     }
     return {};

@@ -41,7 +41,7 @@ Goodbye no_room(const Roster& roster, std::size_t wanted, std::uint32_t seats) {
 
 }  // namespace
 
-Admission decide_admission(const Applicant& applicant, Roster& roster, const PeerState& host,
+Admission decide_admission(const Applicant& applicant, const Roster& roster, const PeerState& host,
                            const HostOptions& options) {
     const JoinRequest& request = applicant.request;
     if (std::optional<Goodbye> refusal = check_request(request, host)) {
@@ -51,7 +51,7 @@ Admission decide_admission(const Applicant& applicant, Roster& roster, const Pee
         if (const Goodbye* ban = roster.find_ban(*request.ticket)) {
             return *ban;
         }
-        Member* member = roster.find_by_ticket(*request.ticket);
+        const Member* member = roster.find_by_ticket(*request.ticket);
         if (member != nullptr && member->info.seats.size() != request.profiles.size()) {
             return Goodbye{CloseReason::denied,
                            "the ticket is for " + std::to_string(member->info.seats.size()) +

@@ -5,23 +5,23 @@
 namespace instep::net {
 
 void ClosingConnections::add(std::unique_ptr<Connection> connection, Goodbye goodbye, bool drain, Time now) {
-    if (parting_.size() >= max_handshakes + max_seats + max_spectators) {
-        parting_.erase(parting_.begin());
+    if (connections_.size() >= max_handshakes + max_seats + max_spectators) {
+        connections_.erase(connections_.begin());
     }
-    const Time drain_until = drain ? now + parting_time : now;
-    parting_.push_back(
-        {std::move(connection), std::move(goodbye), drain_until, drain_until + 2 * parting_silence});
+    const Time drain_until = drain ? now + closing_time : now;
+    connections_.push_back(
+        {std::move(connection), std::move(goodbye), drain_until, drain_until + 2 * closing_silence});
 }
 
 bool ClosingConnections::receive(const Arrival& arrival, Time now) {
-    const auto found = std::find_if(parting_.begin(), parting_.end(), [&](const Parting& parting) {
-        return parting.connection->id() == arrival.connection;
+    const auto found = std::find_if(connections_.begin(), connections_.end(), [&](const Closing& closing) {
+        return closing.connection->id() == arrival.connection;
     });
-    if (found == parting_.end()) {
+    if (found == connections_.end()) {
         return false;
     }
     if (arrival.closed) {
-        parting_.erase(found);
+        connections_.erase(found);
     } else {
         found->connection->receive(arrival.bytes, now);
     }
@@ -29,17 +29,17 @@ bool ClosingConnections::receive(const Arrival& arrival, Time now) {
 }
 
 void ClosingConnections::update(Time now) {
-    for (Parting& parting : parting_) {
-        Connection& connection = *parting.connection;
-        if (parting.goodbye && (connection.is_drained() || now >= parting.drain_until)) {
-            send(connection, *parting.goodbye);
-            parting.goodbye.reset();
+    for (Closing& closing : connections_) {
+        Connection& connection = *closing.connection;
+        if (closing.goodbye && (connection.is_drained() || now >= closing.drain_until)) {
+            send(connection, *closing.goodbye);
+            closing.goodbye.reset();
         }
         connection.send_due(now);
     }
-    std::erase_if(parting_, [&](const Parting& parting) {
-        return (!parting.goodbye && parting.connection->is_drained()) || now > parting.deadline ||
-               parting.connection->silence(now) > parting_silence;
+    std::erase_if(connections_, [&](const Closing& closing) {
+        return (!closing.goodbye && closing.connection->is_drained()) || now > closing.deadline ||
+               closing.connection->silence(now) > closing_silence;
     });
 }
 

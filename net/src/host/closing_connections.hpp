@@ -8,9 +8,9 @@
 namespace instep::net {
 
 /// How long a peer that is on its way out may be silent before it is given up.
-inline constexpr Time parting_silence = 1500ms;
-/// The longest that each stage of parting may take.
-inline constexpr Time parting_time = 10s;
+inline constexpr Time closing_silence = 1500ms;
+/// The longest that each stage of closing a connection may take.
+inline constexpr Time closing_time = 10s;
 
 /// Connections that the host is done with, kept until their `Goodbye` is acknowledged. Hanging up any sooner
 /// could lose it, and with it the reason or the last ticks.
@@ -24,10 +24,10 @@ public:
 
     void update(Time now);
 
-    [[nodiscard]] bool empty() const { return parting_.empty(); }
+    [[nodiscard]] bool empty() const { return connections_.empty(); }
 
 private:
-    struct Parting {
+    struct Closing {
         std::unique_ptr<Connection> connection;
         /// Until it is sent.
         std::optional<Goodbye> goodbye;
@@ -35,7 +35,7 @@ private:
         Time deadline;
     };
 
-    std::vector<Parting> parting_;
+    std::vector<Closing> connections_;
 };
 
 }  // namespace instep::net

@@ -9,13 +9,14 @@
 
 namespace instep::net {
 
-/// A stranger who has the password and has said what it wants.
+/// A peer that has the password and has said what it wants.
 struct Applicant {
     std::unique_ptr<Connection> connection;
     JoinRequest request;
 };
 
-/// The host's side of the handshake. All that a stranger can make it spend is bounded here.
+/// The host's side of the handshake. All that a peer that is not yet admitted can make it spend is bounded
+/// here.
 class Handshaker {
 public:
     /// `salt` is zeros if there is no password.
@@ -31,9 +32,9 @@ public:
 private:
     static constexpr int max_unopened = 8;
 
-    struct Stranger {
-        /// Without its port.
-        std::string address;
+    struct PendingConnection {
+        /// See `Transport::address_key`.
+        std::string address_key;
         Time since;
         /// What a repeated hello is answered with.
         Bytes answer;
@@ -46,17 +47,17 @@ private:
         int unopened = 0;
     };
 
-    void on_handshake(ConnectionId id, Stranger& stranger, const HandshakePacket& packet, Time now);
-    void greet(ConnectionId id, Stranger& stranger, const Hello& hello, Time now);
-    std::optional<Applicant> on_sealed(Stranger& stranger, ByteView packet, Time now);
-    [[nodiscard]] bool has_room(const std::string& address) const;
-    bool may_attempt(const std::string& address, Time now);
+    void on_handshake(ConnectionId id, PendingConnection& pending, const HandshakePacket& packet, Time now);
+    void answer_hello(ConnectionId id, PendingConnection& pending, const Hello& hello, Time now);
+    std::optional<Applicant> on_sealed(PendingConnection& pending, ByteView packet, Time now);
+    [[nodiscard]] bool has_room(const std::string& address_key) const;
+    bool may_attempt(const std::string& address_key, Time now);
 
     Transport* transport_;
     ClosingConnections* closing_;
     Key password_;
     Token salt_;
-    std::map<ConnectionId, Stranger> strangers_;
+    std::map<ConnectionId, PendingConnection> pending_;
     std::map<std::string, TokenBucket> attempts_;
 };
 

@@ -1,19 +1,21 @@
 #pragma once
 
-#include "host/desync_judge.hpp"
+#include "host/desync_detector.hpp"
 #include "host/handshaker.hpp"
 #include "host/host_match.hpp"
-#include "role.hpp"
+#include "play/role.hpp"
 
 namespace instep::net {
 
-/// The host's part. host.cpp has its update, host_requests.cpp what its user asks of it, and host_inbox.cpp
-/// what its clients do.
+/// The host's part. host.cpp has its update and its matches, host_members.cpp how clients come and go,
+/// host_requests.cpp what its user asks of it, and host_inbox.cpp what its clients send.
 class Host final : public Role {
 public:
     /// The options and profiles have been checked, and the password stretched.
-    Host(std::unique_ptr<Transport> transport, std::unique_ptr<Simulation> game, HostOptions options,
-         const std::vector<Bytes>& profiles, const Key& password, const Token& salt);
+    Host(SessionState& session, HostOptions options, const std::vector<Bytes>& profiles, const Key& password,
+         const Token& salt);
+
+    void update(Time elapsed, const SessionBase::InputSource& source) override;
 
     Host* as_host() override { return this; }
     [[nodiscard]] SessionPhase phase() const override;
@@ -24,7 +26,7 @@ public:
     Status set_ready(bool ready) override;
     Status set_profile(std::size_t player, ByteView profile) override;
     Status submit(std::size_t player, int seat, ByteView command) override;
-    Status set_input_delay(int seat, std::optional<std::uint32_t> ticks) override;
+    Status set_remote_delay(int seat, std::optional<std::uint32_t> ticks) override;
     Status set_paused(bool paused) override;
     Status send_message(ByteView message, std::span<const PeerId> recipients) override;
 
@@ -35,56 +37,68 @@ public:
     Status kick(PeerId id, std::string_view reason);
 
 private:
-    void advance(Time elapsed, const SessionBase::InputSource& source) override;
     [[nodiscard]] bool in_match() const { return match_ && !match_->ended(); }
-    [[nodiscard]] Member& self() { return *roster_.find(host_peer); }
+    [[nodiscard]] const Playback& playback() const { return *session().playback; }
+    [[nodiscard]] PeerStats client_stats(const Member& member) const;
 
     void receive();
-    void admit(Applicant applicant);
-    void check_member(Member& member);
-    void drop(Member& member);
-    void remove(Member& member, const Goodbye& why);
-    [[nodiscard]] bool is_settled(const Member& member, Time since) const;
     void start_if_ready();
     void begin_match(std::unique_ptr<Simulation> state);
     void follow_round_trips();
     void send_packets();
     void deliver(PeerId sender, ByteView message, std::span<const PeerId> recipients);
 
-    void read_packet(Member& member, ByteView packet);
-    Status read_frames(Member& member, StreamId stream);
-    Status read_inputs(Member& member, ByteView entry);
-    Status count_request(Member& member);
-    Status handle(Member& member, const JoinRequest& request);
-    Status handle(Member& member, const InputsFrom& from);
-    Status handle(Member& member, CommandOrder order);
-    Status handle(Member& member, const Say& say);
-    Status handle(Member& member, const SetReady& request);
-    Status handle(Member& member, SetProfile request);
-    Status handle(Member& member, const SetPaused& request);
-    Status handle(Member& member, const OwnStats& own);
-    Status handle(Member& member, const FirstDifference& answer);
-    Status handle(Member& member, OddState state);
-    Status handle(Member& member, const Leave& leave);
+    // Any of these may remove the member that it is given.
+    void admit(Applicant applicant);
+    bool enter_match(const Member& member, Sequencer::Entrance entrance,
+                     const std::optional<ResumePoint>& resume);
+    void apply(const DesyncDetector::Remedy& remedy);
+    void check_member(const Member& member);
+    void lose_connection(const Member& member);
+    void remove(const Member& member, const Goodbye& why);
+    void read_packet(const Member& member, ByteView packet);
 
-    // First, since every connection points to it.
-    std::unique_ptr<Transport> transport_;
+    bool track_hashes(const Member& member, const Status& sent, std::uint32_t snapshot_tick);
+    void cancel_snapshot(const Member& member);
+    [[nodiscard]] std::optional<Goodbye> reason_to_remove(const Member& member) const;
+    [[nodiscard]] bool is_settled(const Member& member, Time since) const;
+
+    Status read_frames(const Member& member, StreamId stream);
+    Status read_inputs(const Member& member, ByteView entry);
+    Status read_progress(const Member& member, const ClientNote& progress);
+    Status count_request(const Member& member);
+    [[nodiscard]] bool plays_in(const Member& member, MatchId match) const;
+    Status handle(const Member& member, const JoinRequest& request);
+    Status handle(const Member& member, const InputsFrom& from);
+    Status handle(const Member& member, CommandOrder order);
+    Status handle(const Member& member, const ForwardMessage& request);
+    Status handle(const Member& member, const SetReady& request);
+    Status handle(const Member& member, SetProfile request);
+    Status handle(const Member& member, const SetPaused& request);
+    Status handle(const Member& member, const OwnStats& own);
+    Status handle(const Member& member, const FirstDifference& answer);
+    Status handle(const Member& member, DivergedState state);
+    Status handle(const Member& member, const Leave& leave);
+
     HostOptions options_;
     Roster roster_;
     ClosingConnections closing_;
+    /// None without a transport.
     std::optional<Handshaker> handshaker_;
+    DesyncDetector desyncs_;
     std::unique_ptr<HostMatch> match_;
-    std::unique_ptr<DesyncJudge> judge_;
     std::uint8_t match_tag_ = 0;
     // A match that waits for the players to finish the last one.
     std::unique_ptr<Simulation> next_match_;
     Time next_match_since_{};
     std::optional<Time> closing_since_;
-    std::map<int, std::optional<std::uint32_t>> ordered_delays_;
 
     Arrival arrival_;
     Record inputs_;
     Bytes note_;
 };
+
+/// Fails if a member's program cannot simulate a match with this identity.
+Status check_has_rules(const Member& member, const Identity& match);
 
 }  // namespace instep::net

@@ -16,27 +16,34 @@ Status check_player(const Member& member, std::uint8_t player) {
 
 }  // namespace
 
-void Host::read_packet(Member& member, ByteView packet) {
-    if (member.dismissal) {
-        return;
-    }
+void Host::read_packet(const Member& member, ByteView packet) {
     Status status;
     if (const ByteView note = member.connection->receive(packet, now()); !note.empty()) {
         ClientNote progress;
-        if (!decode_note(note, progress)) {
-            status = Error{"a note is malformed"};
-        } else if (judge_) {
-            status = judge_->on_progress(member, progress, now());
-        }
+        status = decode_note(note, progress) ? read_progress(member, progress) : Error{"a note is malformed"};
     }
     status = status ? read_frames(member, StreamId::main) : status;
     status = status ? read_frames(member, StreamId::side) : status;
     if (!status) {
-        member.dismiss(CloseReason::protocol, "it sent nonsense: " + status.error().message);
+        remove(member, {CloseReason::protocol, "it sent nonsense: " + status.error().message});
+    } else if (member.connection->take_skipped_transfer()) {
+        desyncs_.on_state(member, std::nullopt);
     }
 }
 
-Status Host::read_frames(Member& member, StreamId stream) {
+Status Host::read_progress(const Member& member, const ClientNote& progress) {
+    if (progress.epoch == member.epoch) {
+        roster_.apply(member, MemberEvent::reported, now());
+    }
+    return desyncs_.on_progress(member, progress);
+}
+
+// False for what was sent before the client heard that its match was over.
+bool Host::plays_in(const Member& member, MatchId match) const {
+    return in_match() && match == match_->id() && member.is_in_stream();
+}
+
+Status Host::read_frames(const Member& member, StreamId stream) {
     while (const std::optional<Frame> frame = member.connection->next_frame(stream)) {
         Status status;
         if (frame->kind == FrameKind::entry) {
@@ -54,14 +61,14 @@ Status Host::read_frames(Member& member, StreamId stream) {
     return fault.empty() ? Status() : Error{fault};
 }
 
-Status Host::read_inputs(Member& member, ByteView entry) {
-    if (!member.inputs_match) {
+Status Host::read_inputs(const Member& member, ByteView entry) {
+    if (!member.inbox->inputs_match) {
         return Error{"it sends inputs without saying for which tick"};
     }
-    if (!in_match() || *member.inputs_match != match_->id() || member.leaving_since) {
+    if (!plays_in(member, *member.inbox->inputs_match)) {
         return {};
     }
-    const StreamCoder::Decoded decoded = member.inputs.decode(entry, inputs_);
+    const StreamCoder::Decoded decoded = member.inbox->inputs.decode(entry, inputs_);
     const int players = static_cast<int>(member.info.seats.size());
     if (decoded.outcome != StreamCoder::Outcome::decoded || decoded.size != entry.size() ||
         !inputs_.is_tick || !inputs_.events.empty() || inputs_.present != seat_bit(players) - 1) {
@@ -76,28 +83,28 @@ Status Host::read_inputs(Member& member, ByteView entry) {
     return match_->add_inputs(member, inputs_);
 }
 
-Status Host::count_request(Member& member) {
-    if (member.requests.take(now())) {
+Status Host::count_request(const Member& member) {
+    if (member.inbox->requests.take(now())) {
         return {};
     }
     return Error{"it sends more than " + std::to_string(max_messages_per_second) + " messages a second"};
 }
 
-Status Host::handle(Member& /*member*/, const JoinRequest& /*request*/) {
+Status Host::handle(const Member& /*member*/, const JoinRequest& /*request*/) {
     return Error{"it asks to join twice"};
 }
 
-Status Host::handle(Member& member, const InputsFrom& from) {
-    if (std::exchange(member.inputs_match, from.match) == from.match) {
+Status Host::handle(const Member& member, const InputsFrom& from) {
+    if (std::exchange(member.inbox->inputs_match, from.match) == from.match) {
         return Error{"it begins its inputs twice"};
     }
-    if (!in_match() || from.match != match_->id() || member.leaving_since) {
+    if (!plays_in(member, from.match)) {
         return {};
     }
     if (member.info.seats.empty() || (seats_of(member.info) & match_->sequencer().sending()) != 0) {
         return Error{"it begins inputs, but has no seat that needs them"};
     }
-    member.inputs = StreamCoder(member.info.seats.size(), peer().default_input.size());
+    member.inbox->inputs = StreamCoder(member.info.seats.size(), peer().default_input.size());
     for (const SeatInfo& seat : member.info.seats) {
         if (Status opened = match_->sequencer().open_inputs(seat.seat, from.tick); !opened) {
             return opened;
@@ -106,31 +113,31 @@ Status Host::handle(Member& member, const InputsFrom& from) {
     return {};
 }
 
-Status Host::handle(Member& member, CommandOrder order) {
+Status Host::handle(const Member& member, CommandOrder order) {
     Status status =
         first_failure({check_player(member, order.player), check_command(*peer().game, order.command)});
-    if (!status || !in_match() || order.match != match_->id() || member.leaving_since) {
+    if (!status || !plays_in(member, order.match)) {
         return status;
     }
     return match_->sequencer().add_command(member.info.seats[order.player].seat, order.tick,
                                            std::move(order.command));
 }
 
-Status Host::handle(Member& member, const Say& say) {
-    Status status = first_failure({count_request(member), check_message(say.message, say.recipients.size())});
+Status Host::handle(const Member& member, const ForwardMessage& request) {
+    Status status =
+        first_failure({count_request(member), check_message(request.message, request.recipients.size())});
     if (status) {
-        deliver(member.info.id, say.message, say.recipients);
+        deliver(member.info.id, request.message, request.recipients);
     }
     return status;
 }
 
-Status Host::handle(Member& member, const SetReady& request) {
-    member.info.ready = request.ready;
-    roster_.publish(member);
+Status Host::handle(const Member& member, const SetReady& request) {
+    roster_.set_ready(member, request.ready);
     return count_request(member);
 }
 
-Status Host::handle(Member& member, SetProfile request) {
+Status Host::handle(const Member& member, SetProfile request) {
     Status status = first_failure({count_request(member), check_player(member, request.player),
                                    check_profile(*peer().game, request.profile)});
     // One that crosses the start of a match comes too late.
@@ -140,13 +147,12 @@ Status Host::handle(Member& member, SetProfile request) {
     PeerInfo changed = member.info;
     changed.seats[request.player].profile = std::move(request.profile);
     if (!options_.approve || options_.approve(changed)) {
-        member.info = std::move(changed);
-        roster_.publish(member);
+        roster_.publish(std::move(changed));
     }
     return status;
 }
 
-Status Host::handle(Member& member, const SetPaused& request) {
+Status Host::handle(const Member& member, const SetPaused& request) {
     if (!options_.players_may_pause || member.info.seats.empty()) {
         return Error{"it may not pause"};
     }
@@ -157,29 +163,28 @@ Status Host::handle(Member& member, const SetPaused& request) {
     return status;
 }
 
-Status Host::handle(Member& member, const OwnStats& own) {
-    member.own_stats = own;
+Status Host::handle(const Member& member, const OwnStats& own) {
+    roster_.set_own_stats(member, own);
     return {};
 }
 
-Status Host::handle(Member& member, const FirstDifference& answer) {
-    return judge_ ? judge_->on_answer(member, answer, now()) : Error{"it answers what was never asked"};
+Status Host::handle(const Member& member, const FirstDifference& answer) {
+    return match_ ? desyncs_.on_answer(member, answer, match_->snapshot_bytes())
+                  : Error{"it answers what was never asked"};
 }
 
-Status Host::handle(Member& member, OddState state) {
-    if (!judge_) {
-        return Error{"it sends a state that was never asked for"};
-    }
-    judge_->on_state(member, std::move(state));
+Status Host::handle(const Member& member, DivergedState state) {
+    desyncs_.on_state(member, std::move(state));
     return {};
 }
 
-Status Host::handle(Member& member, const Leave& leave) {
-    member.leaving_since = member.leaving_since.value_or(now());
+Status Host::handle(const Member& member, const Leave& leave) {
+    cancel_snapshot(member);
+    roster_.apply(member, MemberEvent::left, now());
     if (in_match()) {
         match_->leave(member, LeaveReason::quit, now());
     }
-    return judge_ && leave.progress ? judge_->on_progress(member, *leave.progress, now()) : Status();
+    return leave.progress ? desyncs_.on_progress(member, *leave.progress) : Status();
 }
 
 }  // namespace instep::net

@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "play/seats.hpp"
+#include <instep/replay/detail/seats.hpp>
 
 namespace instep::net {
 namespace {
@@ -23,46 +23,47 @@ std::size_t records_to_keep(const SessionConfig& config) {
 
 }  // namespace
 
-HostMatch::HostMatch(const Parts& parts, std::uint8_t tag)
-    : peer_(parts.peer),
-      options_(parts.options),
-      roster_(parts.roster),
-      players_(parts.players),
-      playback_(parts.playback),
+HostMatch::HostMatch(SessionState& session, const HostOptions& options, Roster& roster, std::uint8_t tag)
+    : peer_(&session.peer),
+      options_(&options),
+      roster_(&roster),
+      players_(&session.players),
+      playback_(session.playback.get()),
       id_(random_match_id()),
       sequencer_(peer_->config.settings, peer_->default_input),
       log_(peer_->config.settings, peer_->default_input.size(), records_to_keep(peer_->config)),
       note_{.tag = tag} {}
 
-void HostMatch::give_snapshot(Member& member, Time now) {
+Status HostMatch::send_snapshot(Connection& connection) {
     const std::uint32_t tick = playback_->confirmed();
     SharedBytes snapshot = snapshot_tick_ == tick ? snapshot_.lock() : nullptr;
     if (!snapshot) {
+        Bytes state = playback_->confirmed_state().save();
+        snapshot_bytes_ = state.size();
+        if (state.size() > max_snapshot_bytes) {
+            return Error{"the host's state has " + std::to_string(state.size()) +
+                         " bytes, and no more than " + std::to_string(max_snapshot_bytes) + " can be sent"};
+        }
         const TickHash& hash = playback_->confirmed_hash();
-        snapshot = share(Snapshot{id_, tick, hash.state, hash.running, playback_->confirmed_state().save()});
+        snapshot = share(Snapshot{id_, tick, hash.state, hash.running, {std::move(state)}});
         snapshot_ = snapshot;
         snapshot_tick_ = tick;
     }
-    member.connection->transfer(std::move(snapshot));
-    member.watch.origin = member.watch.agreed = member.watch.reported = tick;
-    member.watch.loading_since = now;
+    connection.transfer(std::move(snapshot));
+    return {};
 }
 
 bool HostMatch::can_resume(const std::optional<ResumePoint>& resume) const {
     return resume && resume->match == id_ && log_.reaches(resume->records);
 }
 
-void HostMatch::enter(Member& member, Sequencer::Entrance entrance, const std::optional<ResumePoint>& resume,
-                      Time now) {
+Status HostMatch::enter(const Member& member, Sequencer::Entrance entrance,
+                        const std::optional<ResumePoint>& resume, Time now) {
     const bool resumed = can_resume(resume);
-    Watch& watch = member.watch;
-    const bool returning = entrance == Sequencer::Entrance::returning;
-    watch = {.epoch = static_cast<std::uint8_t>(watch.epoch + 1),
-             .desyncs_in_match = returning ? watch.desyncs_in_match : 0,
-             .desyncs = watch.desyncs};
+    roster_->apply(member, resumed ? MemberEvent::resumed : MemberEvent::snapshot_queued, now);
     Begin begin{.match = id_,
                 .tag = note_.tag,
-                .epoch = watch.epoch,
+                .epoch = member.epoch,
                 .resumed = resumed,
                 .tick = playback_->confirmed(),
                 .records = log_.size(),
@@ -74,15 +75,14 @@ void HostMatch::enter(Member& member, Sequencer::Entrance entrance, const std::o
         begin.commands.push_back(sequencer_.commands_landed(seat.seat));
     }
     if (!member.connection) {
-        return;
+        return {};
     }
-    member.following = true;
     send(*member.connection, begin);
-    if (resumed) {
-        log_.send_after(resume->records, *member.connection);
-    } else {
-        give_snapshot(member, now);
+    if (!resumed) {
+        return send_snapshot(*member.connection);
     }
+    log_.send_after(resume->records, *member.connection);
+    return {};
 }
 
 void HostMatch::leave(const Member& member, LeaveReason reason, Time now) {
@@ -93,12 +93,15 @@ void HostMatch::leave(const Member& member, LeaveReason reason, Time now) {
         awaited_ |= seats;
         awaited_until_ = now + options_->pause_for_rejoin;
     }
-    for_each_seat(seats, [&](int seat) { sequencer_.depart(seat, reason); });
+    for (const int seat : detail::each_seat(seats)) {
+        sequencer_.depart(seat, reason);
+    }
 }
 
-void HostMatch::resync(Member& member, Time now) {
-    send(*member.connection, Resync{++member.watch.epoch, playback_->confirmed()});
-    give_snapshot(member, now);
+Status HostMatch::resync(const Member& member, Time now) {
+    roster_->apply(member, MemberEvent::snapshot_queued, now);
+    send(*member.connection, Resync{member.epoch, playback_->confirmed()});
+    return send_snapshot(*member.connection);
 }
 
 Status HostMatch::add_inputs(const Member& member, const Record& inputs) {
@@ -115,8 +118,8 @@ Status HostMatch::add_inputs(const Member& member, const Record& inputs) {
 
 void HostMatch::publish(const Record& record) {
     const ByteView bytes = log_.append(record);
-    for (auto& [id, member] : roster_->members()) {
-        if (member.following) {
+    for (const auto& [id, member] : roster_->members()) {
+        if (member.is_in_stream()) {
             member.connection->send(StreamId::main, FrameKind::entry, bytes);
         }
     }
@@ -140,7 +143,7 @@ void HostMatch::end(EndReason reason) {
     }
 }
 
-void HostMatch::settle_pause(std::uint8_t seat) {
+void HostMatch::apply_pause(std::uint8_t seat) {
     const bool paused = pause_wanted_ || awaited_ != 0;
     if (paused == playback_->paused()) {
         return;
@@ -154,10 +157,10 @@ void HostMatch::settle_pause(std::uint8_t seat) {
 void HostMatch::set_paused(bool paused, std::uint8_t seat) {
     pause_wanted_ = paused;
     awaited_ = paused ? awaited_ : 0;
-    settle_pause(seat);
+    apply_pause(seat);
 }
 
-void HostMatch::settle_speed() {
+void HostMatch::apply_speed() {
     const std::uint32_t speed = std::max(min_speed_percent, wanted_speed_ * speed_share_ / 100);
     if (speed != playback_->speed()) {
         notify(StreamEvent::Kind::speed, no_seat, speed);
@@ -166,12 +169,12 @@ void HostMatch::settle_speed() {
 
 void HostMatch::set_speed(std::uint32_t percent) {
     wanted_speed_ = percent;
-    settle_speed();
+    apply_speed();
 }
 
 void HostMatch::read_local_inputs(std::uint32_t clock, const SessionBase::InputSource& source) {
     players_->read(clock, source);
-    players_->hand_over([&](const Record& inputs) { add_inputs(*roster_->find(host_peer), inputs); });
+    players_->hand_over([&](const Record& inputs) { add_inputs(roster_->host(), inputs); });
     players_->forget_through(playback_->confirmed());
 }
 
@@ -200,21 +203,27 @@ void HostMatch::run_ticks(Time elapsed, const SessionBase::InputSource& source) 
                     [&](std::uint32_t tick, Record& guess) { sequencer_.correct(tick, guess); });
 }
 
-// Silence has its own timer. This one is for a peer that keeps talking and still sends no inputs.
+// Silence has its own timer, and so has loading. This one is for a peer that keeps talking and sends no
+// inputs.
 void HostMatch::watch_waiting(Time now) {
-    const bool loading = !playback_->started();
-    const SeatSet late = loading || playback_->stalled() ? sequencer_.missing() : 0;
+    const SeatSet late = !playback_->started() || playback_->stalled() ? sequencer_.missing() : 0;
     waiting_for_ = late | awaited_;
-    if (late == 0 || waiting_tick_ != playback_->confirmed()) {
+    const auto is_loading = [](const auto& entry) {
+        return entry.second.state == MemberState::loading && !entry.second.info.seats.empty();
+    };
+    const Roster::Members& members = roster_->members();
+    if (late == 0 || waiting_tick_ != playback_->confirmed() ||
+        (!playback_->started() && std::any_of(members.begin(), members.end(), is_loading))) {
         waiting_since_.reset();
         waiting_tick_ = playback_->confirmed();
     } else if (!waiting_since_) {
         waiting_since_ = now;
-    } else if (now - *waiting_since_ > (loading ? Time(max_loading_time) : peer_->config.timeout())) {
-        for (auto& [id, member] : roster_->members()) {
-            member.lost = member.lost || (member.connection && (seats_of(member.info) & late) != 0);
-        }
     }
+}
+
+SeatSet HostMatch::overdue(Time now) const {
+    const Time patience = playback_->started() ? peer_->config.timeout() : Time(max_loading_time);
+    return !ended() && waiting_since_ && now - *waiting_since_ > patience ? sequencer_.missing() : 0;
 }
 
 void HostMatch::update(Time now, Time elapsed, const SessionBase::InputSource& source) {
@@ -229,7 +238,7 @@ void HostMatch::update(Time now, Time elapsed, const SessionBase::InputSource& s
     } else {
         sequencer_.keep(awaited_ & sequencer_.sending());
         awaited_ &= now < awaited_until_ ? ~sequencer_.sending() : 0;
-        settle_pause(no_seat);
+        apply_pause(no_seat);
         if (!playback_->paused()) {
             run_ticks(elapsed, source);
         }
@@ -239,7 +248,7 @@ void HostMatch::update(Time now, Time elapsed, const SessionBase::InputSource& s
     }
     if (options_->slow_to_slowest && playback_->confirmed() > 0 && !playback_->paused()) {
         speed_share_ = governor_.update(now, playback_->confirmed(), !clock_.running());
-        settle_speed();
+        apply_speed();
     }
     watch_waiting(now);
 }

@@ -4,24 +4,15 @@
 #include "host/roster.hpp"
 #include "host/sequencer.hpp"
 #include "host/stream_log.hpp"
-#include "play/local_players.hpp"
-#include "play/playback.hpp"
+#include "play/session_state.hpp"
 
 namespace instep::net {
 
 /// One match on the host: decides when each tick is fixed, and sends the stream to all who follow it.
 class HostMatch {
 public:
-    /// All of it outlives the match.
-    struct Parts {
-        PeerState* peer = nullptr;
-        const HostOptions* options = nullptr;
-        Roster* roster = nullptr;
-        LocalPlayers* players = nullptr;
-        Playback* playback = nullptr;
-    };
-
-    HostMatch(const Parts& parts, std::uint8_t tag);
+    /// The session's playback is at tick 0 of this match. All three outlive it.
+    HostMatch(SessionState& session, const HostOptions& options, Roster& roster, std::uint8_t tag);
 
     [[nodiscard]] MatchId id() const { return id_; }
     [[nodiscard]] bool ended() const { return playback_->ended(); }
@@ -29,19 +20,22 @@ public:
     [[nodiscard]] double position() const { return clock_.position(); }
     [[nodiscard]] SeatSet waiting_for() const { return waiting_for_; }
 
-    /// False if the match is over, unless a client can be sent the rest of it.
-    [[nodiscard]] bool can_enter(const std::optional<ResumePoint>& resume) const {
-        return !ended() || can_resume(resume);
-    }
+    /// The size of the last snapshot that was sent.
+    [[nodiscard]] std::size_t snapshot_bytes() const { return snapshot_bytes_; }
+    /// The seats that have held the match up for too long, though their peers keep talking.
+    [[nodiscard]] SeatSet overdue(Time now) const;
+
+    /// True if the stream can go on from there.
+    [[nodiscard]] bool can_resume(const std::optional<ResumePoint>& resume) const;
     /// Gives a member its seats and, if it is a client, the stream: from `resume` if possible, else from a
-    /// snapshot.
-    void enter(Member& member, Sequencer::Entrance entrance, const std::optional<ResumePoint>& resume,
-               Time now);
+    /// snapshot. It fails if the state is too large to send.
+    Status enter(const Member& member, Sequencer::Entrance entrance, const std::optional<ResumePoint>& resume,
+                 Time now);
     /// Takes a member's players out.
     void leave(const Member& member, LeaveReason reason, Time now);
 
-    /// Sends a client the confirmed state, to swap for its own.
-    void resync(Member& member, Time now);
+    /// Sends a client the confirmed state, to swap for its own. It fails as `enter` does.
+    Status resync(const Member& member, Time now);
 
     /// Takes a member's inputs for its next tick, with its players in place of seats.
     Status add_inputs(const Member& member, const Record& inputs);
@@ -58,12 +52,11 @@ public:
     bool take_news() { return std::exchange(news_, false); }
 
 private:
-    [[nodiscard]] bool can_resume(const std::optional<ResumePoint>& resume) const;
     void publish(const Record& record);
     void notify(StreamEvent::Kind kind, std::uint8_t seat, std::uint32_t value);
-    void give_snapshot(Member& member, Time now);
-    void settle_pause(std::uint8_t seat);
-    void settle_speed();
+    Status send_snapshot(Connection& connection);
+    void apply_pause(std::uint8_t seat);
+    void apply_speed();
     void read_local_inputs(std::uint32_t clock, const SessionBase::InputSource& source);
     void run_ticks(Time elapsed, const SessionBase::InputSource& source);
     void watch_waiting(Time now);
@@ -94,6 +87,7 @@ private:
     // All who join on one tick share its snapshot.
     std::weak_ptr<const Bytes> snapshot_;
     std::uint32_t snapshot_tick_ = 0;
+    std::size_t snapshot_bytes_ = 0;
     // The newest hint of each seat that has been sent.
     std::array<std::uint32_t, max_seats> hinted_{};
     bool news_ = false;

@@ -10,14 +10,14 @@
 namespace instep::net {
 
 Status Host::set_ready(bool ready) {
-    self().info.ready = ready;
-    roster_.publish(self());
+    roster_.set_ready(roster_.host(), ready);
     return {};
 }
 
 Status Host::set_profile(std::size_t player, ByteView profile) {
-    self().info.seats[player].profile.assign(profile.begin(), profile.end());
-    roster_.publish(self());
+    PeerInfo info = roster_.host().info;
+    info.seats[player].profile.assign(profile.begin(), profile.end());
+    roster_.publish(std::move(info));
     return {};
 }
 
@@ -25,22 +25,22 @@ Status Host::submit(std::size_t /*player*/, int seat, ByteView command) {
     if (!in_match()) {
         return Error{"no match is running"};
     }
-    return match_->sequencer().add_command(seat, players().next_tick(seat),
+    return match_->sequencer().add_command(seat, session().players.next_tick(seat),
                                            Bytes(command.begin(), command.end()));
 }
 
-Status Host::set_input_delay(int seat, std::optional<std::uint32_t> ticks) {
-    Member* member = roster_.find_by_seat(seat);
+Status Host::set_remote_delay(int seat, std::optional<std::uint32_t> ticks) {
+    const Member* member = roster_.find_by_seat(seat);
     if (member == nullptr) {
         return Error{"seat " + std::to_string(seat) + " is free"};
     }
-    if (member->info.id == host_peer) {
-        players().set_delay(seat, ticks);
-        return {};
-    }
-    ordered_delays_[seat] = ticks;
+    const std::vector<SeatInfo>& seats = member->info.seats;
+    const auto place =
+        std::find_if(seats.begin(), seats.end(), [&](const SeatInfo& each) { return each.seat == seat; });
+    const auto player = static_cast<std::uint8_t>(place - seats.begin());
+    roster_.set_delay(*member, player, ticks);
     if (member->connection) {
-        send(*member->connection, SetDelay{static_cast<std::uint8_t>(seat), ticks});
+        send(*member->connection, SetDelay{player, ticks});
     }
     return {};
 }
@@ -64,24 +64,24 @@ Status Host::end_match() {
 }
 
 void Host::deliver(PeerId sender, ByteView message, std::span<const PeerId> recipients) {
-    const Heard heard{sender, Bytes(message.begin(), message.end())};
-    const Bytes encoded = encode(heard);
-    for (auto& [id, member] : roster_.members()) {
+    const DeliverMessage delivery{sender, Bytes(message.begin(), message.end())};
+    const Bytes encoded = encode(delivery);
+    for (const auto& [id, member] : roster_.members()) {
         if (recipients.empty() ? id == sender
                                : std::find(recipients.begin(), recipients.end(), id) == recipients.end()) {
             continue;
         }
-        if (id == host_peer) {
+        if (id == peer().id) {
             peer().events.push_back(
-                {.kind = SessionEvent::Kind::message, .peer = sender, .data = heard.message});
+                {.kind = SessionEvent::Kind::message, .peer = sender, .data = delivery.message});
         } else if (member.connection) {
-            member.connection->send(Heard::stream, FrameKind::message, encoded);
+            member.connection->send(DeliverMessage::stream, FrameKind::message, encoded);
         }
     }
 }
 
 Status Host::send_message(ByteView message, std::span<const PeerId> recipients) {
-    deliver(host_peer, message, recipients);
+    deliver(peer().id, message, recipients);
     return {};
 }
 
@@ -89,13 +89,14 @@ Status Host::swap_seats(int first, int second) {
     if (in_match()) {
         return Error{"seats can only change between matches"};
     }
-    for (auto& [id, member] : roster_.members()) {
-        for (SeatInfo& seat : member.info.seats) {
+    for (const auto& [id, member] : roster_.members()) {
+        PeerInfo info = member.info;
+        for (SeatInfo& seat : info.seats) {
             if (seat.seat == first || seat.seat == second) {
                 seat.seat = first + second - seat.seat;
             }
         }
-        roster_.publish(member);
+        roster_.publish(std::move(info));
     }
     return {};
 }
@@ -110,8 +111,15 @@ Status Host::start(std::unique_ptr<Simulation> state) {
     if (state->type_tag() != peer().game->type_tag()) {
         return Error{"the state is of another game"};
     }
-    if (Status same = check_compatible(state->identity(), peer().identity); !same) {
-        return same;
+    const Identity identity = state->identity();
+    Status able = check_compatible(identity, peer().identity);
+    roster_.for_each_client([&](const Member& member) {
+        if (able && member.is_available() && !member.info.seats.empty()) {
+            able = check_has_rules(member, identity);
+        }
+    });
+    if (!able) {
+        return able;
     }
     if (match_) {
         next_match_ = std::move(state);
@@ -123,8 +131,8 @@ Status Host::start(std::unique_ptr<Simulation> state) {
 }
 
 Status Host::kick(PeerId id, std::string_view reason) {
-    Member* member = roster_.find(id);
-    if (member == nullptr || id == host_peer) {
+    const Member* member = roster_.find(id);
+    if (member == nullptr || id == peer().id) {
         return Error{"there is no client " + std::to_string(id) + " to kick"};
     }
     remove(*member,

@@ -4,7 +4,13 @@
 
 namespace instep::net {
 
-Member& Roster::add(PeerInfo info) {
+Roster::Roster(PeerState& peer, PeerInfo host) : peer_(&peer), next_id_(peer.host) {
+    const Member& member = add(std::move(host));
+    edit(member).state = MemberState::local;
+    publish(member.info);
+}
+
+const Member& Roster::add(PeerInfo info) {
     info.id = next_id_++;
     Member& member = members_[info.id];
     member.info = std::move(info);
@@ -28,30 +34,49 @@ void Roster::remove(PeerId id, const Goodbye& why, bool tell_others) {
     peer_->remove_peer(id, why.reason, why.text);
 }
 
-void Roster::attach(Member& member, std::unique_ptr<Connection> connection) {
+void Roster::attach(const Member& member, std::unique_ptr<Connection> connection, std::uint32_t newest_rules,
+                    Time now) {
+    Member& own = edit(member);
+    own.newest_rules = newest_rules;
+    own.info.connected = true;
+    own.info.address = connection->address();
+    // Before it is among those who are told, so that the first thing that it hears is its welcome.
+    publish(own.info);
+
     // A client keeps to its own allowance, but an outage can deliver all that it saved up at once.
     const double saved_up = max_messages_per_second * 2 * seconds(peer_->config.timeout());
-    member.requests = TokenBucket(1.5 * max_messages_per_second, 2 * max_message_burst + saved_up);
+    own.inbox = std::make_unique<Inbox>(
+        Inbox{TokenBucket(1.5 * max_messages_per_second, 2 * max_message_burst + saved_up)});
     connection->set_frame_limit(max_client_frame);
-    by_connection_[connection->id()] = &member;
-    member.info.connected = true;
-    member.info.address = connection->address();
-    member.connection = std::move(connection);
+    by_connection_[connection->id()] = &own;
+    own.connection = std::move(connection);
+    apply(member, MemberEvent::connected, now);
 }
 
-std::unique_ptr<Connection> Roster::detach(Member& member) {
-    if (const Connection* connection = member.connection.get()) {
+std::unique_ptr<Connection> Roster::detach(const Member& member, Time now) {
+    Member& own = edit(member);
+    if (const Connection* connection = own.connection.get()) {
         by_connection_.erase(connection->id());
-        member.bytes_sent += connection->bytes_sent();
-        member.bytes_received += connection->bytes_received();
+        own.bytes_sent += connection->bytes_sent();
+        own.bytes_received += connection->bytes_received();
         past_bytes_sent_ += connection->bytes_sent();
         past_bytes_received_ += connection->bytes_received();
     }
-    member.info.connected = false;
-    member.lost = false;
-    member.following = false;
-    member.inputs_match.reset();
-    return std::move(member.connection);
+    own.info.connected = false;
+    own.inbox.reset();
+    apply(member, MemberEvent::disconnected, now);
+    return std::move(own.connection);
+}
+
+void Roster::apply(const Member& member, MemberEvent event, Time now) {
+    if (const std::optional<MemberState> next = next_state(member.state, event)) {
+        Member& own = edit(member);
+        own.state = *next;
+        own.since = now;
+        if (event == MemberEvent::snapshot_queued || event == MemberEvent::resumed) {
+            ++own.epoch;
+        }
+    }
 }
 
 void Roster::broadcast(const ToClient& message) {
@@ -61,17 +86,20 @@ void Roster::broadcast(const ToClient& message) {
     }
 }
 
-void Roster::publish(const Member& member) {
-    const PeerInfo* known = peer_->find_peer(member.info.id);
-    if (known == nullptr || *known != member.info) {
-        broadcast(to_update(member.info));
-        peer_->update_peer(member.info);
+void Roster::publish(PeerInfo info) {
+    const PeerInfo* known = peer_->find_peer(info.id);
+    if (known == nullptr || *known != info) {
+        broadcast(to_update(info));
+        peer_->update_peer(info);
     }
+    Member& member = members_.find(info.id)->second;
+    member.info = std::move(info);
 }
 
-Member* Roster::find(PeerId id) {
-    const auto found = members_.find(id);
-    return found != members_.end() ? &found->second : nullptr;
+void Roster::set_ready(const Member& member, bool ready) {
+    PeerInfo info = member.info;
+    info.ready = ready;
+    publish(std::move(info));
 }
 
 const Member* Roster::find(PeerId id) const {
@@ -79,22 +107,22 @@ const Member* Roster::find(PeerId id) const {
     return found != members_.end() ? &found->second : nullptr;
 }
 
-Member* Roster::find_by_connection(ConnectionId connection) {
+const Member* Roster::find_by_connection(ConnectionId connection) const {
     const auto found = by_connection_.find(connection);
     return found != by_connection_.end() ? found->second : nullptr;
 }
 
-Member* Roster::find_by_ticket(const Token& ticket) {
-    for (auto& [id, member] : members_) {
-        if (id != host_peer && same_token(member.ticket, ticket)) {
+const Member* Roster::find_by_ticket(const Token& ticket) const {
+    for (const auto& [id, member] : members_) {
+        if (member.state != MemberState::local && same_token(member.ticket, ticket)) {
             return &member;
         }
     }
     return nullptr;
 }
 
-Member* Roster::find_by_seat(int seat) {
-    for (auto& [id, member] : members_) {
+const Member* Roster::find_by_seat(int seat) const {
+    for (const auto& [id, member] : members_) {
         if ((seats_of(member.info) & seat_bit(seat)) != 0) {
             return &member;
         }
@@ -121,7 +149,7 @@ SeatSet Roster::taken_seats() const {
 
 std::size_t Roster::spectators() const {
     return static_cast<std::size_t>(std::count_if(members_.begin(), members_.end(), [](const auto& entry) {
-        return entry.first != host_peer && entry.second.info.seats.empty();
+        return entry.second.state != MemberState::local && entry.second.info.seats.empty();
     }));
 }
 
@@ -143,9 +171,7 @@ PeerStats stats_of(const Member& member) {
                     .stalls = own.stalls,
                     .rollbacks = own.rollbacks,
                     .rollback_depth = own.rollback_depth,
-                    .deepest_rollback = own.deepest_rollback,
-                    .agreed_tick = member.watch.agreed,
-                    .desyncs = member.watch.desyncs};
+                    .deepest_rollback = own.deepest_rollback};
     if (member.connection) {
         add_link_stats(*member.connection, stats);
     }

@@ -1,14 +1,12 @@
 #include "host/stream_log.hpp"
 
-#include <cstdlib>
-
 namespace instep::net {
 
 ByteView StreamLog::append(const Record& record) {
     latest_.clear();
     // The sequencer keeps every record within the coder's limits. Going on without one would desync everyone.
-    if (!coder_.encode(record, latest_)) {
-        std::abort();
+    if (const Status coded = coder_.encode(record, latest_); !coded) {
+        detail::abort_with("the host made a record that cannot be coded", coded.error().message);
     }
     ++size_;
     bytes_.insert(bytes_.end(), latest_.begin(), latest_.end());

@@ -68,13 +68,12 @@ void PeerState::publish_report(std::uint32_t tick, PeerId odd_peer, Bytes file) 
     SessionEvent event{.kind = SessionEvent::Kind::report, .tick = tick, .peer = odd_peer};
     if (options.report_folder) {
         const std::string stem = "desync-tick" + std::to_string(tick) + "-peer" + std::to_string(odd_peer) +
-                                 (id == host_peer ? "-host" : "");
+                                 (id == host ? "-host" : "");
         if (const auto path = write_report(*options.report_folder, stem, file)) {
             const std::u8string name = path->u8string();
             event.text.assign(name.begin(), name.end());
         } else {
-            events.push_back({.kind = SessionEvent::Kind::warning,
-                              .text = "the desync report was not written: " + path.error().message});
+            warn("the desync report was not written: " + path.error().message);
         }
     }
     event.data = std::move(file);

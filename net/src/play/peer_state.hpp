@@ -26,6 +26,10 @@ struct PeerState {
     void update_peer(const PeerInfo& peer);
     void remove_peer(PeerId peer, CloseReason reason, std::string text);
 
+    void warn(std::string text) {
+        events.push_back({.kind = SessionEvent::Kind::warning, .text = std::move(text)});
+    }
+
     /// Writes a desync report, if there is a folder for it, and announces it.
     void publish_report(std::uint32_t tick, PeerId odd_peer, Bytes file);
 
@@ -34,7 +38,9 @@ struct PeerState {
     Bytes default_input;
     LocalOptions options;
     SessionConfig config;
+    /// This peer, and the one that hosts.
     PeerId id = host_peer;
+    PeerId host = host_peer;
     std::vector<PeerInfo> peers;
     std::vector<SessionEvent> events;
     EffectLedger effects{events};

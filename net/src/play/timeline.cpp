@@ -2,28 +2,29 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 
 #include <instep/net/limits.hpp>
+#include <instep/replay/detail/seats.hpp>
 #include <instep/replay/hash.hpp>
 
 namespace instep::net {
 namespace {
 
-class CountingSink final : public Sink {
-public:
-    void append(ByteView bytes) override { count += bytes.size(); }
-    std::size_t count = 0;
+struct Measured {
+    std::uint64_t hash = 0;
+    std::size_t memory = 0;
 };
 
-// A state's memory cannot be measured, so it is taken as twice its snapshot.
-std::size_t estimate_memory(const Simulation& state) {
+// A state's memory cannot be measured. A block whose digest is known is shared with the state before, so what
+// this one adds is taken as twice the bytes that its hash had to read.
+Measured hash_and_measure(const Simulation& state) {
     constexpr std::size_t slot_overhead = 512;
-    CountingSink sink;
-    Writer writer(sink);
-    state.write(writer);
-    writer.flush();
-    return 2 * sink.count + slot_overhead;
+    Measured measured;
+    measured.hash = hash_written([&](Writer& writer) {
+        state.write(writer);
+        measured.memory = 2 * writer.bytes_written() + slot_overhead;
+    });
+    return measured;
 }
 
 std::uint64_t extend_running_hash(std::uint64_t running, std::uint64_t state) {
@@ -48,7 +49,7 @@ void Timeline::restart(Origin origin, std::span<const Record> since) {
     effects_->on_undone(confirmed_ + 1);
     const std::uint64_t hash = origin.state->hash();
     hashes_.assign(1, {hash, origin.running_hash.value_or(hash)});
-    kept_ticks_ = std::clamp<std::size_t>(history_bytes_ / estimate_memory(*origin.state), 1, history_ticks_);
+    kept_bytes_ = 0;
     first_ = confirmed_ = origin.tick;
     slots_.clear();
     slots_.push_back({std::move(origin.state), std::move(origin.record)});
@@ -78,18 +79,17 @@ void Timeline::step(const Record& record, bool with_effects) {
 }
 
 void Timeline::note_confirmed() {
-    constexpr std::uint32_t measure_every = 64;
-    const Simulation& confirmed_state = state(++confirmed_);
-    const std::uint64_t hash = confirmed_state.hash();
+    Slot& slot = slots_[++confirmed_ - first_];
+    const auto [hash, memory] = hash_and_measure(*slot.state);
     hashes_.push_back({hash, extend_running_hash(hashes_.back().running, hash)});
     if (hashes_.size() > hash_history_ticks) {
         hashes_.pop_front();
     }
-    if (history_ticks_ > 1 && (confirmed_ % measure_every == 0 || std::has_single_bit(confirmed_))) {
-        kept_ticks_ =
-            std::clamp<std::size_t>(history_bytes_ / estimate_memory(confirmed_state), 1, history_ticks_);
-    }
-    for (; confirmed_ - first_ > kept_ticks_; ++first_) {
+    slot.memory = memory;
+    kept_bytes_ += memory;
+    // The state before the confirmed one is always kept, for drawing.
+    for (; confirmed_ - first_ > (kept_bytes_ > history_bytes_ ? 1 : history_ticks_); ++first_) {
+        kept_bytes_ -= std::exchange(slots_.front().memory, 0);
         if (spare_.size() < max_rollback) {
             spare_.push_back(std::move(slots_.front()));
         }
@@ -128,8 +128,7 @@ void Timeline::guess_after(const Record& before, std::uint32_t tick, const Known
     const SeatSet leavers = before.seats_with(StreamEvent::Kind::leave);
     guess_.present = before.present & ~leavers;
     guess_.inputs = before.inputs;
-    for (SeatSet seats = before.present; seats != 0; seats &= seats - 1) {
-        const int seat = std::countr_zero(seats);
+    for (const int seat : detail::each_seat(before.present)) {
         const std::span<std::uint8_t> input = guess_.input(seat, input_bytes_);
         if ((leavers & seat_bit(seat)) != 0) {
             std::fill(input.begin(), input.end(), std::uint8_t{0});

@@ -80,6 +80,8 @@ private:
         std::unique_ptr<Simulation> state;
         Record record;
         bool finished = false;
+        /// An estimate, made when the tick is confirmed.
+        std::size_t memory = 0;
     };
 
     void step(const Record& record, bool with_effects);
@@ -92,7 +94,7 @@ private:
     std::size_t input_bytes_;
     std::size_t history_ticks_;
     std::size_t history_bytes_;
-    std::size_t kept_ticks_ = 1;
+    std::size_t kept_bytes_ = 0;
     std::uint32_t first_ = 0;
     std::uint32_t confirmed_ = 0;
     std::uint32_t rollback_depth_ = 0;

@@ -2,24 +2,6 @@
 
 namespace instep::net {
 
-Status check_range(std::string_view what, std::int64_t value, std::int64_t lowest, std::int64_t highest,
-                   std::string_view unit) {
-    if (value >= lowest && value <= highest) {
-        return {};
-    }
-    return Error{std::string(what) + " is " + std::to_string(value) + std::string(unit) + "; it must be " +
-                 std::to_string(lowest) + " to " + std::to_string(highest) + std::string(unit)};
-}
-
-Status first_failure(std::initializer_list<Status> statuses) {
-    for (const Status& status : statuses) {
-        if (!status) {
-            return status;
-        }
-    }
-    return {};
-}
-
 Status check_delay(std::optional<std::uint32_t> ticks) {
     return check_range("the input delay", ticks.value_or(0), 0, max_input_delay, " ticks");
 }
@@ -57,7 +39,11 @@ Status check_command_budget(int seat, std::size_t pending, ByteView command) {
 
 std::string seconds_text(Time time) {
     const auto tenths = std::chrono::round<std::chrono::duration<std::int64_t, std::deci>>(time).count();
-    return std::to_string(tenths / 10) + (tenths % 10 != 0 ? "." + std::to_string(tenths % 10) : "") + " s";
+    std::string text = std::to_string(tenths / 10);
+    if (tenths % 10 != 0) {
+        text.append(".").append(std::to_string(tenths % 10));
+    }
+    return text.append(" s");
 }
 
 }  // namespace instep::net

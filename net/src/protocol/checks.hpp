@@ -1,10 +1,10 @@
 #pragma once
 
-#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
 
+#include <instep/core/detail/checks.hpp>
 #include <instep/net/limits.hpp>
 #include <instep/replay/simulation.hpp>
 
@@ -14,11 +14,8 @@
 
 namespace instep::net {
 
-/// The error names the value and the range.
-Status check_range(std::string_view what, std::int64_t value, std::int64_t lowest, std::int64_t highest,
-                   std::string_view unit = {});
-
-Status first_failure(std::initializer_list<Status> statuses);
+using detail::check_range;
+using detail::first_failure;
 
 Status check_delay(std::optional<std::uint32_t> ticks);
 Status check_timeout(std::string_view what, std::chrono::milliseconds timeout);

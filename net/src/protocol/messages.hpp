@@ -7,8 +7,8 @@
 
 namespace instep::net {
 
-/// The largest frame from a stranger, from an admitted client, and from the host.
-inline constexpr std::size_t max_stranger_frame = std::size_t{64} * 1024;
+/// The largest frame from a peer that is not yet admitted, from a client, and from the host.
+inline constexpr std::size_t max_pending_frame = std::size_t{64} * 1024;
 inline constexpr std::size_t max_client_frame = max_command_bytes + 1024;
 inline constexpr std::size_t max_host_frame = std::size_t{2} * 1024 * 1024;
 /// The largest transfer: a snapshot or a report, and a little more.

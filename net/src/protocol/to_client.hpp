@@ -10,6 +10,7 @@
 #include <instep/replay/simulation.hpp>
 
 #include "channel/connection.hpp"
+#include "protocol/blob.hpp"
 #include "protocol/notes.hpp"
 
 // What the host sends on the streams besides ticks. A message's type is its place in `ToClient`, so new ones
@@ -38,7 +39,13 @@ struct SessionConfig {
     }
 };
 
-/// Says which rule, if any, is out of range.
+/// How long a transfer or a question may stand still. That is longer than any outage that a connection
+/// survives, and leaves time to describe a state.
+inline Time stall_patience(const SessionConfig& config) {
+    return std::max<Time>(2 * config.timeout(), 5s);
+}
+
+/// Says which value, if any, is out of range.
 Status check_config(const SessionConfig& config);
 
 struct PeerUpdate {
@@ -68,6 +75,7 @@ struct Welcome {
     std::vector<PeerUpdate> peers;
     /// A `Begin` follows. Otherwise any match that the client was in is over.
     bool begins = false;
+    PeerId host = 0;
 
     static void fields(auto& self, auto& f) {
         f("id", self.id);
@@ -75,6 +83,7 @@ struct Welcome {
         f("config", self.config);
         f("peers", self.peers);
         f("begins", self.begins);
+        f("host", self.host);
     }
 };
 
@@ -89,6 +98,11 @@ struct Goodbye {
         f("text", self.text);
     }
 };
+
+/// True for the reasons that are not failures.
+inline bool is_orderly(CloseReason reason) {
+    return reason == CloseReason::quit || reason == CloseReason::host_closed;
+}
 
 struct PeerGone {
     static constexpr StreamId stream = StreamId::main;
@@ -142,7 +156,7 @@ struct Snapshot {
     std::uint32_t tick = 0;
     std::uint64_t hash = 0;
     std::uint64_t running_hash = 0;
-    Bytes state;
+    Blob state;
 
     static void fields(auto& self, auto& f) {
         f("match", self.match);
@@ -153,7 +167,8 @@ struct Snapshot {
     }
 };
 
-struct Heard {
+/// A message from a peer, on its way out of the host.
+struct DeliverMessage {
     static constexpr StreamId stream = StreamId::side;
     PeerId sender = 0;
     Bytes message;
@@ -166,11 +181,12 @@ struct Heard {
 
 struct SetDelay {
     static constexpr StreamId stream = StreamId::main;
-    std::uint8_t seat = 0;
+    /// Counts the client's own players, so that a delay stays with its player when seats change.
+    std::uint8_t player = 0;
     std::optional<std::uint32_t> ticks;
 
     static void fields(auto& self, auto& f) {
-        f("seat", self.seat);
+        f("player", self.player);
         f("ticks", self.ticks);
     }
 };
@@ -182,14 +198,32 @@ struct HashQuery {
     std::uint8_t epoch = 0;
     std::uint32_t tick = 0;
     std::vector<std::uint64_t> hashes;
-    /// Send your state of that tick too, if it takes no more bytes than this.
-    std::uint64_t state_limit = 0;
+    /// Keep your state of that tick, since a `StateQuery` will follow.
+    bool keep_state = false;
 
     static void fields(auto& self, auto& f) {
         f("epoch", self.epoch);
         f("tick", self.tick);
         f("hashes", self.hashes);
-        f("state_limit", self.state_limit);
+        f("keep_state", self.keep_state);
+    }
+};
+
+/// Sent as a transfer: answer with the state that you kept, as a `DivergedState`.
+struct StateQuery {
+    static constexpr StreamId stream = StreamId::side;
+    std::uint8_t epoch = 0;
+    /// The snapshot and the whole description. Otherwise only a description, without the blocks in `skip`.
+    bool whole = false;
+    /// In no more bytes than this.
+    std::uint64_t limit = 0;
+    std::vector<std::uint64_t> skip;
+
+    static void fields(auto& self, auto& f) {
+        f("epoch", self.epoch);
+        f("whole", self.whole);
+        f("limit", self.limit);
+        f("skip", self.skip);
     }
 };
 
@@ -213,7 +247,7 @@ struct Verdict {
 struct ReportFile {
     static constexpr StreamId stream = StreamId::side;
     std::uint32_t tick = 0;
-    Bytes file;
+    Blob file;
 
     static void fields(auto& self, auto& f) {
         f("tick", self.tick);
@@ -233,7 +267,7 @@ struct Resync {
     }
 };
 
-using ToClient = std::variant<Welcome, Goodbye, PeerUpdate, PeerGone, Begin, Snapshot, Heard, SetDelay,
-                              HashQuery, Verdict, ReportFile, Resync>;
+using ToClient = std::variant<Welcome, Goodbye, PeerUpdate, PeerGone, Begin, Snapshot, DeliverMessage,
+                              SetDelay, HashQuery, Verdict, ReportFile, Resync, StateQuery>;
 
 }  // namespace instep::net

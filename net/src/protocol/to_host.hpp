@@ -9,6 +9,7 @@
 #include <instep/replay/simulation.hpp>
 
 #include "channel/connection.hpp"
+#include "protocol/blob.hpp"
 #include "protocol/notes.hpp"
 
 // What a client sends on the streams besides ticks. A message's type is its place in `ToHost`, so new ones go
@@ -72,7 +73,8 @@ struct CommandOrder {
     }
 };
 
-struct Say {
+/// A message from a client, on its way to the host.
+struct ForwardMessage {
     static constexpr StreamId stream = StreamId::side;
     /// None means everyone else.
     std::vector<PeerId> recipients;
@@ -139,8 +141,6 @@ struct FirstDifference {
     bool exact = true;
     std::uint64_t hash = 0;
     std::string build;
-    /// An `OddState` follows.
-    bool has_state = false;
 
     static void fields(auto& self, auto& f) {
         f("epoch", self.epoch);
@@ -148,23 +148,32 @@ struct FirstDifference {
         f("exact", self.exact);
         f("hash", self.hash);
         f("build", self.build);
-        f("has_state", self.has_state);
     }
 };
 
-/// Sent as a transfer: the client's state of the first differing tick, or the oldest that it has.
-struct OddState {
+/// Sent as a transfer, in answer to a `StateQuery`: the client's state of the first differing tick, or the
+/// oldest that it had.
+struct DivergedState {
     static constexpr StreamId stream = StreamId::side;
+    std::uint8_t epoch = 0;
     std::uint32_t tick = 0;
     std::uint64_t hash = 0;
-    Bytes snapshot;
-    Bytes description;
+    /// Empty if it was not asked for, or was over the limit.
+    Blob snapshot;
+    Blob description;
+    /// The description stops at the limit.
+    bool cut_short = false;
+    /// The keys of the query whose blocks the client does not have.
+    std::vector<std::uint64_t> unmet;
 
     static void fields(auto& self, auto& f) {
+        f("epoch", self.epoch);
         f("tick", self.tick);
         f("hash", self.hash);
         f("snapshot", self.snapshot);
         f("description", self.description);
+        f("cut_short", self.cut_short);
+        f("unmet", self.unmet);
     }
 };
 
@@ -176,7 +185,7 @@ struct Leave {
     static void fields(auto& self, auto& f) { f("progress", self.progress); }
 };
 
-using ToHost = std::variant<JoinRequest, InputsFrom, CommandOrder, Say, SetReady, SetProfile, SetPaused,
-                            OwnStats, FirstDifference, OddState, Leave>;
+using ToHost = std::variant<JoinRequest, InputsFrom, CommandOrder, ForwardMessage, SetReady, SetProfile,
+                            SetPaused, OwnStats, FirstDifference, DivergedState, Leave>;
 
 }  // namespace instep::net

@@ -58,13 +58,16 @@ inline constexpr std::uint32_t max_attempt_burst = 32;
 inline constexpr std::size_t max_handshakes = 256;
 inline constexpr std::size_t max_handshakes_per_address = 80;
 inline constexpr std::chrono::seconds max_handshake_time{8};
-/// The longest that a peer may take to receive and load a snapshot.
+/// The longest that a peer may take to load a snapshot that has arrived. Receiving one may take any time, as
+/// long as it never stands still for twice the timeout, or 5 s if that is longer.
 inline constexpr std::chrono::seconds max_loading_time{120};
 /// A peer with more bytes than this sent to it and not acknowledged, snapshots aside, is dropped.
 inline constexpr std::size_t max_backlog_bytes = std::size_t{16} * 1024 * 1024;
 
 /// The most desync reports that a session makes.
 inline constexpr std::uint32_t max_desync_reports = 16;
+/// The most bytes of reports that a client takes from its host in a session.
+inline constexpr std::size_t max_received_report_bytes = std::size_t{64} * 1024 * 1024;
 
 }  // namespace instep
 

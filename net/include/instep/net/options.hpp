@@ -78,6 +78,9 @@ struct HostOptions {
     /// The automatic input delay never passes this many ticks, 0 to `max_input_delay`. A link that needs more
     /// stalls the match or, with `repeat_late_inputs`, only its own player.
     std::uint32_t max_automatic_delay = max_input_delay;
+    /// A desync report holds the whole states, so that its tick can be drawn and repeated, if a snapshot has
+    /// at most this many bytes, up to `max_snapshot_bytes`. Otherwise it holds only the fields that differ.
+    std::size_t report_snapshot_bytes = std::size_t{1024} * 1024;
 };
 
 /// How to enter a match. The host supplies the state and the settings.

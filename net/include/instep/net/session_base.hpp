@@ -23,7 +23,7 @@
 namespace instep {
 
 namespace net {
-class Role;
+class SessionDriver;
 }
 
 /// One machine's part in a match, on a `Simulation` of any game. It reads no clock and never blocks, but for
@@ -55,6 +55,11 @@ public:
     /// `source` is asked exactly once for each tick of each local seat, while the connection lasts; it may
     /// read the session and submit commands. Returns what happened since the last update, valid until the
     /// next.
+    ///
+    /// If `source` throws, that tick gets a default-made input; if `approve` does, the newcomer is refused.
+    /// The update is completed, as it is when `on_confirmed` throws, and then throws the exception on. The
+    /// session stays usable, and the next update has the events. Any other exception closes it, with a failed
+    /// `status`.
     std::span<const SessionEvent> update(std::chrono::nanoseconds now, const InputSource& source);
 
     // The state
@@ -111,10 +116,11 @@ public:
     Status set_ready(bool ready);
     /// Changes the encoded profile of a local seat.
     Status set_profile_bytes(int seat, ByteView profile);
-    /// Host: exchanges the players of two seats, either of which may be free.
+    /// Host: exchanges the players of two seats, either of which may be free. Their delays go with them.
     Status swap_seats(int first, int second);
     /// Host: starts a match from `start` or, if that is null, from the state given at creation. After an
-    /// earlier match it waits, in `update`, until the players have finished that one.
+    /// earlier match it waits, in `update`, until the players have finished that one. It fails if a player's
+    /// program lacks the state's physics rules; a spectator whose program does is sent away.
     Status start_simulation(std::unique_ptr<Simulation> start);
     /// Records the running match from its confirmed tick on or, between matches, the next one. The file is
     /// created now, and closed when that match ends.
@@ -158,9 +164,9 @@ public:
     [[nodiscard]] Status status() const;
 
 private:
-    explicit SessionBase(std::unique_ptr<net::Role> role);
+    explicit SessionBase(std::unique_ptr<net::SessionDriver> driver);
 
-    std::unique_ptr<net::Role> role_;
+    std::unique_ptr<net::SessionDriver> driver_;
 };
 
 }  // namespace instep

@@ -12,8 +12,10 @@ namespace instep::net {
 Status check_options(const HostOptions& options);
 Status check_options(const JoinOptions& options);
 
-/// Checks the profiles, and adds default ones until every player has one.
-Status complete_profiles(const Simulation* game, std::uint32_t players, std::vector<Bytes>& profiles);
+/// Passes on a failed check of the options. Otherwise it starts the cryptography, checks the profiles, and
+/// adds default ones until every player has one.
+Status prepare(const Status& options, const Simulation* game, std::uint32_t players,
+               std::vector<Bytes>& profiles);
 
 std::string ticket_text(const Token& ticket);
 

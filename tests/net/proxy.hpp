@@ -1,6 +1,6 @@
 #pragma once
 
-// A relay between a real client and a real host. It ends the seal on both sides, so that a test can change or
+// A proxy between a real client and a real host. It ends the seal on both sides, so that a test can change or
 // add what a sound peer would never send. Both the suite and the fuzz target use it.
 
 #include <deque>
@@ -66,9 +66,9 @@ private:
     Bytes packet_;
 };
 
-/// One side of the relay, which faces the host or the client.
-struct RelayEnd {
-    explicit RelayEnd(std::unique_ptr<Transport> inner) : transport(std::move(inner)) {}
+/// One side of the proxy, which faces the host or the client.
+struct ProxyEnd {
+    explicit ProxyEnd(std::unique_ptr<Transport> inner) : transport(std::move(inner)) {}
 
     Resealer transport;
     ConnectionId id = 0;
@@ -95,13 +95,13 @@ struct RelayEnd {
     }
 };
 
-/// A host, an honest player, and a player behind the relay.
-class Stage {
+/// A host, an honest player, and a player behind the proxy.
+class ProxiedMatch {
 public:
-    explicit Stage(const HostOptions& options, SessionSetup<Tally> relayed_setup = {})
+    explicit ProxiedMatch(const HostOptions& options, SessionSetup<Tally> proxied_setup = {})
         : host(TallySession::host(outer_.host(), options).value()),
           honest(TallySession::join(outer_.client(outer_.add_link())).value()),
-          relayed(TallySession::join(inner_.client(inner_.add_link()), {}, std::move(relayed_setup)).value()),
+          proxied(TallySession::join(inner_.client(inner_.add_link()), {}, std::move(proxied_setup)).value()),
           to_host(outer_.client(outer_.add_link())),
           to_client(inner_.host()) {
         to_host.id = to_host.transport.connect().value();
@@ -119,7 +119,7 @@ public:
             };
             keep(host.update(outer_.now(), bot), host_events);
             keep(honest.update(outer_.now(), bot), honest_events);
-            keep(relayed.update(outer_.now(), bot), relayed_events);
+            keep(proxied.update(outer_.now(), bot), proxied_events);
             listen(to_host, to_client);
             listen(to_client, to_host);
             speak(to_host);
@@ -134,12 +134,12 @@ private:
 public:
     TallySession host;
     TallySession honest;
-    TallySession relayed;
-    RelayEnd to_host;
-    RelayEnd to_client;
+    TallySession proxied;
+    ProxyEnd to_host;
+    ProxyEnd to_client;
     std::vector<SessionEvent> host_events;
     std::vector<SessionEvent> honest_events;
-    std::vector<SessionEvent> relayed_events;
+    std::vector<SessionEvent> proxied_events;
     /// From the last `Begin` that passed.
     net::Begin begin;
 
@@ -148,7 +148,7 @@ private:
         kept.insert(kept.end(), events.begin(), events.end());
     }
 
-    void shake_hands(RelayEnd& end, const Arrival& arrival) {
+    void shake_hands(ProxyEnd& end, const Arrival& arrival) {
         const std::optional<net::HandshakePacket> packet = net::decode_handshake(arrival.bytes);
         if (!packet || end.connection) {
             return;
@@ -162,7 +162,7 @@ private:
         }
     }
 
-    void pass_on(net::StreamId stream, net::Frame frame, RelayEnd& out) {
+    void pass_on(net::StreamId stream, net::Frame frame, ProxyEnd& out) {
         Bytes bytes(frame.bytes.begin(), frame.bytes.end());
         if (&out == &to_client && frame.kind == net::FrameKind::message) {
             if (const auto message = net::decode_to_client(bytes);
@@ -178,7 +178,7 @@ private:
         }
     }
 
-    void listen(RelayEnd& in, RelayEnd& out) {
+    void listen(ProxyEnd& in, ProxyEnd& out) {
         for (Arrival arrival; in.transport.receive(outer_.now(), arrival);) {
             shake_hands(in, arrival);
             if (!in.connection || !out.connection || arrival.connection != in.id) {
@@ -195,7 +195,7 @@ private:
         }
     }
 
-    void speak(RelayEnd& end) {
+    void speak(ProxyEnd& end) {
         if (!end.connection) {
             return;
         }

@@ -1,4 +1,4 @@
-#include "setup.hpp"
+#include "session/setup.hpp"
 
 #include <sodium.h>
 
@@ -38,6 +38,10 @@ Status check_options(const HostOptions& options) {
         check_timeout("the timeout", options.timeout),
         check_wait("the time that a seat is held", options.seat_hold),
         check_wait("the pause for a rejoin", options.pause_for_rejoin),
+        options.report_snapshot_bytes <= max_snapshot_bytes
+            ? Status()
+            : Error{"the largest snapshot in a report is " + std::to_string(options.report_snapshot_bytes) +
+                    " bytes; the limit is " + std::to_string(max_snapshot_bytes)},
     });
 }
 
@@ -49,7 +53,11 @@ Status check_options(const JoinOptions& options) {
     });
 }
 
-Status complete_profiles(const Simulation* game, std::uint32_t players, std::vector<Bytes>& profiles) {
+Status prepare(const Status& options, const Simulation* game, std::uint32_t players,
+               std::vector<Bytes>& profiles) {
+    if (Status status = first_failure({options, start_cryptography()}); !status) {
+        return status;
+    }
     if (game == nullptr) {
         return Error{"a session needs a simulation"};
     }

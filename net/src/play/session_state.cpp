@@ -1,0 +1,49 @@
+#include "play/session_state.hpp"
+
+namespace instep::net {
+
+std::vector<int> SessionState::local_seats() const {
+    std::vector<int> seats;
+    if (const PeerInfo* self = peer.find_peer(peer.id)) {
+        for (const SeatInfo& seat : self->seats) {
+            seats.push_back(seat.seat);
+        }
+    }
+    return seats;
+}
+
+void SessionState::set_player_delay(std::size_t player, std::optional<std::uint32_t> ticks) {
+    player_delays[player] = ticks;
+    bind_delays_to_seats();
+}
+
+void SessionState::bind_delays_to_seats() {
+    std::size_t player = 0;
+    for (const int seat : local_seats()) {
+        const auto chosen = player_delays.find(player++);
+        players.set_delay(seat, chosen != player_delays.end() ? chosen->second : peer.config.input_delay);
+    }
+}
+
+Playback& SessionState::begin_playback(Origin origin) {
+    bind_delays_to_seats();
+    playback = std::make_unique<Playback>(peer, std::move(origin), transport != nullptr);
+    return *playback;
+}
+
+void SessionState::end(CloseReason reason, std::string text) {
+    if (ending) {
+        return;
+    }
+    if (playback && !playback->ended()) {
+        playback->abandon();
+    }
+    ending = Goodbye{reason, text};
+    peer.events.push_back({.kind = SessionEvent::Kind::closed,
+                           .tick = playback ? playback->confirmed() : 0,
+                           .peer = peer.id,
+                           .close_reason = reason,
+                           .text = std::move(text)});
+}
+
+}  // namespace instep::net

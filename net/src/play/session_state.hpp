@@ -1,0 +1,45 @@
+#pragma once
+
+#include <instep/net/transport.hpp>
+
+#include "play/local_players.hpp"
+#include "play/playback.hpp"
+
+namespace instep::net {
+
+/// All that a session keeps whichever role it plays: the match, the local players and the transport. A `Role`
+/// only borrows it, so one can take over from another.
+struct SessionState {
+    SessionState(std::unique_ptr<Transport> own_transport, std::unique_ptr<Simulation> game,
+                 LocalOptions options)
+        : transport(std::move(own_transport)), peer(std::move(game), std::move(options)) {}
+
+    [[nodiscard]] std::vector<int> local_seats() const;
+
+    /// Fixes the delay of a local player, whichever seat it has or gets.
+    void set_player_delay(std::size_t player, std::optional<std::uint32_t> ticks);
+
+    void bind_delays_to_seats();
+
+    /// Replaces the match.
+    Playback& begin_playback(Origin origin);
+
+    /// Closes the session for good, unless it is closed already.
+    void end(CloseReason reason, std::string text);
+
+    /// Null if only local players take part.
+    std::unique_ptr<Transport> transport;
+    PeerState peer;
+    LocalPlayers players{peer};
+    std::map<std::size_t, std::optional<std::uint32_t>> player_delays;
+    /// The running match or the last one; null before the first.
+    std::unique_ptr<Playback> playback;
+    /// The time of the latest update. It starts at zero and never goes back.
+    Time now{};
+    /// The user has called `close`. The role acts on it in the next update, so a callback may ask for it.
+    bool close_requested = false;
+    /// Why the session is closed, if it is.
+    std::optional<Goodbye> ending;
+};
+
+}  // namespace instep::net

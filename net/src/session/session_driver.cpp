@@ -1,0 +1,87 @@
+#include "session/session_driver.hpp"
+
+#include "client/client.hpp"
+#include "host/host.hpp"
+#include "session/setup.hpp"
+
+namespace instep::net {
+
+SessionDriver::SessionDriver(std::unique_ptr<Transport> transport, std::unique_ptr<Simulation> game,
+                             LocalOptions options)
+    : state_(std::move(transport), std::move(game), std::move(options)) {
+    if (auto& on_confirmed = state_.peer.options.on_confirmed) {
+        on_confirmed = [this, call = on_confirmed](const Record& record, std::uint32_t tick,
+                                                   std::uint64_t hash) {
+            callbacks_.run([&] { call(record, tick, hash); });
+        };
+    }
+}
+
+Status SessionDriver::become_host(HostOptions options, const std::vector<Bytes>& profiles) {
+    const Token salt = options.password.empty() ? Token{} : random_token();
+    const Result<Key> password = stretch_password(options.password, salt);
+    if (!password) {
+        return password.error();
+    }
+    if (options.approve) {
+        options.approve = [this, call = options.approve](const PeerInfo& newcomer) {
+            Status answer = Error{"the host could not decide whether to let this peer in"};
+            callbacks_.run([&] { answer = call(newcomer); });
+            return answer;
+        };
+    }
+    role_ = std::make_unique<Host>(state_, std::move(options), profiles, *password, salt);
+    return {};
+}
+
+Status SessionDriver::become_client(JoinOptions options, std::vector<Bytes> profiles) {
+    const Result<std::optional<Token>> ticket = parse_ticket(options.ticket);
+    if (!ticket) {
+        return ticket.error();
+    }
+    role_ = std::make_unique<Client>(state_, std::move(options), std::move(profiles), *ticket);
+    return {};
+}
+
+void SessionDriver::run_role(Time elapsed, const SessionBase::InputSource& source) {
+    const SessionBase::InputSource guarded = [this, &source](int seat, std::uint32_t tick,
+                                                             std::span<std::uint8_t> input) {
+        if (source && !callbacks_.run([&] { source(seat, tick, input); })) {
+            std::copy(state_.peer.default_input.begin(), state_.peer.default_input.end(), input.begin());
+        }
+    };
+    // What else can throw, such as a transport or an allocation, stops the update at an unknown point.
+    if (!callbacks_.run([&] { role_->update(elapsed, guarded); })) {
+        failed_ = true;
+        state_.end(CloseReason::quit, "an exception cut an update short, so the session cannot go on");
+    }
+}
+
+std::span<const SessionEvent> SessionDriver::update(Time now, const SessionBase::InputSource& source) {
+    if (is_in_callback()) {
+        return {};
+    }
+    const Time before = state_.now;
+    if (!clock_offset_ || now + *clock_offset_ < before) {
+        clock_offset_ = before - now;
+    }
+    state_.now = now + *clock_offset_;
+    if (!state_.ending) {
+        run_role(state_.now - before, source);
+    }
+    // Before the events are handed out, so that the next update has them.
+    callbacks_.rethrow();
+    delivered_.clear();
+    delivered_.swap(state_.peer.events);
+    return delivered_;
+}
+
+Status SessionDriver::status() const {
+    const std::optional<Goodbye>& ending = state_.ending;
+    if (!ending || (is_orderly(ending->reason) && !failed_)) {
+        return {};
+    }
+    return Error{ending->text};
+}
+
+}  // namespace instep::net
