@@ -1,0 +1,18 @@
+# Every public header is found here, so a new one is tested without being named.
+set(includes "")
+foreach(module IN ITEMS core replay net app)
+    set(folder ${PROJECT_SOURCE_DIR}/${module}/include)
+    file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${folder} ${folder}/*.hpp)
+    list(FILTER headers EXCLUDE REGEX "(push|pop)_macros")
+    foreach(header IN LISTS headers)
+        string(APPEND includes "#include <${header}>\n")
+    endforeach()
+endforeach()
+file(CONFIGURE OUTPUT public_headers.inc CONTENT "${includes}" @ONLY)
+
+add_executable(instep_under_macros under_macros.cpp)
+target_include_directories(instep_under_macros PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(instep_under_macros PRIVATE instep::app)
+instep_warnings(instep_under_macros)
+instep_optimise_lightly(instep_under_macros)
+add_test(NAME headers.under-macros COMMAND instep_under_macros)
