@@ -18,10 +18,11 @@ function(instep_warnings target)
     endif()
 endfunction()
 
-# For code that takes far longer to optimise than to run: argument and file parsers, and tests.
+# For code that takes far longer to optimise than to run: argument and file parsers, and tests. Sanitize and Check
+# are build types of the presets.
 function(instep_optimise_lightly target)
     if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang" AND NOT MSVC)
-        target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1> $<$<CONFIG:Sanitize>:-O0>)
+        target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1> $<$<CONFIG:Sanitize,Check>:-O0>)
     endif()
 endfunction()
 

@@ -2,11 +2,13 @@
 # shellcheck disable=SC2154  # root is set by ./dev, which reads this file.
 # Builds the checker for each target, runs it on the golden replays and prints one table.
 
-# target | title | kernels | Debian packages
+# target | title | kernels | Debian packages | conda-forge packages
 cross_targets='gcc-O3|x86-64, GCC -O3 -ffast-math|portable avx2|
 gcc-O0|x86-64, GCC -O0|portable avx2|
 clang-O3|x86-64, Clang -O3 -ffast-math|portable avx2|clang
 clang-O0|x86-64, Clang -O0|portable avx2|clang
+gcc-newest|x86-64, newest GCC|portable avx2|libenet-dev|gxx catch2
+clang-newest|x86-64, newest Clang, libc++|portable avx2|libenet-dev|clangxx libcxx-devel
 x86|32-bit x86|portable|g++-i686-linux-gnu qemu-user
 arm64|ARM64|portable neon|g++-aarch64-linux-gnu qemu-user
 arm32|32-bit ARM|portable|g++-arm-linux-gnueabihf qemu-user
@@ -15,22 +17,36 @@ s390x|s390x, big-endian|portable|g++-s390x-linux-gnu qemu-user
 windows|Windows x86-64, MinGW|portable avx2|g++-mingw-w64-x86-64-posix wine wine64
 wasm|WebAssembly|portable|emscripten nodejs'
 
+newest_libraries=(xxhash libsodium zstd cli11 tomlplusplus nlohmann_json fmt sdl2 cairo)
+
 tests=$root/tests
 exchange=$root/build/cross-snapshots
 
 cross_build() { quietly build "$1" --target instep_checker; }
 
+# install_newest PRESET PACKAGE...: a compiler and the libraries, in the folder where that preset looks.
+install_newest() {
+    local prefix=$root/build/tools/$1
+    [[ ! -e $prefix/lib/libenet.so ]] || return 0
+    say "installing ${*:2} and the libraries from conda-forge in build/tools/$1"
+    rm -rf "$prefix" "$root/build/$1"
+    quietly micromamba create -y -p "$prefix" --override-channels -c conda-forge "${@:2}" "${newest_libraries[@]}" ||
+        return
+    # conda-forge has no ENet. Debian's is linked in alone, since /usr/include would hide the compiler's C library.
+    ln -s /usr/include/enet "$prefix/include/enet" && ln -s /usr/lib/x86_64-linux-gnu/libenet.so "$prefix/lib/libenet.so"
+}
+
 # run_checker PRESET ARGUMENT...
 run_checker() {
     local command
-    mapfile -t command <"$root/build/$1/tests/cross/checker-Release.command"
+    mapfile -t command < <(cat "$root/build/$1"/tests/cross/checker-*.command)
     timeout 900 "${command[@]}" "${@:2}" 2>&1 | tr -d '\r'
 }
 
 # field NAME OUTPUT: the first value that the checker printed under that name.
 field() { sed -n "/^$1=/{s///p;q}" <<<"$2"; }
 
-table_row() { printf '%-31s %-9s %-18s %-10s %-13s %s\n' "$@"; }
+table_row() { printf '%-31s %-9s %-18s %-10s %-13s %s\n' "$@" | sed 's/ *$//'; }
 
 failed_row() {
     table_row "$1" "$2" "FAILED: $3"
@@ -77,6 +93,28 @@ cross_target() {
     return "$status"
 }
 
+# newest_title PRESET TITLE: with the compiler's version in place of "newest".
+newest_title() {
+    local version
+    version=$(sed -n 's/^set(CMAKE_CXX_COMPILER_VERSION "\(.*\)")$/\1/p' "$root/build/$1"/CMakeFiles/*/CMakeCXXCompiler.cmake)
+    [[ $2 =~ (.*)newest\ ([A-Za-z]+)(.*) ]] && echo "${BASH_REMATCH[1]}${BASH_REMATCH[2]} $version${BASH_REMATCH[3]}"
+}
+
+# newest_target TARGET TITLE KERNELS PACKAGES CONDA_PACKAGES: first builds every module, with warnings as errors.
+newest_target() {
+    local packages
+    read -ra packages <<<"$5"
+    if ! command -v micromamba >/dev/null; then
+        table_row "$2" - "SKIPPED: it needs micromamba, to install its compiler from conda-forge"
+    elif ! install_newest "cross-$1" "${packages[@]}"; then
+        failed_row "$2" - "micromamba could not install $5"
+    elif ! quietly build "cross-$1" -- -k 0; then
+        failed_row "$2" - "it does not build without warnings"
+    else
+        cross_target "$1" "$(newest_title "cross-$1" "$2")" "$3" "$4"
+    fi
+}
+
 cross_update() {
     local output
     need_for release
@@ -95,7 +133,7 @@ cross_main() {
         cross_update
         return
     fi
-    local name title kernels packages line chosen=() wanted=()
+    local name title kernels packages conda line chosen=() wanted=()
     (($#)) || mapfile -t chosen <<<"$cross_targets"
     for name in "$@"; do
         if ! line=$(grep -m 1 -- "^$name|" <<<"$cross_targets"); then
@@ -125,8 +163,12 @@ cross_main() {
     table_row Target Kernel Replays Snapshots 'Frozen files' 'Platform-dependent game'
     local status=0
     for line in "${chosen[@]}"; do
-        IFS='|' read -r name title kernels packages <<<"$line"
-        cross_target "$name" "$title" "$kernels" "$packages" || status=1
+        IFS='|' read -r name title kernels packages conda <<<"$line"
+        if [[ -n $conda ]]; then
+            newest_target "$name" "$title" "$kernels" "$packages" "$conda" || status=1
+        else
+            cross_target "$name" "$title" "$kernels" "$packages" || status=1
+        fi
     done
     return "$status"
 }
