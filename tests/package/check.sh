@@ -17,6 +17,10 @@ logged() { "$@" >log 2>&1 || { cat log >&2; return 1; }; }
 make_project() {
     logged cmake -G Ninja -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=32 -S "$1" -B "$2" "${@:3}"
     logged cmake --build "$2"
+    if grep -A 12 'warning:' log >&2; then
+        echo "building $2 printed warnings" >&2
+        return 1
+    fi
 }
 
 # play ROUTE [FLAG...]: bots play over ENet on loopback, and the recording is verified.
@@ -39,7 +43,8 @@ logged deb/usr/bin/instep --version
 test -f deb/usr/share/instep/toolchains/s390x.cmake
 
 logged git clone "$root" clone
-play FetchContent -DINSTEP_GIT_URL="$work/clone"
+# Optimised and file by file, as users build it: GCC then finds things to warn of that a unity build hides.
+play FetchContent -DINSTEP_GIT_URL="$work/clone" -DCMAKE_BUILD_TYPE=Release -DCMAKE_UNITY_BUILD=OFF
 
 logged cmake --install "$build" --prefix "$work/core" --component core
 make_project core-only core-installed -DCMAKE_PREFIX_PATH="$work/core"
@@ -53,3 +58,5 @@ if cmake -S sumo -B sumo-core -DCMAKE_PREFIX_PATH="$work/core" >log 2>&1 || ! gr
     exit 1
 fi
 echo "ok: a missing component is named"
+
+"$root/tests/package/dependencies.sh"

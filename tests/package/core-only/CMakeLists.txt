@@ -2,7 +2,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(core_only LANGUAGES CXX)
 
-foreach(package IN ITEMS xxHash ENet Sodium SDL2 Cairo CLI11 fmt nlohmann_json tomlplusplus Catch2 PkgConfig)
+foreach(package IN ITEMS xxHash ENet Sodium Zstd SDL2 Cairo CLI11 fmt nlohmann_json tomlplusplus Catch2 PkgConfig)
     set(CMAKE_DISABLE_FIND_PACKAGE_${package} ON)
 endforeach()
 
