@@ -1,5 +1,5 @@
 # Fails unless every block of C++ in the README and the tutorial is part of an example that is compiled.
-# Spacing may differ.
+# The programs that the tutorial has its reader save must be there whole. Spacing may differ.
 cmake_minimum_required(VERSION 3.25)
 
 file(GLOB sources ${CMAKE_CURRENT_LIST_DIR}/../*/*.?pp)
@@ -12,6 +12,16 @@ string(REGEX REPLACE "[ \r\n]" "" compiled "${compiled}")
 
 file(READ ${CMAKE_CURRENT_LIST_DIR}/../../README.md readme)
 file(READ ${CMAKE_CURRENT_LIST_DIR}/../../docs/tutorial.md rest)
+string(REGEX REPLACE "[ \r\n]" "" page "${rest}")
+foreach(program IN ITEMS rewind.cpp own_loop.cpp)
+    file(READ ${CMAKE_CURRENT_LIST_DIR}/${program} code)
+    string(REGEX REPLACE "[ \r\n]" "" code "${code}")
+    string(FIND "${page}" "```cpp${code}```" found)
+    if(found EQUAL -1)
+        message(SEND_ERROR "The tutorial does not have the whole of ${program}")
+    endif()
+endforeach()
+
 string(APPEND rest "${readme}")
 string(FIND "${rest}" "```cpp" start)
 if(start EQUAL -1)
