@@ -27,11 +27,12 @@ target_include_directories(instep_core_internals INTERFACE src)
 target_compile_definitions(instep_core_internals INTERFACE ${simd})
 
 if(INSTEP_SIMD AND INSTEP_TARGET_X86_64)
-    set_source_files_properties(src/solver/lanes_avx2.cpp PROPERTIES
+    file(GLOB_RECURSE avx2_sources CONFIGURE_DEPENDS src/*_avx2.cpp)
+    set_source_files_properties(${avx2_sources} PROPERTIES
         COMPILE_OPTIONS $<IF:$<BOOL:${MSVC}>,/arch:AVX2,-mavx2>
         SKIP_UNITY_BUILD_INCLUSION ON)
     if(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
         # GCC spills wide registers as if the stack of 64-bit Windows were aligned for them.
-        set_property(SOURCE src/solver/lanes_avx2.cpp APPEND PROPERTY COMPILE_OPTIONS -Wa,-muse-unaligned-vector-move)
+        set_property(SOURCE ${avx2_sources} APPEND PROPERTY COMPILE_OPTIONS -Wa,-muse-unaligned-vector-move)
     endif()
 endif()

@@ -15,7 +15,7 @@ double metres(physics::Length length) {
     return std::ldexp(static_cast<double>(length.raw), -20);
 }
 
-std::vector<Planar> corners_of(const physics::Placed& placed) {
+std::vector<Planar> corners_of(const physics::PlacedHull& placed) {
     std::vector<Planar> corners;
     for (std::size_t i = 0; i < placed.hull->count; ++i) {
         corners.emplace_back(metres(placed.vertex(i).x), metres(placed.vertex(i).y));
@@ -24,7 +24,7 @@ std::vector<Planar> corners_of(const physics::Placed& placed) {
 }
 
 /// The gap along the best of every axis that can be the best: edge normals and lines between corners.
-double true_gap(const physics::Placed& a, const physics::Placed& b) {
+double true_gap(const physics::PlacedHull& a, const physics::PlacedHull& b) {
     const std::vector<Planar> first = corners_of(a);
     const std::vector<Planar> second = corners_of(b);
     std::vector<Planar> all = first;
@@ -62,7 +62,7 @@ physics::Hull random_hull(Random& random) {
     return must(physics::make_hull(polygon));
 }
 
-physics::Path random_path(Random& random, const physics::Hull& hull, Fixed spread) {
+physics::Sweep random_path(Random& random, const physics::Hull& hull, Fixed spread) {
     const Vec2 center{random.between(-spread, spread), random.between(-spread, spread)};
     const Angle angle = random.angle();
     return {&hull, physics::to<20>(center), angle, Rotation::from(angle), {}, {}};
@@ -77,8 +77,8 @@ TEST_CASE("separations and manifolds match a search over every axis") {
         CAPTURE(i);
         const physics::Hull hull_a = random_hull(random);
         const physics::Hull hull_b = random_hull(random);
-        const physics::Placed a = random_path(random, hull_a, 2).start();
-        const physics::Placed b = random_path(random, hull_b, 2).start();
+        const physics::PlacedHull a = random_path(random, hull_a, 2).start();
+        const physics::PlacedHull b = random_path(random, hull_b, 2).start();
         const double gap = true_gap(a, b);
         const physics::Separation axis = physics::separate(a, b);
         REQUIRE(metres(axis.gap) == about(gap, 0.0003));
@@ -102,21 +102,21 @@ TEST_CASE("a sweep stops before the first touch and misses nothing that sampling
         CAPTURE(i);
         const physics::Hull hull_a = random_hull(random);
         const physics::Hull hull_b = random_hull(random);
-        physics::Path a = random_path(random, hull_a, 5);
-        const physics::Path b = random_path(random, hull_b, 1);
+        physics::Sweep a = random_path(random, hull_a, 5);
+        const physics::Sweep b = random_path(random, hull_b, 1);
         const Fixed x = random.between(-10_fx, 10_fx);
-        a.stride = {physics::to<20>(Vec2{x, random.between(-10_fx, 10_fx)}),
-                    {i % 2 == 0 ? 0 : random.between(-(1 << 29), 1 << 29)}};
-        const std::optional<physics::Moment> found = physics::first_approach(a, b, {});
+        a.displacement = {physics::to<20>(Vec2{x, random.between(-10_fx, 10_fx)}),
+                          {i % 2 == 0 ? 0 : random.between(-(1 << 29), 1 << 29)}};
+        const std::optional<physics::TickFraction> found = physics::time_of_impact(a, b, {});
         if (found && found->raw > 0) {
             ++hits;
             REQUIRE(true_gap(a.at(*found), b.start()) == about(0, 0.001));
         }
         // A turning corner strays from its chord by at most r (1 - cos 22.5°).
-        const double unseen = a.stride.turn.raw == 0 ? 0.0001 : 0.08 * to_double(hull_a.reach);
-        for (physics::Moment moment{}; moment < found.value_or(physics::end_of_tick);
-             moment += physics::end_of_tick / 40) {
-            REQUIRE(metres(physics::separate(a.at(moment), b.start()).gap) >= -unseen);
+        const double unseen = a.displacement.turn.raw == 0 ? 0.0001 : 0.08 * to_double(hull_a.reach);
+        for (physics::TickFraction fraction{}; fraction < found.value_or(physics::end_of_tick);
+             fraction += physics::end_of_tick / 40) {
+            REQUIRE(metres(physics::separate(a.at(fraction), b.start()).gap) >= -unseen);
         }
     }
     CHECK(hits > 100);

@@ -1,6 +1,6 @@
+#include "api/engine.hpp"
 #include "physics/chaos.hpp"
 #include "physics/stage.hpp"
-#include "world/engine.hpp"
 
 #include <instep/replay/hash.hpp>
 
@@ -111,10 +111,10 @@ TEST_CASE("the portable kernel gives the bits of the fastest") {
     CHECK_FALSE((world.set_kernel(Kernel::avx2).ok() && world.set_kernel(Kernel::neon).ok()));
 }
 
-TEST_CASE("the broad phase's slack changes no hash") {
-    const Fixed slack = GENERATE(0_fx, 1.5_fx);
+TEST_CASE("the broad phase's margin changes no hash") {
+    const Fixed margin = GENERATE(0_fx, 1.5_fx);
     require_invisible([&](World& world, int /*tick*/) {
-        physics::Access::engine(world).broad.slack = physics::to<20>(slack);
+        physics::model_of(world).broad.fat_margin = physics::to<20>(margin);
     });
 }
 
@@ -149,15 +149,15 @@ TEST_CASE("contacts stay strictly ordered and well coloured, and events come in 
         std::set<IdPair> sensed;
         for (int tick = 0; tick < chaos_ticks; ++tick) {
             run.advance();
-            const physics::Engine& engine = physics::Access::engine(run.world);
-            REQUIRE(std::ranges::adjacent_find(engine.contacts, std::greater_equal{},
-                                               &physics::ContactState::key) == engine.contacts.end());
+            const physics::ContactSet& contacts = physics::state_of(run.world).contacts;
+            REQUIRE(std::ranges::adjacent_find(contacts.states, std::greater_equal{},
+                                               &physics::ContactState::key) == contacts.states.end());
             std::set<std::pair<std::uint32_t, int>> taken;
-            for (std::size_t i = 0; i < engine.contacts.size(); ++i) {
-                for (const std::uint32_t body : {engine.links[i].body_a, engine.links[i].body_b}) {
-                    const std::uint8_t colour = engine.contacts[i].colour;
-                    if (engine.cached[body].dynamic && !physics::overflows(colour) &&
-                        !taken.emplace(body, colour).second) {
+            for (std::size_t i = 0; i < contacts.states.size(); ++i) {
+                for (const std::uint32_t body : {contacts.sims[i].body_a, contacts.sims[i].body_b}) {
+                    const std::uint8_t colour = contacts.states[i].colour;
+                    if (physics::model_of(run.world).bodies.sims[body].dynamic &&
+                        !physics::overflows(colour) && !taken.emplace(body, colour).second) {
                         FAIL("a body has a colour twice at tick " << tick);
                     }
                 }
@@ -169,8 +169,8 @@ TEST_CASE("contacts stay strictly ordered and well coloured, and events come in 
         }
         CHECK(touching.size() ==
               static_cast<std::size_t>(std::ranges::count(run.world.contacts(), true, &Contact::touching)));
-        slept += physics::Access::engine(run.world).broad.sleepers.trees().size() +
-                 physics::Access::engine(run.world).broad.sleepers.recent().size();
+        slept += physics::model_of(run.world).broad.sleepers.trees().size() +
+                 physics::model_of(run.world).broad.sleepers.recent().size();
     }
     CHECK(slept > 0);
 }

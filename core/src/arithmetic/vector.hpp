@@ -57,7 +57,7 @@ constexpr Q<BitsA + BitsB> cross(Vector<BitsA, A> a, Vector<BitsB, B> b) {
 }
 /// The vector turned a quarter anticlockwise.
 template <int Bits, class A>
-constexpr Vector<Bits> left_of(Vector<Bits, A> v) {
+constexpr Vector<Bits> left_perp(Vector<Bits, A> v) {
     return {-v.y, v.x};
 }
 
@@ -91,7 +91,7 @@ constexpr Vector<Bits> bound(Vector<Bits, Raw> v, Q<Bits> limit) {
 
 /// The nearest `Vec2` to a place in the world. Halves go up, so that moving a scene moves its results.
 template <int Bits>
-constexpr Vec2 to_place(Vector<Bits> v) {
+constexpr Vec2 to_position(Vector<Bits> v) {
     return to_vec2(to<16>(v));
 }
 
@@ -115,17 +115,17 @@ constexpr Direction axis_of(Rotation r) {
 }
 /// A vector turned by a rotation, or turned back, in the format `To`. Any `Vec2` fits, as `exact` gives it.
 template <int To, int Bits, class Raw>
-constexpr Vector<To> turned(Rotation r, Vector<Bits, Raw> v) {
+constexpr Vector<To> rotated(Rotation r, Vector<Bits, Raw> v) {
     const Direction axis = axis_of(r);
     return {to<To>(axis.x * v.x - axis.y * v.y), to<To>(axis.y * v.x + axis.x * v.y)};
 }
 template <int To, int Bits, class Raw>
-constexpr Vector<To> turned_back(Rotation r, Vector<Bits, Raw> v) {
+constexpr Vector<To> unrotated(Rotation r, Vector<Bits, Raw> v) {
     return {to<To>(dot(axis_of(r), v)), to<To>(cross(axis_of(r), v))};
 }
 /// The turn from one rotation to another.
-constexpr Rotation turn_between(Rotation from, Rotation onto) {
-    const PackedVector<30> axis = wrap(turned_back<30>(from, axis_of(onto)));
+constexpr Rotation relative_rotation(Rotation from, Rotation onto) {
+    const PackedVector<30> axis = wrap(unrotated<30>(from, axis_of(onto)));
     return {axis.x.raw, axis.y.raw};
 }
 

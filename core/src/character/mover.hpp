@@ -26,14 +26,14 @@ public:
     Mover(World& world, const CharacterDef& def, BodyId own, Vec2 start);
 
     /// Goes along with the ground's body.
-    void ride(Vec2 way, BodyId platform);
+    void follow_platform(Vec2 displacement, BodyId platform);
     /// Gets out of static and kinematic shapes. Returns whether it did.
-    bool recover();
+    bool depenetrate();
     /// Goes a distance to the right along the ground, which it may leave. Changes `velocity.x` when blocked.
     void walk(Fixed distance, Vec2& velocity);
     /// Goes through the air, and on along the ground if it lands. `carried` is whether the velocity is
     /// relative to moving ground.
-    void fly(Vec2& velocity, bool carried);
+    void move_in_air(Vec2& velocity, bool carried);
     /// Takes as its ground a kinematic body that the next step will lift through its feet, where a one-way
     /// platform would lose it. `own_rise` is its own or its ground's speed up. Returns its height above the
     /// body.
@@ -50,24 +50,24 @@ public:
 
 private:
     template <class Accept>
-    [[nodiscard]] std::optional<CastHit> sweep(Vec2 from, Vec2 way, const Accept& accept) const;
-    [[nodiscard]] std::optional<CastHit> sweep(Vec2 from, Vec2 way) const;
+    [[nodiscard]] std::optional<CastHit> sweep(Vec2 from, Vec2 displacement, const Accept& accept) const;
+    [[nodiscard]] std::optional<CastHit> sweep(Vec2 from, Vec2 displacement) const;
     template <class Accept>
-    void slide(Vec2 way, const Accept& accept);
+    void slide(Vec2 displacement, const Accept& accept);
     void stop_at(const CastHit& hit);
     void stand_on(const CastHit& hit, Vec2 normal);
-    void note(const CastHit& hit);
+    void record_contact(const CastHit& hit);
 
-    [[nodiscard]] bool passes(ShapeId shape) const;
-    [[nodiscard]] std::optional<Proximity> deepest(Vec2 place, const QueryFilter& filter) const;
-    bool escape();
+    [[nodiscard]] bool drops_through(ShapeId shape) const;
+    [[nodiscard]] std::optional<Proximity> deepest(Vec2 target, const QueryFilter& filter) const;
+    bool find_free_position();
 
     [[nodiscard]] bool walkable(Vec2 normal) const;
-    [[nodiscard]] std::optional<Vec2> footing(const CastHit& hit) const;
+    [[nodiscard]] std::optional<Vec2> ground_normal(const CastHit& hit) const;
     bool land(const CastHit& hit);
-    void settle();
-    bool climb(Fixed distance);
-    Vec2 deflect(const CastHit& hit, Vec2 way, Vec2& velocity);
+    void snap_to_ground();
+    bool step_up(Fixed distance);
+    Vec2 deflect(const CastHit& hit, Vec2 displacement, Vec2& velocity);
     Fixed push(const CastHit& hit, Vec2 direction, Fixed speed);
 
     World* world_;
@@ -75,7 +75,7 @@ private:
     QueryFilter filter_;
     /// Its position is set for each query.
     mutable Probe probe_;
-    Fixed least_up_;
+    Fixed min_ground_cosine_;
     std::uint32_t tick_rate_;
 };
 

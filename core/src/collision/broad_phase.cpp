@@ -6,12 +6,12 @@ namespace instep::physics {
 namespace {
 
 /// The most proxies outside the tree when pairs are sought.
-constexpr std::size_t most_unsorted = 8;
+constexpr std::size_t max_unindexed = 8;
 /// The tree is built again once its leaves have moved this many times each.
-constexpr std::size_t most_wear = 4;
+constexpr std::size_t max_moves_per_leaf = 4;
 
 /// A list in which fewer pairs than this have changed is not worth sorting.
-constexpr std::size_t least_disorder = 512;
+constexpr std::size_t min_unsorted = 512;
 
 }  // namespace
 
@@ -26,7 +26,7 @@ std::uint32_t BroadPhase::add(const Proxy& proxy) {
     const bool moved = proxies[index].moved;
     proxies[index] = proxy;
     proxies[index].moved = moved;
-    loosen(index, proxy.tight.grown(slack));
+    set_fat_aabb(index, proxy.aabb.grown(fat_margin));
     // Queries between steps must stay quick while many bodies are being made.
     if (proxies.size() > tree_.size() + tree_.size() / 4 + 64) {
         std::vector<Entry> scratch;
@@ -37,13 +37,13 @@ std::uint32_t BroadPhase::add(const Proxy& proxy) {
 
 void BroadPhase::remove(std::uint32_t index) {
     proxies[index] = {.moved = proxies[index].moved};
-    loosen(index, {});
+    set_fat_aabb(index, {});
     free_.push_back(index);
 }
 
-void BroadPhase::disturb(const Extent& extent) {
-    query_awake(extent, [&](const Entry& entry) {
-        proxies[entry.id].paired = {};
+void BroadPhase::invalidate_pairs(const Aabb& aabb) {
+    query_awake(aabb, [&](const Entry& entry) {
+        proxies[entry.id].paired_aabb = {};
         mark_moved(entry.id);
     });
 }
@@ -57,12 +57,12 @@ void BroadPhase::clear_awake() {
     tree_.build({});
 }
 
-void BroadPhase::loosen(std::uint32_t index, const Extent& loose) {
-    proxies[index].loose = loose;
+void BroadPhase::set_fat_aabb(std::uint32_t index, const Aabb& fat_aabb) {
+    proxies[index].fat_aabb = fat_aabb;
     mark_moved(index);
     if (index < tree_.size()) {
-        tree_.move(index, loose);
-        ++wear_;
+        tree_.move(index, fat_aabb);
+        ++leaf_moves_;
     }
 }
 
@@ -76,46 +76,46 @@ void BroadPhase::mark_moved(std::uint32_t index) {
 void BroadPhase::rebuild(std::vector<Entry>& scratch) {
     scratch.clear();
     for (std::uint32_t index = 0; index < proxies.size(); ++index) {
-        scratch.push_back({proxies[index].loose, index});
+        scratch.push_back({proxies[index].fat_aabb, index});
     }
     tree_.build(scratch);
     tree_.index_leaves(proxies.size());
-    wear_ = 0;
+    leaf_moves_ = 0;
 }
 
 /// Pairs in the order of their proxies read memory in order too, which matters once it outgrows the caches.
 void BroadPhase::sort_pairs(Scratch& scratch) {
     scratch.starts.assign(proxies.size() + 1, 0);
-    for (const Candidate& pair : solid_pairs) {
+    for (const CandidatePair& pair : solid_pairs) {
         ++scratch.starts[pair.proxy + 1];
     }
     std::partial_sum(scratch.starts.begin(), scratch.starts.end(), scratch.starts.begin());
     scratch.pairs = solid_pairs;
-    for (const Candidate& pair : scratch.pairs) {
+    for (const CandidatePair& pair : scratch.pairs) {
         solid_pairs[scratch.starts[pair.proxy]++] = pair;
     }
-    disorder_ = 0;
+    unsorted_ = 0;
 }
 
-void BroadPhase::tidy(Scratch& scratch) {
+void BroadPhase::maintain(Scratch& scratch) {
     if (moved_.empty()) {
         return;
     }
-    if (proxies.size() > tree_.size() + most_unsorted || wear_ > most_wear * proxies.size()) {
+    if (proxies.size() > tree_.size() + max_unindexed || leaf_moves_ > max_moves_per_leaf * proxies.size()) {
         rebuild(scratch.entries);
     }
-    // A pair that stays is one that the search will skip as known: both its extents overlapped before.
-    const auto outdated = [&](const Candidate& pair) {
+    // A pair that stays is one that the search will skip as known: both its boxes overlapped before.
+    const auto outdated = [&](const CandidatePair& pair) {
         const Proxy& proxy = proxies[pair.proxy];
         if (!pair.both_awake()) {
-            return !proxy.loose.overlaps(pair.resting) || !proxy.paired.overlaps(pair.resting);
+            return !proxy.fat_aabb.overlaps(pair.resting) || !proxy.paired_aabb.overlaps(pair.resting);
         }
         const Proxy& other = proxies[pair.other];
-        return !proxy.loose.overlaps(other.loose) || !proxy.paired.overlaps(other.paired);
+        return !proxy.fat_aabb.overlaps(other.fat_aabb) || !proxy.paired_aabb.overlaps(other.paired_aabb);
     };
-    disorder_ += std::erase_if(solid_pairs, outdated);
+    unsorted_ += std::erase_if(solid_pairs, outdated);
     std::erase_if(sensing_pairs, outdated);
-    if (disorder_ > solid_pairs.size() / 8 + least_disorder) {
+    if (unsorted_ > solid_pairs.size() / 8 + min_unsorted) {
         sort_pairs(scratch);
     }
 }

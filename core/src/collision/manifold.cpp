@@ -1,6 +1,6 @@
 #include "collision/manifold.hpp"
 
-#include "collision/tolerances.hpp"
+#include "collision/precision.hpp"
 
 #include <optional>
 #include <utility>
@@ -13,7 +13,7 @@ constexpr Length unlimited = whole<20>(1 << 20);
 constexpr Length corner_preference = to<20>(0.00003_fx);
 
 /// A hull's core in the frame of hull B.
-struct Outline {
+struct LocalHull {
     const Hull* hull;
     std::array<Point, Hull::capacity> vertices;
     std::array<Direction, Hull::capacity> normals;
@@ -42,7 +42,7 @@ std::size_t index_in(Q<Bits> rank) {
 
 /// The height over a face of the other outline's deepest vertex, ranked with that vertex.
 template <std::size_t Count>
-Q<50> depth_at(const Outline& owner, std::size_t face, const Outline& other, std::size_t count = Count) {
+Q<50> depth_at(const LocalHull& owner, std::size_t face, const LocalHull& other, std::size_t count = Count) {
     const Direction normal = owner.normals[face];
     Q<50> least = ranked(dot(normal, other.vertices[0]), 0);
     for (std::size_t i = 1; i < count; ++i) {
@@ -53,7 +53,7 @@ Q<50> depth_at(const Outline& owner, std::size_t face, const Outline& other, std
 
 /// `Count` is the other outline's number of vertices, where that is a common one; else 0.
 template <std::size_t Count>
-Face best_face(const Outline& owner, const Outline& other) {
+Face best_face(const LocalHull& owner, const LocalHull& other) {
     std::array<Q<50>, Hull::capacity> depths;
     Q<24> best{detail::int64_min};
     for (std::size_t face = 0; face < owner.hull->count; ++face) {
@@ -63,7 +63,7 @@ Face best_face(const Outline& owner, const Outline& other) {
     return {to<20>(depths[index_in(best)]), index_in(best), index_in(depths[index_in(best)])};
 }
 
-Face best_face(const Outline& owner, const Outline& other) {
+Face best_face(const LocalHull& owner, const LocalHull& other) {
     switch (other.hull->count) {
         case 2:
             return best_face<2>(owner, other);
@@ -82,8 +82,8 @@ std::size_t facing_neighbour(const Hull& hull, const Normals& normals, std::size
 }
 
 /// Orders the points, and keeps the farther one only if its edge is less steep than 45°.
-void settle_points(Manifold& manifold) {
-    const Length span = along(left_of(manifold.axis.normal), manifold.points[1] - manifold.points[0]);
+void order_points(Manifold& manifold) {
+    const Length span = along(left_perp(manifold.axis.normal), manifold.points[1] - manifold.points[0]);
     const bool single = abs(manifold.gaps[1] - manifold.gaps[0]) + axis_preference >= abs(span);
     if (single ? manifold.gaps[1] < manifold.gaps[0] : span < Length{}) {
         std::swap(manifold.points[0], manifold.points[1]);
@@ -93,18 +93,18 @@ void settle_points(Manifold& manifold) {
 }
 
 /// Two hulls, neither of them a plane, in the frame of B.
-class Meeting {
+class HullCollider {
 public:
-    Meeting(const Placed& a, const Placed& b)
+    HullCollider(const PlacedHull& a, const PlacedHull& b)
         : frame_(&b),
-          turn_(turn_between(b.rotation, a.rotation)),
+          turn_(relative_rotation(b.rotation, a.rotation)),
           skins_(to<20>(a.hull->radius + b.hull->radius)) {
         a_.hull = a.hull;
         b_.hull = b.hull;
-        const Point origin = turned_back<20>(b.rotation, a.origin - b.origin);
+        const Point origin = unrotated<20>(b.rotation, a.origin - b.origin);
         for (std::size_t i = 0; i < a.hull->count; ++i) {
-            a_.vertices[i] = origin + turned<20>(turn_, exact(a.hull->vertices[i]));
-            a_.normals[i] = turned<30>(turn_, a.hull->normals[i]);
+            a_.vertices[i] = origin + rotated<20>(turn_, exact(a.hull->vertices[i]));
+            a_.normals[i] = rotated<30>(turn_, a.hull->normals[i]);
         }
         for (std::size_t i = 0; i < b.hull->count; ++i) {
             b_.vertices[i] = to<20>(b.hull->vertices[i]);
@@ -141,7 +141,7 @@ public:
 
     [[nodiscard]] Separation separation() const {
         const Direction normal = owner_ == Owner::neither ? corner_normal_ : reference().normals[face_.index];
-        return {turned<30>(frame_->rotation, owner_ == Owner::a ? -normal : normal), gap(), owner_};
+        return {rotated<30>(frame_->rotation, owner_ == Owner::a ? -normal : normal), gap(), owner_};
     }
 
     /// The incident edge, cut to the width of the reference face. If none of it is left, the manifold has
@@ -155,10 +155,10 @@ public:
             result.gaps[0] = gap();
             return result;
         }
-        const Outline& other = incident();
+        const LocalHull& other = incident();
         const Point start = reference().vertices[face_.index];
         const Direction normal = reference().normals[face_.index];
-        const Direction tangent = left_of(normal);
+        const Direction tangent = left_perp(normal);
         const auto on_face = [&](Point point) {
             return Point{along(tangent, point - start), along(normal, point - start)};
         };
@@ -176,8 +176,8 @@ public:
         if (grazing || (strict && shared < -seam_tolerance)) {
             return result;
         }
-        result.purchase = min(last, width - first);
-        ends = shared > Length{} ? std::array{cut(ends[0], ends[1], width), cut(ends[1], ends[0], width)}
+        result.face_overlap = min(last, width - first);
+        ends = shared > Length{} ? std::array{clip(ends[0], ends[1], width), clip(ends[1], ends[0], width)}
                                  : std::array{deepest, deepest};
         for (std::size_t i = 0; i < 2; ++i) {
             const Length skin = to<20>(a_.hull->radius);
@@ -185,30 +185,30 @@ public:
             result.points[i] = in_world(start + to<20>(tangent * ends[i].x + normal * height));
             result.gaps[i] = ends[i].y - skins_;
         }
-        settle_points(result);
+        order_points(result);
         return result;
     }
 
 private:
-    [[nodiscard]] const Outline& reference() const { return owner_ == Owner::a ? a_ : b_; }
-    [[nodiscard]] const Outline& incident() const { return owner_ == Owner::a ? b_ : a_; }
+    [[nodiscard]] const LocalHull& reference() const { return owner_ == Owner::a ? a_ : b_; }
+    [[nodiscard]] const LocalHull& incident() const { return owner_ == Owner::a ? b_ : a_; }
     [[nodiscard]] Point in_world(Point local) const {
-        return frame_->origin + turned<20>(frame_->rotation, local);
+        return frame_->origin + rotated<20>(frame_->rotation, local);
     }
 
-    [[nodiscard]] Length way_along_face(Point point) const {
-        return along(left_of(reference().normals[face_.index]), point - reference().vertices[face_.index]);
+    [[nodiscard]] Length along_face(Point point) const {
+        return along(left_perp(reference().normals[face_.index]), point - reference().vertices[face_.index]);
     }
     [[nodiscard]] Length face_width() const {
-        return way_along_face(reference().vertices[reference().hull->next(face_.index)]);
+        return along_face(reference().vertices[reference().hull->next(face_.index)]);
     }
     [[nodiscard]] bool before_face(Point point) const {
-        const Length way = way_along_face(point);
-        return way >= Length{} && way <= face_width();
+        const Length displacement = along_face(point);
+        return displacement >= Length{} && displacement <= face_width();
     }
 
     /// One end of an edge, moved along the edge until its x is within [0, width].
-    static Point cut(Point end, Point other, Length width) {
+    static Point clip(Point end, Point other, Length width) {
         const Length x = min(max(end.x, Length{}), width);
         if (x == end.x) {
             return end;
@@ -247,19 +247,19 @@ private:
         }
     }
 
-    const Placed* frame_;
+    const PlacedHull* frame_;
     Rotation turn_;
     Length skins_;
-    Outline a_;
-    Outline b_;
+    LocalHull a_;
+    LocalHull b_;
     Owner owner_ = Owner::b;
     Face face_;
     Direction corner_normal_{};
 };
 
 /// The vertex of a hull that lies farthest against a direction, and how far along it that is from the origin.
-std::pair<std::size_t, Length> lowest_vertex(const Placed& placed, Direction direction) {
-    const Direction local = turned_back<30>(placed.rotation, direction);
+std::pair<std::size_t, Length> lowest_vertex(const PlacedHull& placed, Direction direction) {
+    const Direction local = unrotated<30>(placed.rotation, direction);
     std::size_t vertex = 0;
     Q<46> least = dot(local, exact(placed.hull->vertices[0]));
     for (std::size_t i = 1; i < placed.hull->count; ++i) {
@@ -270,32 +270,32 @@ std::pair<std::size_t, Length> lowest_vertex(const Placed& placed, Direction dir
     return {vertex, to<20>(least)};
 }
 
-Manifold collide_with_plane(const Placed& a, const Placed& plane) {
+Manifold collide_with_plane(const PlacedHull& a, const PlacedHull& plane) {
     const Direction normal = plane.normal(0);
     Manifold result = collide_with_line(a, plane.origin, normal);
     const std::size_t other = facing_neighbour(*a.hull, a.hull->normals, lowest_vertex(a, normal).first,
-                                               turned_back<30>(a.rotation, normal));
+                                               unrotated<30>(a.rotation, normal));
     result.points[1] = a.vertex(other) - toward(normal, to<20>(a.hull->radius));
     result.gaps[1] = result.gaps[0] + along(normal, result.points[1] - result.points[0]);
-    result.purchase = unlimited;
-    settle_points(result);
+    result.face_overlap = unlimited;
+    order_points(result);
     return result;
 }
 
 /// The axis from a hull's core to a point, and how far the point can slide before it is past the face.
-struct Sighting {
+struct PointSeparation {
     Separation axis;
-    Length purchase;
+    Length face_overlap;
 };
 
 /// The commonest case, and far simpler than two outlines: a point against one, in that one's frame.
-Sighting sight_point(const Placed& placed, Point point) {
+PointSeparation separate_point(const PlacedHull& placed, Point point) {
     const Hull& hull = *placed.hull;
     if (hull.count == 1) {
         const Polar<20> between = polar(point - placed.vertex(0));
         return {{between.direction, between.length, Owner::neither}, {}};
     }
-    const Point local = turned_back<20>(placed.rotation, point - placed.origin);
+    const Point local = unrotated<20>(placed.rotation, point - placed.origin);
     Q<50> best{detail::int64_min};
     for (std::size_t face = 0; face < hull.count; ++face) {
         best = max(best, ranked(dot(hull.normals[face], local - to<20>(hull.vertices[face])), face));
@@ -304,34 +304,34 @@ Sighting sight_point(const Placed& placed, Point point) {
     const Length height = to<20>(best);
     const Point from_start = local - to<20>(hull.vertices[face]);
     const Point from_end = local - to<20>(hull.vertices[hull.next(face)]);
-    const Length past_start = along(left_of(hull.normals[face]), from_start);
-    const Length before_end = -along(left_of(hull.normals[face]), from_end);
-    const Length purchase = min(past_start, before_end);
-    if (purchase < Length{} && height > -axis_preference) {
+    const Length past_start = along(left_perp(hull.normals[face]), from_start);
+    const Length before_end = -along(left_perp(hull.normals[face]), from_end);
+    const Length face_overlap = min(past_start, before_end);
+    if (face_overlap < Length{} && height > -axis_preference) {
         const Polar<20> between = polar(past_start < Length{} ? from_start : from_end);
         if (between.length > height + corner_preference) {
-            return {{turned<30>(placed.rotation, between.direction), between.length, Owner::neither}, {}};
+            return {{rotated<30>(placed.rotation, between.direction), between.length, Owner::neither}, {}};
         }
     }
-    return {{placed.normal(face), height, Owner::b}, purchase};
+    return {{placed.normal(face), height, Owner::b}, face_overlap};
 }
 
 /// For hulls of which at least one is a circle.
-Manifold collide_round(const Placed& a, const Placed& b) {
-    const bool a_is_round = a.hull->count == 1;
-    const Point center = (a_is_round ? a : b).vertex(0);
-    auto [axis, purchase] = sight_point(a_is_round ? b : a, center);
+Manifold collide_circle(const PlacedHull& a, const PlacedHull& b) {
+    const bool a_is_circle = a.hull->count == 1;
+    const Point center = (a_is_circle ? a : b).vertex(0);
+    auto [axis, face_overlap] = separate_point(a_is_circle ? b : a, center);
     const Length skin = to<20>(a.hull->radius);
-    const Point point = center - toward(axis.normal, a_is_round ? skin : axis.gap - skin);
+    const Point point = center - toward(axis.normal, a_is_circle ? skin : axis.gap - skin);
     axis.gap -= skin + to<20>(b.hull->radius);
-    if (!a_is_round) {
+    if (!a_is_circle) {
         axis = {-axis.normal, axis.gap, axis.owner == Owner::b ? Owner::a : Owner::neither};
     }
-    return {1, {point}, {axis.gap}, axis, purchase};
+    return {1, {point}, {axis.gap}, axis, face_overlap};
 }
 
 /// An axis for hulls that are too far apart for one frame to hold both.
-std::optional<Separation> far_apart(const Placed& a, const Placed& b) {
+std::optional<Separation> far_apart(const PlacedHull& a, const PlacedHull& b) {
     const Point between = a.origin - b.origin;
     const Length reaches = to<20>(a.hull->reach) + to<20>(b.hull->reach);
     if (rough_length(between) <= reaches + whole<20>(256)) {
@@ -344,13 +344,13 @@ std::optional<Separation> far_apart(const Placed& a, const Placed& b) {
     return Separation{apart.direction, apart.length - reaches, Owner::neither};
 }
 
-bool has_circle(const Placed& a, const Placed& b) {
+bool has_circle(const PlacedHull& a, const PlacedHull& b) {
     return a.hull->count == 1 || b.hull->count == 1;
 }
 
 }  // namespace
 
-Separation separate(const Placed& a, const Placed& b) {
+Separation separate(const PlacedHull& a, const PlacedHull& b) {
     if (b.hull->form == Form::plane) {
         return {b.normal(0), gap_along(a, b, b.normal(0)), Owner::b};
     }
@@ -358,42 +358,42 @@ Separation separate(const Placed& a, const Placed& b) {
         return *apart;
     }
     if (has_circle(a, b)) {
-        return collide_round(a, b).axis;
+        return collide_circle(a, b).axis;
     }
-    Meeting meeting(a, b);
-    meeting.find_axis(unlimited);
-    return meeting.separation();
+    HullCollider collider(a, b);
+    collider.find_axis(unlimited);
+    return collider.separation();
 }
 
-Length gap_along(const Placed& a, const Placed& b, Direction normal) {
+Length gap_along(const PlacedHull& a, const PlacedHull& b, Direction normal) {
     const Length below = b.hull->form == Form::plane ? Length{} : lowest_vertex(b, -normal).second;
     return along_far(normal, a.origin - b.origin) + lowest_vertex(a, normal).second + below -
            to<20>(a.hull->radius + b.hull->radius);
 }
 
-Manifold collide(const Placed& a, const Placed& b, Length reach) {
+Manifold collide(const PlacedHull& a, const PlacedHull& b, Length reach) {
     const bool plane = b.hull->form == Form::plane;
     if (const std::optional<Separation> apart = plane ? std::nullopt : far_apart(a, b)) {
         return {.axis = *apart};
     }
     if (plane || has_circle(a, b)) {
-        Manifold result = plane ? collide_with_plane(a, b) : collide_round(a, b);
+        Manifold result = plane ? collide_with_plane(a, b) : collide_circle(a, b);
         result.count = result.axis.gap > reach ? 0 : result.count;
         return result;
     }
-    Meeting meeting(a, b);
-    meeting.find_axis(reach);
-    return meeting.gap() > reach ? Manifold{.axis = meeting.separation()}
-                                 : meeting.manifold(/*strict=*/false);
+    HullCollider collider(a, b);
+    collider.find_axis(reach);
+    return collider.gap() > reach ? Manifold{.axis = collider.separation()}
+                                  : collider.manifold(/*strict=*/false);
 }
 
-Manifold collide_with_face(const Placed& a, const Placed& b, std::size_t face) {
-    Meeting meeting(a, b);
-    meeting.force_face(face);
-    return meeting.manifold(/*strict=*/true);
+Manifold collide_with_face(const PlacedHull& a, const PlacedHull& b, std::size_t face) {
+    HullCollider collider(a, b);
+    collider.force_face(face);
+    return collider.manifold(/*strict=*/true);
 }
 
-Manifold collide_with_line(const Placed& a, Point surface, Direction normal) {
+Manifold collide_with_line(const PlacedHull& a, Point surface, Direction normal) {
     const Point point = a.vertex(lowest_vertex(a, normal).first) - toward(normal, to<20>(a.hull->radius));
     const Length gap = along_far(normal, point - surface);
     return {1, {point}, {gap}, {normal, gap, Owner::b}};

@@ -17,10 +17,10 @@ struct Separation {
     Owner owner;
 };
 
-Separation separate(const Placed& a, const Placed& b);
+Separation separate(const PlacedHull& a, const PlacedHull& b);
 
 /// The gap between the hulls' shadows on any axis, which is a lower bound on their distance.
-Length gap_along(const Placed& a, const Placed& b, Direction normal);
+Length gap_along(const PlacedHull& a, const PlacedHull& b, Direction normal);
 
 /// Where two hulls touch, or come nearest.
 struct Manifold {
@@ -30,19 +30,19 @@ struct Manifold {
     std::array<Length, 2> gaps{};
     Separation axis{};
     /// How far the hulls can slide along the face before they are past each other.
-    Length purchase{};
+    Length face_overlap{};
 
     [[nodiscard]] std::size_t deepest() const { return count == 2 && gaps[1] < gaps[0] ? 1 : 0; }
     [[nodiscard]] Length gap() const { return gaps[deepest()]; }
 };
 
 /// The manifold of two hulls; only its axis if they are farther apart than `reach`, or just graze.
-Manifold collide(const Placed& a, const Placed& b, Length reach);
+Manifold collide(const PlacedHull& a, const PlacedHull& b, Length reach);
 
 /// The manifold that one face of B would have; without points if no part of A lies before that face.
-Manifold collide_with_face(const Placed& a, const Placed& b, std::size_t face);
+Manifold collide_with_face(const PlacedHull& a, const PlacedHull& b, std::size_t face);
 
 /// One point: that of A which lies deepest along a normal, against a surface through `surface`.
-Manifold collide_with_line(const Placed& a, Point surface, Direction normal);
+Manifold collide_with_line(const PlacedHull& a, Point surface, Direction normal);
 
 }  // namespace instep::physics

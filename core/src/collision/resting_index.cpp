@@ -12,19 +12,18 @@ constexpr std::size_t tree_ratio = 4;
 
 }  // namespace
 
-bool RestingIndex::take_for_merge(bool thorough) {
+bool RestingIndex::take_for_merge(bool full) {
     std::size_t total = recent_.size();
     for (const std::shared_ptr<const Tree>& tree : trees_) {
         total += tree->size();
     }
-    const bool much_new = thorough && total > 2 * settled_ + short_list;
+    const bool much_new = full && total > 2 * settled_ + short_list;
     const bool all = much_new || retired_ > total / 2 + short_list;
-    settled_ = thorough ? total : settled_;
-    if (!all && recent_.size() <= (thorough ? short_list : std::min(long_list, short_list + total / 4))) {
+    settled_ = full ? total : settled_;
+    if (!all && recent_.size() <= (full ? short_list : std::min(long_list, short_list + total / 4))) {
         return false;
     }
-    constexpr Extent everything{-Extent::edge_limit, -Extent::edge_limit, Extent::edge_limit,
-                                Extent::edge_limit};
+    constexpr Aabb everything{-Aabb::edge_limit, -Aabb::edge_limit, Aabb::edge_limit, Aabb::edge_limit};
     while (!trees_.empty() && (all || trees_.back()->size() < tree_ratio * recent_.size())) {
         trees_.back()->query(everything, [&](const Entry& entry) { recent_.push_back(entry); });
         trees_.pop_back();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/lists.hpp"
 #include "collision/tree.hpp"
 
 #include <algorithm>
@@ -7,40 +8,32 @@
 
 namespace instep::physics {
 
-/// Keeps the first of each run of items with equal keys.
-template <class Item, class Key>
-void drop_repeats(std::vector<Item>& items, const Key& key) {
-    items.erase(std::unique(items.begin(), items.end(),
-                            [&](const Item& a, const Item& b) { return key(a) == key(b); }),
-                items.end());
-}
-
 /// Finds shapes that do not move. It is a few trees of falling size that never change, so copies share
-/// them, and a short list of newcomers. Nothing is taken out until trees merge: a query may yield a shape
-/// twice, or one that has since moved or gone, so whoever asks must look at the shape itself.
+/// them, and a short list of recent entries. Nothing is taken out until trees merge: a query may yield a
+/// shape twice, or one that has since moved or gone, so whoever asks must look at the shape itself.
 class RestingIndex {
 public:
     void add(const Entry& entry) { recent_.push_back(entry); }
     /// Notes that some entries no longer hold.
     void retire(std::size_t count) { retired_ += count; }
 
-    /// Merges what needs it. `extent_of(id)` is a shape's present extent, or an empty one if it does not
-    /// belong here. While a level is being built, `thorough` is false and the list may grow longer.
-    template <class ExtentOf>
-    void tidy(bool thorough, const ExtentOf& extent_of) {
-        if (take_for_merge(thorough)) {
-            std::erase_if(recent_, [&](const Entry& entry) { return extent_of(entry.id) != entry.extent; });
+    /// Merges what needs it. `extent_of(id)` is a shape's present box, or an empty one if it does not
+    /// belong here. While a level is being built, `full` is false and the list may grow longer.
+    template <class AabbOf>
+    void maintain(bool full, const AabbOf& aabb_of) {
+        if (take_for_merge(full)) {
+            std::erase_if(recent_, [&](const Entry& entry) { return aabb_of(entry.id) != entry.aabb; });
             finish_merge();
         }
     }
 
     template <class Visit>
-    void query(const Extent& extent, const Visit& visit) const {
+    void query(const Aabb& aabb, const Visit& visit) const {
         for (const std::shared_ptr<const Tree>& tree : trees_) {
-            tree->query(extent, visit);
+            tree->query(aabb, visit);
         }
         for (const Entry& entry : recent_) {
-            if (entry.extent.overlaps(extent)) {
+            if (entry.aabb.overlaps(aabb)) {
                 visit(entry);
             }
         }
@@ -50,7 +43,7 @@ public:
     [[nodiscard]] std::span<const Entry> recent() const { return recent_; }
 
 private:
-    bool take_for_merge(bool thorough);
+    bool take_for_merge(bool full);
     void finish_merge();
 
     std::vector<std::shared_ptr<const Tree>> trees_;

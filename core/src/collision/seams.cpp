@@ -1,6 +1,6 @@
 #include "collision/seams.hpp"
 
-#include "collision/tolerances.hpp"
+#include "collision/precision.hpp"
 
 namespace instep::physics {
 namespace {
@@ -8,18 +8,18 @@ namespace {
 /// Normals nearer than this sine count as one.
 constexpr Ratio same_normal = to<30>(0.0001_fx);
 /// A normal may lean this far past a ridge's far side, so that one of the two pieces always takes it.
-constexpr Ratio ridge_grace = to<30>(0.002_fx);
+constexpr Ratio ridge_tolerance = to<30>(0.002_fx);
 
 /// The direction along a face that leads out over one of its ends.
 Direction over_end(Direction normal, std::size_t vertex, std::size_t face) {
-    return vertex == face ? -left_of(normal) : left_of(normal);
+    return vertex == face ? -left_perp(normal) : left_perp(normal);
 }
 
 Ratio cosine(Direction a, Direction b) {
     return to<30>(dot(a, b));
 }
 
-Smoothed flatten(Manifold& manifold, const Placed& a, const Placed& b, std::size_t face) {
+Smoothed flatten(Manifold& manifold, const PlacedHull& a, const PlacedHull& b, std::size_t face) {
     manifold = collide_with_face(a, b, face);
     if (manifold.count > 0) {
         return Smoothed::kept;
@@ -30,27 +30,27 @@ Smoothed flatten(Manifold& manifold, const Placed& a, const Placed& b, std::size
 
 }  // namespace
 
-Ratio convexity(const Placed& b, const Seam& seam) {
+Ratio convexity(const PlacedHull& b, const Seam& seam) {
     return cosine(seam.normal, over_end(b.normal(seam.face), seam.vertex, seam.face));
 }
 
-bool leans_over(const Manifold& manifold, const Placed& b, std::size_t vertex, std::size_t face) {
+bool leans_over(const Manifold& manifold, const PlacedHull& b, std::size_t vertex, std::size_t face) {
     return cosine(manifold.axis.normal, over_end(b.normal(face), vertex, face)) > same_normal;
 }
 
-Smoothed smooth(Manifold& manifold, const Placed& a, const Placed& b, const Seam& seam) {
+Smoothed smooth(Manifold& manifold, const PlacedHull& a, const PlacedHull& b, const Seam& seam) {
     if (convexity(b, seam) <= same_normal) {
         return flatten(manifold, a, b, seam.face);
     }
     // On a ridge, every normal from this face's to the neighbour's is real.
-    if (cosine(manifold.axis.normal, over_end(seam.normal, seam.vertex, seam.face)) <= ridge_grace) {
+    if (cosine(manifold.axis.normal, over_end(seam.normal, seam.vertex, seam.face)) <= ridge_tolerance) {
         return Smoothed::kept;
     }
     manifold = collide_with_line(a, b.vertex(seam.vertex), seam.normal);
     return Smoothed::passed_on;
 }
 
-Smoothed smooth_link(Manifold& manifold, const Placed& a, const Placed& link) {
+Smoothed smooth_link(Manifold& manifold, const PlacedHull& a, const PlacedHull& link) {
     for (const std::size_t end : {0U, 1U}) {
         if (link.hull->continues(end) && leans_over(manifold, link, end, 0)) {
             return smooth(manifold, a, link, {end, 0, link.normal(end + 2)});
@@ -60,17 +60,17 @@ Smoothed smooth_link(Manifold& manifold, const Placed& a, const Placed& link) {
                                                                        : Smoothed::kept;
 }
 
-bool in_front(const Placed& a, const Placed& link) {
+bool in_front(const PlacedHull& a, const PlacedHull& link) {
     return along(link.normal(0), a.point(a.hull->centroid) - link.vertex(0)) >= Length{};
 }
 
-std::optional<std::size_t> nearby_corner(const Manifold& manifold, const Placed& a, const Placed& b) {
+std::optional<std::size_t> nearby_corner(const Manifold& manifold, const PlacedHull& a, const PlacedHull& b) {
     std::array<Point, 2> on_b{};
     for (std::size_t i = 0; i < 2; ++i) {
         const std::size_t point = i < manifold.count ? i : 0;
         on_b[i] =
-            turned_back<20>(b.rotation, manifold.points[point] -
-                                            toward(manifold.axis.normal, manifold.gaps[point]) - b.origin);
+            unrotated<20>(b.rotation, manifold.points[point] -
+                                          toward(manifold.axis.normal, manifold.gaps[point]) - b.origin);
     }
     std::optional<std::size_t> corner;
     Length nearest = to<20>(a.hull->thickness);
@@ -85,8 +85,8 @@ std::optional<std::size_t> nearby_corner(const Manifold& manifold, const Placed&
     return corner;
 }
 
-std::optional<Seam> find_seam(const Placed& a, const Placed& b, std::size_t vertex, std::size_t face,
-                              const Placed& neighbour) {
+std::optional<Seam> find_seam(const PlacedHull& a, const PlacedHull& b, std::size_t vertex, std::size_t face,
+                              const PlacedHull& neighbour) {
     const Hull& hull = *neighbour.hull;
     const Point corner = b.vertex(vertex);
     const Point centroid = a.point(a.hull->centroid);

@@ -25,26 +25,26 @@ enum class Smoothed : std::uint8_t {
 };
 
 /// Whether the normal leans from the seam's face toward its corner and beyond.
-bool leans_over(const Manifold& manifold, const Placed& b, std::size_t vertex, std::size_t face);
+bool leans_over(const Manifold& manifold, const PlacedHull& b, std::size_t vertex, std::size_t face);
 
 /// Turns a manifold that leans over a seam to a normal that the whole surface has.
-Smoothed smooth(Manifold& manifold, const Placed& a, const Placed& b, const Seam& seam);
+Smoothed smooth(Manifold& manifold, const PlacedHull& a, const PlacedHull& b, const Seam& seam);
 
 /// The same for both ends of a chain link.
-Smoothed smooth_link(Manifold& manifold, const Placed& a, const Placed& link);
+Smoothed smooth_link(Manifold& manifold, const PlacedHull& a, const PlacedHull& link);
 
 /// Whether A's centroid is on the solid side of a link.
-bool in_front(const Placed& a, const Placed& link);
+bool in_front(const PlacedHull& a, const PlacedHull& link);
 
 /// The corner of B that the whole manifold lies near, as measured by A's thickness; none if there is none.
-std::optional<std::size_t> nearby_corner(const Manifold& manifold, const Placed& a, const Placed& b);
+std::optional<std::size_t> nearby_corner(const Manifold& manifold, const PlacedHull& a, const PlacedHull& b);
 
 /// The seam at a corner of B, if a face of the neighbour carries on from there within 60° of B's face, and
 /// A lies outside it.
-std::optional<Seam> find_seam(const Placed& a, const Placed& b, std::size_t vertex, std::size_t face,
-                              const Placed& neighbour);
+std::optional<Seam> find_seam(const PlacedHull& a, const PlacedHull& b, std::size_t vertex, std::size_t face,
+                              const PlacedHull& neighbour);
 
 /// How far the surface falls away beyond a seam, as a sine: negative in a hollow.
-Ratio convexity(const Placed& b, const Seam& seam);
+Ratio convexity(const PlacedHull& b, const Seam& seam);
 
 }  // namespace instep::physics

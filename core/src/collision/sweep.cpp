@@ -1,26 +1,26 @@
 #include "collision/sweep.hpp"
 
-#include "collision/tolerances.hpp"
+#include "collision/precision.hpp"
 
 namespace instep::physics {
 namespace {
 
-constexpr int most_axes = 16;
-constexpr int most_root_steps = 32;
+constexpr int max_axes = 16;
+constexpr int max_root_iterations = 32;
 
 /// The gap along one axis as time passes. The axis turns with the face that it belongs to.
-class AxisGap {
+class SeparationFunction {
 public:
-    AxisGap(const Path& a, const Path& b, const Separation& axis, Rotation owner_rotation)
-        : a_(&a), b_(&b), owner_(axis.owner), normal_(turned_back<30>(owner_rotation, axis.normal)) {}
+    SeparationFunction(const Sweep& a, const Sweep& b, const Separation& axis, Rotation owner_rotation)
+        : a_(&a), b_(&b), owner_(axis.owner), normal_(unrotated<30>(owner_rotation, axis.normal)) {}
 
-    [[nodiscard]] Length at(Moment moment) const {
-        const Placed a = a_->at(moment);
-        const Placed b = b_->at(moment);
-        return gap_along(a, b, turned<30>(owner_rotation(owner_, a, b), normal_));
+    [[nodiscard]] Length at(TickFraction fraction) const {
+        const PlacedHull a = a_->at(fraction);
+        const PlacedHull b = b_->at(fraction);
+        return gap_along(a, b, rotated<30>(owner_rotation(owner_, a, b), normal_));
     }
 
-    static Rotation owner_rotation(Owner owner, const Placed& a, const Placed& b) {
+    static Rotation owner_rotation(Owner owner, const PlacedHull& a, const PlacedHull& b) {
         if (owner == Owner::neither) {
             return {};
         }
@@ -28,64 +28,67 @@ public:
     }
 
 private:
-    const Path* a_;
-    const Path* b_;
+    const Sweep* a_;
+    const Sweep* b_;
     Owner owner_;
     Direction normal_;
 };
 
 struct Sample {
-    Moment moment;
+    TickFraction fraction;
     Length excess;
 };
 
-/// A moment between two at which the gap is just above the goal, by secants and halving in turn.
-Moment find_root(const AxisGap& gap, Length goal, Sample early, Sample late) {
-    const Length aim = sweep_tolerance / 4;
-    for (int step = 0; step < most_root_steps; ++step) {
-        const Moment share =
-            step % 2 == 0 ? quotient<24>(early.excess - aim, early.excess - late.excess) : end_of_tick / 2;
-        const Moment moment = early.moment + to<24>((late.moment - early.moment) * share);
-        const Sample sample{moment, gap.at(moment) - goal};
-        if (sample.excess >= Length{} && sample.excess <= aim * 2) {
-            return moment;
+/// A time between two samples at which the gap is just above the goal. False position, which converges fast,
+/// takes turns with bisection, which always gains. That mix is the root finder of Box2D's time of impact:
+/// https://github.com/erincatto/box2d/blob/617d32ab/src/distance.c
+TickFraction find_root(const SeparationFunction& gap, Length goal, Sample early, Sample late) {
+    const Length target = sweep_tolerance / 4;
+    for (int step = 0; step < max_root_iterations; ++step) {
+        const TickFraction share =
+            step % 2 == 0 ? quotient<24>(early.excess - target, early.excess - late.excess) : end_of_tick / 2;
+        const TickFraction fraction = early.fraction + to<24>((late.fraction - early.fraction) * share);
+        const Sample sample{fraction, gap.at(fraction) - goal};
+        if (sample.excess >= Length{} && sample.excess <= target * 2) {
+            return fraction;
         }
         (sample.excess > Length{} ? early : late) = sample;
     }
-    return early.moment;
+    return early.fraction;
 }
 
 }  // namespace
 
-Placed Path::at(Moment moment) const {
-    const Stride part = stride.until(moment);
+PlacedHull Sweep::at(TickFraction fraction) const {
+    const Displacement part = displacement.until(fraction);
     const Rotation now = part.turn.raw == 0 ? rotation : Rotation::from(angle + angle_of(part.turn));
-    return {hull, center + part.travel + turned<20>(now, exact(arm)), now};
+    return {hull, center + part.translation + rotated<20>(now, exact(arm)), now};
 }
 
-std::optional<Moment> first_approach(const Path& a, const Path& b, Length goal) {
-    Moment moment{};
-    for (int attempt = 0; attempt < most_axes; ++attempt) {
-        const Placed placed_a = a.at(moment);
-        const Placed placed_b = b.at(moment);
+std::optional<TickFraction> time_of_impact(const Sweep& a, const Sweep& b, Length goal) {
+    TickFraction fraction{};
+    for (int attempt = 0; attempt < max_axes; ++attempt) {
+        const PlacedHull placed_a = a.at(fraction);
+        const PlacedHull placed_b = b.at(fraction);
         Separation axis = separate(placed_a, placed_b);
         if (axis.gap <= goal + sweep_tolerance) {
             break;
         }
-        // Seen from a face that turns, a way that is longer than its hull is too curved to be judged by its
-        // end.
+        // In the frame of a face that turns, a translation longer than the hull is so curved that its end
+        // proves nothing. The axis is then held still instead.
         const Hull& owner = *(axis.owner == Owner::a ? a : b).hull;
-        if (rough_length(a.stride.travel - b.stride.travel) > to<20>(owner.reach)) {
+        if (rough_length(a.displacement.translation - b.displacement.translation) > to<20>(owner.reach)) {
             axis.owner = Owner::neither;
         }
-        const AxisGap gap(a, b, axis, AxisGap::owner_rotation(axis.owner, placed_a, placed_b));
+        const SeparationFunction gap(a, b, axis,
+                                     SeparationFunction::owner_rotation(axis.owner, placed_a, placed_b));
         const Length excess = gap.at(end_of_tick) - goal;
         if (excess >= Length{}) {
             return std::nullopt;
         }
-        moment = find_root(gap, goal, {moment, axis.gap - goal}, {end_of_tick, excess});
+        fraction = find_root(gap, goal, {fraction, axis.gap - goal}, {end_of_tick, excess});
     }
-    return moment;
+    return fraction;
 }
 
 }  // namespace instep::physics

@@ -7,54 +7,54 @@ namespace {
 
 /// Below this depth a node splits its entries by count, so 2^20 of them end by depth 34.
 constexpr int free_depth = 24;
-static_assert((free_depth + 12) * (Tree::width - 1) + 1 <= Tree::most_pending);
+static_assert((free_depth + 12) * (Tree::width - 1) + 1 <= Tree::max_stack);
 
-std::int32_t middle_x(const Entry& entry) {
-    return entry.extent.left / 2 + entry.extent.right / 2;
+std::int32_t center_x(const Entry& entry) {
+    return entry.aabb.left / 2 + entry.aabb.right / 2;
 }
 
-std::int32_t middle_y(const Entry& entry) {
-    return entry.extent.bottom / 2 + entry.extent.top / 2;
+std::int32_t center_y(const Entry& entry) {
+    return entry.aabb.bottom / 2 + entry.aabb.top / 2;
 }
 
-/// Moves the entries whose middle is at most `cut` to the front, without a branch to mispredict.
-template <class Middle>
-std::size_t partition_at(std::span<Entry> entries, std::int64_t cut, const Middle& middle) {
+/// Moves the entries whose centre is at most `split_at` to the front, without a branch to mispredict.
+template <class Center>
+std::size_t partition_at(std::span<Entry> entries, std::int64_t split_at, const Center& center) {
     std::size_t front = 0;
     for (Entry& entry : entries) {
         const Entry moved = entry;
         entry = entries[front];
         entries[front] = moved;
-        front += middle(moved) <= cut ? 1 : 0;
+        front += center(moved) <= split_at ? 1 : 0;
     }
     return front;
 }
 
-/// Parts the entries across the longer side of their middles, and returns the size of the first part.
+/// Parts the entries across the longer side of their centres, and returns the size of the first part.
 std::size_t split(std::span<Entry> entries, int depth) {
     if (entries.size() <= 2 || depth >= free_depth) {
         return entries.size() / 2;
     }
-    Extent middles;
+    Aabb centers;
     for (const Entry& entry : entries) {
-        middles = middles.joined({middle_x(entry), middle_y(entry), middle_x(entry), middle_y(entry)});
+        centers = centers.merged({center_x(entry), center_y(entry), center_x(entry), center_y(entry)});
     }
-    const std::int64_t across = std::int64_t{middles.right} - middles.left;
-    const std::int64_t upward = std::int64_t{middles.top} - middles.bottom;
+    const std::int64_t across = std::int64_t{centers.right} - centers.left;
+    const std::int64_t upward = std::int64_t{centers.top} - centers.bottom;
     const std::size_t front =
         across >= upward
-            ? partition_at(entries, middles.left + across / 2, [](const Entry& e) { return middle_x(e); })
-            : partition_at(entries, middles.bottom + upward / 2, [](const Entry& e) { return middle_y(e); });
+            ? partition_at(entries, centers.left + across / 2, [](const Entry& e) { return center_x(e); })
+            : partition_at(entries, centers.bottom + upward / 2, [](const Entry& e) { return center_y(e); });
     return front == entries.size() ? front / 2 : front;
 }
 
 }  // namespace
 
-void Tree::Node::set(std::size_t i, const Extent& extent) {
-    left[i] = extent.left;
-    bottom[i] = extent.bottom;
-    right[i] = extent.right;
-    top[i] = extent.top;
+void Tree::Node::set(std::size_t i, const Aabb& aabb) {
+    left[i] = aabb.left;
+    bottom[i] = aabb.bottom;
+    right[i] = aabb.right;
+    top[i] = aabb.top;
 }
 
 void Tree::build(std::span<Entry> entries) {
@@ -65,7 +65,7 @@ void Tree::build(std::span<Entry> entries) {
     }
 }
 
-Extent Tree::build_node(std::span<Entry> entries, int depth) {
+Aabb Tree::build_node(std::span<Entry> entries, int depth) {
     std::array<std::span<Entry>, width> parts;
     if (entries.size() <= width) {
         for (std::size_t i = 0; i < entries.size(); ++i) {
@@ -89,7 +89,7 @@ Extent Tree::build_node(std::span<Entry> entries, int depth) {
             node.set(i, build_node(parts[i], depth + 1));
         } else {
             node.child[i] = parts[i].empty() ? ~0U : parts[i][0].id | leaf_bit;
-            node.set(i, parts[i].empty() ? Extent{} : parts[i][0].extent);
+            node.set(i, parts[i].empty() ? Aabb{} : parts[i][0].aabb);
         }
     }
     nodes_[index] = node;
@@ -109,9 +109,9 @@ void Tree::index_leaves(std::size_t id_count) {
     }
 }
 
-void Tree::move(std::uint32_t id, const Extent& extent) {
+void Tree::move(std::uint32_t id, const Aabb& aabb) {
     std::uint32_t place = leaf_places_[id];
-    for (Extent changed = extent; nodes_[place / width].extent(place % width) != changed;
+    for (Aabb changed = aabb; nodes_[place / width].aabb(place % width) != changed;
          place = node_places_[place / width]) {
         Node& node = nodes_[place / width];
         node.set(place % width, changed);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "geometry/extent.hpp"
+#include "geometry/aabb.hpp"
 
 #include <array>
 #include <bit>
@@ -13,9 +13,9 @@
 
 namespace instep::physics {
 
-/// An extent and what it stands for.
+/// A box and what it stands for.
 struct Entry {
-    Extent extent;
+    Aabb aabb;
     std::uint32_t id;
 };
 
@@ -25,9 +25,9 @@ public:
     static constexpr std::size_t width = 4;
     static constexpr std::uint32_t leaf_bit = 1U << 31;
     /// The most nodes that a walk has pending, given the depth to which `build` keeps.
-    static constexpr std::size_t most_pending = 128;
+    static constexpr std::size_t max_stack = 128;
 
-    /// Four extents side by side, and for each a node's index, or an id with `leaf_bit`. Node 0 is the root.
+    /// Four boxes side by side, and for each a node's index, or an id with `leaf_bit`. Node 0 is the root.
     struct Node {
         std::array<std::int32_t, width> left;
         std::array<std::int32_t, width> bottom;
@@ -35,14 +35,12 @@ public:
         std::array<std::int32_t, width> top;
         std::array<std::uint32_t, width> child;
 
-        [[nodiscard]] Extent extent(std::size_t i) const { return {left[i], bottom[i], right[i], top[i]}; }
-        [[nodiscard]] Extent whole() const {
-            return extent(0).joined(extent(1)).joined(extent(2).joined(extent(3)));
-        }
-        void set(std::size_t i, const Extent& extent);
+        [[nodiscard]] Aabb aabb(std::size_t i) const { return {left[i], bottom[i], right[i], top[i]}; }
+        [[nodiscard]] Aabb whole() const { return aabb(0).merged(aabb(1)).merged(aabb(2).merged(aabb(3))); }
+        void set(std::size_t i, const Aabb& aabb);
 
-        /// One bit for each child that overlaps the extent.
-        [[nodiscard]] unsigned overlapping(const Extent& other) const {
+        /// One bit for each child that overlaps the box.
+        [[nodiscard]] unsigned overlapping(const Aabb& other) const {
 #if INSTEP_HAS_AVX2
             // SSE2, which every machine of this family has.
             const auto load = [](const auto& edges) {
@@ -57,7 +55,7 @@ public:
 #else
             unsigned bits = 0;
             for (std::size_t i = 0; i < width; ++i) {
-                bits |= extent(i).overlaps(other) ? 1U << i : 0U;
+                bits |= aabb(i).overlaps(other) ? 1U << i : 0U;
             }
             return bits;
 #endif
@@ -69,8 +67,8 @@ public:
 
     /// Lets `move` work, for ids that count from 0.
     void index_leaves(std::size_t id_count);
-    /// Gives a leaf another extent.
-    void move(std::uint32_t id, const Extent& extent);
+    /// Gives a leaf another box.
+    void move(std::uint32_t id, const Aabb& aabb);
 
     [[nodiscard]] std::size_t size() const {
         return size_;
@@ -79,17 +77,17 @@ public:
         return nodes_;
     }
 
-    /// Calls `visit(entry)` for every leaf that overlaps the extent, in no stated order.
+    /// Calls `visit(entry)` for every leaf that overlaps the box, in no stated order.
     template <class Visit>
-    void query(const Extent& extent, const Visit& visit) const {
-        std::array<std::uint32_t, most_pending> pending;
+    void query(const Aabb& aabb, const Visit& visit) const {
+        std::array<std::uint32_t, max_stack> pending;
         pending[0] = 0;
         for (std::size_t count = nodes_.empty() ? 0 : 1; count > 0;) {
             const Node& node = nodes_[pending[--count]];
-            for (unsigned bits = node.overlapping(extent); bits != 0; bits &= bits - 1) {
+            for (unsigned bits = node.overlapping(aabb); bits != 0; bits &= bits - 1) {
                 const auto i = static_cast<std::size_t>(std::countr_zero(bits));
                 if ((node.child[i] & leaf_bit) != 0) {
-                    visit(Entry{node.extent(i), node.child[i] & ~leaf_bit});
+                    visit(Entry{node.aabb(i), node.child[i] & ~leaf_bit});
                 } else {
                     pending[count++] = node.child[i];
                 }
@@ -98,7 +96,7 @@ public:
     }
 
 private:
-    Extent build_node(std::span<Entry> entries, int depth);
+    Aabb build_node(std::span<Entry> entries, int depth);
 
     std::vector<Node> nodes_;
     /// The node and child, as node * width + child, that holds each node and each id.

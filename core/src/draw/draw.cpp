@@ -1,6 +1,6 @@
+#include "api/engine.hpp"
 #include "draw/palette.hpp"
-#include "query/outline.hpp"
-#include "world/engine.hpp"
+#include "query/rounded_polygon.hpp"
 
 #include <instep/core/queries.hpp>
 
@@ -15,7 +15,7 @@ constexpr Bounds whole_range{{Fixed::min(), Fixed::min()}, {Fixed::max(), Fixed:
 constexpr Fixed mark_length = 0.2_fx;
 
 /// The part of a rectangle that lies in a plane, anticlockwise.
-std::vector<Vec2> clip_to_plane(const Bounds& box, const Placed& plane) {
+std::vector<Vec2> clip_to_plane(const Bounds& box, const PlacedHull& plane) {
     const std::array corners{to<20>(box.lower), to<20>(Vec2{box.upper.x, box.lower.y}), to<20>(box.upper),
                              to<20>(Vec2{box.lower.x, box.upper.y})};
     std::vector<Vec2> inside;
@@ -25,13 +25,13 @@ std::vector<Vec2> clip_to_plane(const Bounds& box, const Placed& plane) {
         const Length start = along_far(plane.normal(0), from - plane.origin);
         const Length end = along_far(plane.normal(0), from + side - plane.origin);
         if (start.raw <= 0) {
-            inside.push_back(to_place(from));
+            inside.push_back(to_position(from));
         }
         if (min(start, end).raw < 0 && max(start, end).raw > 0) {
             const auto part = [&](Length size) {
                 return Length{detail::mul_div(size.raw, start.raw, (start - end).raw)};
             };
-            inside.push_back(to_place(from + Point{part(side.x), part(side.y)}));
+            inside.push_back(to_position(from + Point{part(side.x), part(side.y)}));
         }
     }
     return inside;
@@ -41,11 +41,11 @@ class Painter {
 public:
     Painter(const World& world, Drawer& drawer, const DrawOptions& options)
         : world_(&world),
-          engine_(&Access::engine(world)),
+          model_(&model_of(world)),
           drawer_(&drawer),
           options_(&options),
-          view_(Extent::between(to<20>(options.view.value_or(whole_range).lower),
-                                to<20>(options.view.value_or(whole_range).upper))) {}
+          view_(Aabb::between(to<20>(options.view.value_or(whole_range).lower),
+                              to<20>(options.view.value_or(whole_range).upper))) {}
 
     void paint() {
         if (options_->contact_points || options_->contact_normals || options_->heat_map) {
@@ -74,25 +74,25 @@ public:
 private:
     /// A body's frame as it is drawn.
     [[nodiscard]] Frame shown_frame(BodyId id) const {
-        const BodySlot& body = engine_->bodies[id.index];
-        const Frame now = engine_->frame_of(body);
+        const BodySlot& body = model_->bodies[id.index];
+        const Frame now = model_->bodies.frame_of(body);
         if (options_->previous == nullptr || body.is_static() || !options_->previous->contains(id)) {
             return now;
         }
-        const Engine& earlier = Access::engine(*options_->previous);
+        const Model& earlier = model_of(*options_->previous);
         const BodySlot& old = earlier.bodies[id.index];
-        const Frame then = earlier.frame_of(old);
+        const Frame then = earlier.bodies.frame_of(old);
         const Point center =
-            then.center + turned<20>(then.rotation, exact(body.build.center - old.build.center));
+            then.center + rotated<20>(then.rotation, exact(body.mass_data.center - old.mass_data.center));
         const Fixed share = clamp(options_->fraction, Fixed{}, Fixed{1});
         const Angle angle = lerp(then.angle, now.angle, share);
         return {center + to<20>((now.center - center) * exact(share)), Rotation::from(angle), angle};
     }
 
-    [[nodiscard]] Placed shown(const ShapeSlot& shape) const {
+    [[nodiscard]] PlacedHull shown(const ShapeSlot& shape) const {
         const Frame frame = shown_frame(shape.body);
-        const Vec2 arm = shape.hull.origin - engine_->bodies[shape.body.index].build.center;
-        return {&shape.hull, frame.center + turned<20>(frame.rotation, exact(arm)), frame.rotation};
+        const Vec2 arm = shape.hull.origin - model_->bodies[shape.body.index].mass_data.center;
+        return {&shape.hull, frame.center + rotated<20>(frame.rotation, exact(arm)), frame.rotation};
     }
 
     /// Where a point of the world that is fixed to a body is drawn.
@@ -100,22 +100,22 @@ private:
         if (options_->previous == nullptr || !id) {
             return point;
         }
-        const Frame now = engine_->frame_of(engine_->bodies[id.index]);
+        const Frame now = model_->bodies.frame_of(model_->bodies[id.index]);
         const Frame frame = shown_frame(id);
-        return to_place(frame.center + turned<20>(turn_between(now.rotation, frame.rotation),
-                                                  to<16>(to<20>(point) - now.center)));
+        return to_position(frame.center + rotated<20>(relative_rotation(now.rotation, frame.rotation),
+                                                      to<16>(to<20>(point) - now.center)));
     }
 
     [[nodiscard]] std::vector<ShapeId> shapes_in_view() const {
         if (!options_->view) {
-            return engine_->shapes.ids();
+            return model_->bodies.shapes.ids();
         }
         std::vector<ShapeId> shapes = overlap_box(*world_, *options_->view, {.sensors = true});
         if (options_->previous != nullptr) {
             // A moving shape may be drawn in the view although it has left it.
-            for (const Proxy& proxy : engine_->broad.proxies) {
-                if (proxy.shape != none && shown(engine_->shapes[proxy.shape]).extent().overlaps(view_)) {
-                    shapes.push_back(engine_->shapes.id(proxy.shape));
+            for (const Proxy& proxy : model_->broad.proxies) {
+                if (proxy.shape != none && shown(model_->bodies.shapes[proxy.shape]).aabb().overlaps(view_)) {
+                    shapes.push_back(model_->bodies.shapes.id(proxy.shape));
                 }
             }
             std::sort(shapes.begin(), shapes.end());
@@ -142,10 +142,12 @@ private:
     }
 
     /// The view, grown so that the edges at which it cuts a plane stay out of sight.
-    [[nodiscard]] Bounds plane_bounds() const { return view_.grown(to<20>(view_.girth()) / 16).bounds(); }
+    [[nodiscard]] Bounds plane_bounds() const {
+        return view_.grown(to<20>(view_.half_perimeter()) / 16).bounds();
+    }
 
     [[nodiscard]] DrawRole role_of(const ShapeSlot& shape) const {
-        const BodySlot& body = engine_->bodies[shape.body.index];
+        const BodySlot& body = model_->bodies[shape.body.index];
         if (shape.sensor) {
             return DrawRole::sensor;
         }
@@ -156,11 +158,11 @@ private:
     }
 
     void paint_shapes(const std::vector<ShapeId>& shapes) const {
-        std::vector<Wide> loads(options_->heat_map ? engine_->shapes.size() : 0);
+        std::vector<Wide> loads(options_->heat_map ? model_->bodies.shapes.size() : 0);
         Wide heaviest;
         for (std::size_t i = 0; options_->heat_map && i < contacts_.size(); ++i) {
             for (const ShapeId id : {contacts_[i].pair.shape_a, contacts_[i].pair.shape_b}) {
-                if (engine_->bodies[engine_->shapes[id.index].body.index].is_dynamic()) {
+                if (model_->bodies[model_->bodies.shapes[id.index].body.index].is_dynamic()) {
                     loads[id.index] += contacts_[i].normal_impulse;
                     heaviest = max(heaviest, loads[id.index]);
                 }
@@ -168,11 +170,11 @@ private:
         }
         const Wide full = options_->full_impulse > 0 ? options_->full_impulse : heaviest;
         for (const ShapeId id : shapes) {
-            const ShapeSlot& shape = engine_->shapes[id.index];
+            const ShapeSlot& shape = model_->bodies.shapes[id.index];
             const DrawStyle style = style_of(role_of(shape), shape.body, id);
             const bool loaded = options_->heat_map && (style.role == DrawRole::awake_shape ||
                                                        style.role == DrawRole::sleeping_shape);
-            const Placed placed = shown(shape);
+            const PlacedHull placed = shown(shape);
             paint_hull(placed, loaded ? heated(style, loads[id.index], full) : style);
             if (options_->shape_marks) {
                 paint_marks(shape, placed, style_of(DrawRole::shape_mark, shape.body, id));
@@ -180,7 +182,7 @@ private:
         }
     }
 
-    void paint_hull(const Placed& placed, const DrawStyle& style) const {
+    void paint_hull(const PlacedHull& placed, const DrawStyle& style) const {
         const Hull& hull = *placed.hull;
         if (hull.form == Form::plane) {
             if (const std::vector<Vec2> corners = clip_to_plane(plane_bounds(), placed); corners.size() > 2) {
@@ -190,7 +192,7 @@ private:
         }
         std::array<Vec2, Hull::capacity> corners;
         for (std::size_t i = 0; i < hull.count; ++i) {
-            corners[i] = to_place(placed.vertex(i));
+            corners[i] = to_position(placed.vertex(i));
         }
         if (hull.count == 2 && hull.radius == 0) {
             const std::size_t first = hull.form == Form::link ? 1 : 0;
@@ -200,30 +202,31 @@ private:
         }
     }
 
-    void paint_marks(const ShapeSlot& shape, const Placed& placed, const DrawStyle& style) const {
+    void paint_marks(const ShapeSlot& shape, const PlacedHull& placed, const DrawStyle& style) const {
         const Hull& hull = shape.hull;
         const Length size = to<20>(min(mark_length, hull.reach / 2));
         const auto mark = [&](Point from, Direction direction) {
-            line(to_place(from), to_place(from + toward(direction, size)), style);
+            line(to_position(from), to_position(from + toward(direction, size)), style);
         };
         if (hull.count == 1 && !shape.sensor) {
-            line(to_place(placed.origin), to_place(placed.point({hull.radius, 0})), style);
+            line(to_position(placed.origin), to_position(placed.point({hull.radius, 0})), style);
         }
         if (hull.form == Form::link) {
             mark(placed.origin, placed.normal(0));
         }
         if (shape.one_way != Vec2{} && hull.form != Form::plane) {
-            const Direction side = turned<30>(placed.rotation, polar(exact(shape.one_way)).direction);
-            mark(placed.origin + query::leading_point(query::Outline(hull, placed.rotation), -side), side);
+            const Direction side = rotated<30>(placed.rotation, polar(exact(shape.one_way)).direction);
+            mark(placed.origin + query::support_point(query::RoundedPolygon(hull, placed.rotation), -side),
+                 side);
         }
     }
 
     void paint_bounds(ShapeId id) const {
-        const ShapeSlot& shape = engine_->shapes[id.index];
+        const ShapeSlot& shape = model_->bodies.shapes[id.index];
         if (shape.hull.form == Form::plane) {
             return;
         }
-        const auto [lower, upper] = shown(shape).extent().bounds();
+        const auto [lower, upper] = shown(shape).aabb().bounds();
         const std::array corners{lower, Vec2{upper.x, lower.y}, upper, Vec2{lower.x, upper.y}};
         for (std::size_t i = 0; i < corners.size(); ++i) {
             line(corners[i], corners[(i + 1) % corners.size()], style_of(DrawRole::bounds, shape.body, id));
@@ -237,8 +240,8 @@ private:
         const Vec2 a = shown(joint.body_a, joint.anchor_a);
         const Vec2 b = shown(joint.body_b, joint.anchor_b);
         const auto paint_arm = [&](BodyId body, Vec2 anchor) {
-            if (body && !engine_->bodies[body.index].is_static()) {
-                line(to_place(shown_frame(body).center), anchor, style);
+            if (body && !model_->bodies[body.index].is_static()) {
+                line(to_position(shown_frame(body).center), anchor, style);
             }
         };
         if (joint.type != JointType::distance && joint.type != JointType::target) {
@@ -247,8 +250,8 @@ private:
         }
         line(a, b, style);
         if (joint.axis != Vec2{}) {
-            const JointLimits travel = joint.limits.value_or(JointLimits{-mark_length, mark_length});
-            line(a + joint.axis * travel.lower, a + joint.axis * travel.upper, style);
+            const JointLimits range = joint.limits.value_or(JointLimits{-mark_length, mark_length});
+            line(a + joint.axis * range.lower, a + joint.axis * range.upper, style);
         }
         point(a, style);
         point(b, style);
@@ -256,20 +259,21 @@ private:
 
     void paint_velocities() const {
         std::vector<std::uint32_t> moving;
-        for (const AwakeBody& body : engine_->awake) {
+        for (const AwakeBody& body : model_->bodies.awake) {
             if (body.slot != none && body.motion.velocity != Vec2{}) {
                 moving.push_back(body.slot);
             }
         }
         std::sort(moving.begin(), moving.end());
-        for (const BodyId id : engine_->bodies.ids(moving)) {
+        for (const BodyId id : model_->bodies.ids(moving)) {
             const DrawStyle style = style_of(DrawRole::velocity, id);
-            const Vec2 way = engine_->motion_of(engine_->bodies[id.index]).velocity * options_->velocity_time;
-            const Vec2 tail = to_place(shown_frame(id).center);
-            const Vec2 barb = clamp_length(way / 4, mark_length);
-            line(tail, tail + way, style);
-            line(tail + way, tail + way - barb + perpendicular(barb) / 2, style);
-            line(tail + way, tail + way - barb - perpendicular(barb) / 2, style);
+            const Vec2 displacement =
+                model_->bodies.motion_of(model_->bodies[id.index]).velocity * options_->velocity_time;
+            const Vec2 tail = to_position(shown_frame(id).center);
+            const Vec2 barb = clamp_length(displacement / 4, mark_length);
+            line(tail, tail + displacement, style);
+            line(tail + displacement, tail + displacement - barb + perpendicular(barb) / 2, style);
+            line(tail + displacement, tail + displacement - barb - perpendicular(barb) / 2, style);
         }
     }
 
@@ -303,10 +307,10 @@ private:
     }
 
     const World* world_;
-    const Engine* engine_;
+    const Model* model_;
     Drawer* drawer_;
     const DrawOptions* options_;
-    Extent view_;
+    Aabb view_;
     /// Those that touch or push.
     std::vector<Contact> contacts_;
 };

@@ -1,4 +1,4 @@
-#include "geometry/checks.hpp"
+#include "base/checks.hpp"
 #include "geometry/hull.hpp"
 
 #include <algorithm>

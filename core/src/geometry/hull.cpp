@@ -1,6 +1,6 @@
 #include "geometry/hull.hpp"
 
-#include "geometry/checks.hpp"
+#include "base/checks.hpp"
 
 #include <algorithm>
 #include <span>
@@ -9,15 +9,15 @@ namespace instep::physics {
 namespace {
 
 /// Rounding a turned shape may shave this much off a size that was given as exactly the least.
-constexpr Fixed size_grace = Fixed::from_raw(3);
+constexpr Fixed size_tolerance = Fixed::from_raw(3);
 
 Status check_size(std::string_view name, Fixed size) {
-    return size + size_grace < limits::min_size ? check_range(name, size, limits::min_size, Fixed::max())
-                                                : Status{};
+    return size + size_tolerance < limits::min_size ? check_range(name, size, limits::min_size, Fixed::max())
+                                                    : Status{};
 }
 
 Direction outward(Vec2 from, Vec2 onto) {
-    return -left_of(polar(exact(onto) - exact(from)).direction);
+    return -left_perp(polar(exact(onto) - exact(from)).direction);
 }
 
 /// Builds the defining members of a hull from each kind of geometry.
@@ -89,7 +89,7 @@ public:
         const bool full_scale = abs(Ratio{given.length.raw} - whole_ratio) <= Ratio{4};
         const Direction normal =
             full_scale ? Direction{{plane.normal.x.raw()}, {plane.normal.y.raw()}} : given.direction;
-        const PackedVector<30> unit = pack(turned<30>(rotation_, normal));
+        const PackedVector<30> unit = pack(rotated<30>(rotation_, normal));
         Hull hull{.form = Form::plane, .origin = offset_};
         hull.vertices[0] = {Fixed::from_raw(unit.x.raw), Fixed::from_raw(unit.y.raw)};
         return hull;
@@ -102,23 +102,23 @@ private:
                   .radius = radius};
         std::array<Vector<16>, Hull::capacity> placed{};
         std::ranges::transform(points, placed.begin(),
-                               [&](Vec2 point) { return turned<16>(rotation_, exact(point)); });
+                               [&](Vec2 point) { return rotated<16>(rotation_, exact(point)); });
         Vector<16> lower = placed[0];
         Vector<16> upper = placed[0];
         for (const Vector<16>& point : std::span(placed).first(hull.count)) {
             lower = {min(lower.x, point.x), min(lower.y, point.y)};
             upper = {max(upper.x, point.x), max(upper.y, point.y)};
         }
-        const Vector<16> middle{scaled(lower.x + upper.x, -1), scaled(lower.y + upper.y, -1)};
-        const Vector<16> origin = middle + exact(offset_);
-        if (const Status held =
+        const Vector<16> center{scaled(lower.x + upper.x, -1), scaled(lower.y + upper.y, -1)};
+        const Vector<16> origin = center + exact(offset_);
+        if (const Status status =
                 check_range("offset", {to_wide(origin.x), to_wide(origin.y)}, limits::max_coordinate);
-            !held) {
-            return held.error();
+            !status) {
+            return status.error();
         }
         hull.origin = to_vec2(origin);
         for (std::size_t i = 0; i < points.size(); ++i) {
-            hull.vertices[i] = to_vec2(placed[i] - middle);
+            hull.vertices[i] = to_vec2(placed[i] - center);
         }
         return hull;
     }
@@ -140,7 +140,7 @@ Status complete_plane(Hull& hull) {
 Status check_convex(const Hull& hull) {
     for (std::size_t face = 0; face < hull.count; ++face) {
         for (const Vec2 vertex : std::span(hull.vertices).first(hull.count)) {
-            if (along(hull.normals[face], to<20>(vertex - hull.vertices[face])) > to<20>(size_grace)) {
+            if (along(hull.normals[face], to<20>(vertex - hull.vertices[face])) > to<20>(size_tolerance)) {
                 return refusal({"polygon must be convex, but its corner ", to_string(vertex + hull.origin),
                                 " lies outside the side from ", to_string(hull.vertices[face] + hull.origin),
                                 " to ", to_string(hull.vertices[hull.next(face)] + hull.origin)});
@@ -185,8 +185,8 @@ Result<Hull> make_hull(const Geometry& geometry, Vec2 offset, Fixed angle) {
 }
 
 Status complete(Hull& hull) {
-    if (Status held = check_range("offset", hull.origin, limits::max_coordinate); !held) {
-        return held;
+    if (Status status = check_range("offset", hull.origin, limits::max_coordinate); !status) {
+        return status;
     }
     if (hull.form == Form::plane) {
         return complete_plane(hull);
@@ -204,14 +204,14 @@ Status complete(Hull& hull) {
     }
     hull.reach = core_reach + hull.radius;
     const Fixed least_radius = hull.count == 1 || (hull.count == 2 && hull.radius > 0) ? limits::min_size : 0;
-    Status sound =
+    Status status =
         first_failure({check_range("radius", hull.radius, least_radius, limits::max_shape_reach),
                        check_range("reach from the shape's middle", hull.reach, 0, limits::max_shape_reach)});
-    if (sound) {
-        sound = complete_faces(hull);
+    if (status) {
+        status = complete_faces(hull);
     }
-    if (!sound) {
-        return sound;
+    if (!status) {
+        return status;
     }
     measure(hull);
     Length depth = hull.count > 2 ? to<20>(core_reach) : Length{};
@@ -247,9 +247,17 @@ Geometry geometry_of(const Hull& hull) {
     return Polygon{{points.begin(), points.begin() + hull.count}, hull.radius};
 }
 
-Extent Placed::extent() const {
+Fixed farthest_point(const Hull& hull, Vec2 from) {
+    Fixed farthest;
+    for (const Vec2 vertex : std::span(hull.vertices).first(hull.count)) {
+        farthest = max(farthest, length(hull.origin + vertex - from));
+    }
+    return farthest + hull.radius;
+}
+
+Aabb PlacedHull::aabb() const {
     if (hull->form != Form::plane) {
-        return extent_around(origin, rotation, hull->half, hull->radius);
+        return aabb_around(origin, rotation, hull->half, hull->radius);
     }
     // A level or upright plane has one side; a tilted one reaches every row and column.
     constexpr Length everywhere = whole<20>(Fixed::max().to_int() + 1);
@@ -261,7 +269,7 @@ Extent Placed::extent() const {
     } else if (up.y.raw == 0) {
         (up.x.raw > 0 ? upper : lower).x = origin.x;
     }
-    return Extent::between(lower, upper);
+    return Aabb::between(lower, upper);
 }
 
 }  // namespace instep::physics

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "geometry/extent.hpp"
+#include "geometry/aabb.hpp"
 
 #include <instep/core/limits.hpp>
 
@@ -19,7 +19,7 @@ struct Hull {
     Form form = Form::convex;
     std::uint8_t count = 0;
     Fixed radius;
-    /// The middle of the vertices, in the body's frame. All else is relative to it.
+    /// The centre of the vertices' bounding box, in the body's frame. All else is relative to it.
     Vec2 origin;
     /// The farthest that the outline is from the origin, and the nearest that it is to the centroid.
     Fixed reach;
@@ -57,19 +57,22 @@ Geometry geometry_of(const Hull& hull);
 /// Fills in the centroid, the area and the gyration.
 void measure(Hull& hull);
 
+/// How far the outline reaches from a point of the body's frame.
+Fixed farthest_point(const Hull& hull, Vec2 from);
+
 /// A hull in the world.
-struct Placed {
+struct PlacedHull {
     const Hull* hull;
     Point origin;
     Rotation rotation;
 
     /// A point of the hull's frame in the world.
-    [[nodiscard]] Point point(Vec2 local) const { return origin + turned<20>(rotation, exact(local)); }
+    [[nodiscard]] Point point(Vec2 local) const { return origin + rotated<20>(rotation, exact(local)); }
     [[nodiscard]] Point vertex(std::size_t index) const { return point(hull->vertices[index]); }
     [[nodiscard]] Direction normal(std::size_t face) const {
-        return turned<30>(rotation, hull->normals[face]);
+        return rotated<30>(rotation, hull->normals[face]);
     }
-    [[nodiscard]] Extent extent() const;
+    [[nodiscard]] Aabb aabb() const;
 };
 
 }  // namespace instep::physics

@@ -1,6 +1,6 @@
 #include "joints/joint.hpp"
 
-#include "geometry/checks.hpp"
+#include "base/checks.hpp"
 
 #include <instep/core/limits.hpp>
 
@@ -29,61 +29,62 @@ Status check_parts(const JointSetup& setup) {
                           check_absent("rest", setup.rest != 0, name)});
 }
 
-Status check_strength(std::string_view name, const std::optional<Wide>& strength) {
-    return strength ? check_range(name, *strength, 0, Wide::max()) : Status{};
+Status check_force(std::string_view name, const std::optional<Wide>& max_impulse) {
+    return max_impulse ? check_range(name, *max_impulse, 0, Wide::max()) : Status{};
 }
 
 /// A body's inverse inertia, over the pair's inverse mass, times the square of the smaller rim.
-Q<54> turnability(Ratio share, const Inertia& body, int least_rim) {
-    return body.agility.raw == 0 ? Q<54>{} : scaled(share * body.agility, 2 * (least_rim - body.rim));
+Q<54> inv_gyration(Ratio share, const Inertia& body, int min_rim_log2) {
+    return body.inv_inertia.raw == 0 ? Q<54>{}
+                                     : scaled(share * body.inv_inertia, 2 * (min_rim_log2 - body.rim_log2));
 }
 
-void link_turning(JointLink& link, const Inertia& a, const Inertia& b) {
-    const int least_rim = std::min(a.agility.raw != 0 ? a.rim : b.rim, b.agility.raw != 0 ? b.rim : a.rim);
-    const Q<54> of_a = turnability(whole_ratio - link.couple.share_b, a, least_rim);
-    const Q<54> of_b = turnability(link.couple.share_b, b, least_rim);
-    link.kind.turns = (of_a + of_b).raw > 0;
-    link.turn_gain_a = pack(to<20>(scaled(quotient<40>(of_a, of_a + of_b), a.rim)));
-    link.turn_gain_b = pack(to<20>(scaled(quotient<40>(of_b, of_a + of_b), b.rim)));
-    link.turnability = to_wide(scaled(to<40>(of_a + of_b), -2 * least_rim));
+void prepare_angle_row(JointSim& sim, const Inertia& a, const Inertia& b) {
+    const int min_rim_log2 = std::min(a.inv_inertia.raw != 0 ? a.rim_log2 : b.rim_log2,
+                                      b.inv_inertia.raw != 0 ? b.rim_log2 : a.rim_log2);
+    const Q<54> of_a = inv_gyration(whole_ratio - sim.pair_mass.share_b, a, min_rim_log2);
+    const Q<54> of_b = inv_gyration(sim.pair_mass.share_b, b, min_rim_log2);
+    sim.kind.turns = (of_a + of_b).raw > 0;
+    sim.turn_gain_a = pack(to<20>(scaled(quotient<40>(of_a, of_a + of_b), a.rim_log2)));
+    sim.turn_gain_b = pack(to<20>(scaled(quotient<40>(of_b, of_a + of_b), b.rim_log2)));
+    sim.inv_gyration = to_wide(scaled(to<40>(of_a + of_b), -2 * min_rim_log2));
 }
 
 /// The impulse of a force in one substep, or of a torque.
-Packed<20> strength_of(Wide force, Wide turnability, const JointLink& link, const Timing& timing) {
-    const Q<32> acceleration{detail::mul_div(force.raw(), turnability.raw(), link.mass.raw())};
+Packed<20> impulse_limit(Wide force, Wide inv_gyration, const JointSim& sim, const Timing& timing) {
+    const Q<32> acceleration{detail::mul_div(force.raw(), inv_gyration.raw(), sim.mass.raw())};
     return pack(min(to<20>(acceleration / timing.rate), max_joint_impulse));
 }
 
 Point anchor_in_world(Vec2 local, const JointEnd& end) {
-    return end.frame.center + turned<20>(end.frame.rotation, exact(local - end.center));
+    return end.frame.center + rotated<20>(end.frame.rotation, exact(local - end.center));
 }
 
-void link_drives(JointLink& link, const JointSetup& setup, const Timing& timing) {
+void prepare_drives(JointSim& sim, const JointSetup& setup, const Timing& timing) {
     const bool bends = setup.type == JointType::revolute || setup.type == JointType::weld;
-    link.kind.limited = setup.limits && (link.kind.turns || !bends);
-    link.kind.sprung = setup.spring && (link.kind.turns || !bends);
-    link.kind.powered = setup.motor && (link.kind.turns || !setup.motor_turns());
+    sim.kind.has_limits = setup.limits && (sim.kind.turns || !bends);
+    sim.kind.has_spring = setup.spring && (sim.kind.turns || !bends);
+    sim.kind.has_motor = setup.motor && (sim.kind.turns || !setup.motor_turns());
     const JointLimits range = setup.limits.value_or(JointLimits{setup.rest, setup.rest});
     const Fixed middle = setup.type == JointType::revolute ? (range.lower + range.upper) / 2 : 0;
-    link.reference += Angle::from_radians(middle);
-    link.rest = pack(to<20>(setup.rest - middle));
-    link.lower = pack(to<20>(range.lower - middle));
-    link.upper = pack(to<20>(range.upper - middle));
+    sim.reference += Angle::from_radians(middle);
+    sim.rest = pack(to<20>(setup.rest - middle));
+    sim.lower = pack(to<20>(range.lower - middle));
+    sim.upper = pack(to<20>(range.upper - middle));
     if (setup.motor) {
-        link.motor_speed = pack(to<20>(setup.motor->speed));
-        link.strength =
-            strength_of(setup.motor->max_force, setup.motor_turns() ? link.turnability : 1, link, timing);
+        sim.motor_speed = pack(to<20>(setup.motor->speed));
+        sim.max_impulse =
+            impulse_limit(setup.motor->max_force, setup.motor_turns() ? sim.inv_gyration : 1, sim, timing);
     } else {
-        link.strength = setup.max_force ? strength_of(*setup.max_force, 1, link, timing) : max_joint_impulse;
+        sim.max_impulse =
+            setup.max_force ? impulse_limit(*setup.max_force, 1, sim, timing) : max_joint_impulse;
     }
     if (setup.spring) {
-        link.spring = timing.spring(*setup.spring);
+        sim.spring = make_joint_softness(*setup.spring, timing.rate);
     }
 }
 
-}  // namespace
-
-Status check(const JointSetup& setup) {
+Status check_joint_setup(const JointSetup& setup) {
     if (setup.type > JointType::target) {
         return refusal(
             {"type is ", std::to_string(static_cast<int>(setup.type)), ", which is no kind of joint"});
@@ -101,15 +102,15 @@ Status check(const JointSetup& setup) {
                           check_range("limits.lower", range.lower, low, high),
                           check_range("limits.upper", range.upper, range.lower, high),
                           check_range("motor.speed", motor.speed, -fastest, fastest),
-                          check_strength("motor.max_force", motor.max_force),
+                          check_force("motor.max_force", motor.max_force),
                           check_range("spring.hertz", spring.hertz, 0.01_fx, limits::max_spring_hertz),
                           check_range("spring.damping", spring.damping, 0, limits::max_spring_damping),
-                          check_strength("max_force", setup.max_force),
-                          check_strength("break_force", setup.break_force),
-                          check_strength("break_torque", setup.break_torque)});
+                          check_force("max_force", setup.max_force),
+                          check_force("break_force", setup.break_force),
+                          check_force("break_torque", setup.break_torque)});
 }
 
-JointLink link_joint(const JointSetup& setup, const JointEnd& a, const JointEnd& b, const Timing& timing) {
+JointSim make_joint_sim(const JointSetup& setup, const JointEnd& a, const JointEnd& b, const Timing& timing) {
     const auto folded = [](const JointEnd& end) { return end.is_static ? end.frame : Frame{}; };
     const auto arm = [](Vec2 local, const JointEnd& end) {
         return pack(end.is_static ? Point{} : to<20>(local - end.center));
@@ -117,27 +118,27 @@ JointLink link_joint(const JointSetup& setup, const JointEnd& a, const JointEnd&
     const auto fixed = [](Vec2 local, const JointEnd& end) {
         return end.is_static ? anchor_in_world(local, end) : Point{};
     };
-    JointLink link{.body_a = a.body,
-                   .body_b = b.body,
-                   .anchor_a = arm(setup.anchor_a, a),
-                   .anchor_b = arm(setup.anchor_b, b),
-                   .offset = wrap(fixed(setup.anchor_b, b) - fixed(setup.anchor_a, a)),
-                   .couple = Couple::of(share_of_b(a.mass, b.mass), a.inertia, b.inertia),
-                   .kind = {setup.type},
-                   .dynamic_a = a.mass > 0,
-                   .dynamic_b = b.mass > 0,
-                   .breakable = setup.break_force || setup.break_torque,
-                   .reference = setup.reference + folded(a).angle - folded(b).angle,
-                   .axis = pack(turned<30>(folded(a).rotation, setup.axis)),
-                   .mass = reduced_mass(a.mass, b.mass)};
-    link_turning(link, a.inertia, b.inertia);
-    link_drives(link, setup, timing);
-    return link;
+    JointSim sim{.body_a = a.body,
+                 .body_b = b.body,
+                 .anchor_a = arm(setup.anchor_a, a),
+                 .anchor_b = arm(setup.anchor_b, b),
+                 .offset = wrap(fixed(setup.anchor_b, b) - fixed(setup.anchor_a, a)),
+                 .pair_mass = PairMass::of(share_of_b(a.mass, b.mass), a.inertia, b.inertia),
+                 .kind = {setup.type},
+                 .dynamic_a = a.mass > 0,
+                 .dynamic_b = b.mass > 0,
+                 .breakable = setup.break_force || setup.break_torque,
+                 .reference = setup.reference + folded(a).angle - folded(b).angle,
+                 .axis = pack(rotated<30>(folded(a).rotation, setup.axis)),
+                 .mass = reduced_mass(a.mass, b.mass)};
+    prepare_angle_row(sim, a.inertia, b.inertia);
+    prepare_drives(sim, setup, timing);
+    return sim;
 }
 
-JointPose pose_of(const JointSetup& setup, const JointEnd& a, const JointEnd& b) {
+JointPose joint_pose(const JointSetup& setup, const JointEnd& a, const JointEnd& b) {
     JointPose pose{anchor_in_world(setup.anchor_a, a), anchor_in_world(setup.anchor_b, b),
-                   turned<30>(a.frame.rotation, setup.axis),
+                   rotated<30>(a.frame.rotation, setup.axis),
                    to<20>(radians_of(turns_of(b.frame.angle - a.frame.angle - setup.reference)))};
     if (setup.slides()) {
         pose.coordinate = along_far(pose.axis, pose.anchor_b - pose.anchor_a);
@@ -147,26 +148,32 @@ JointPose pose_of(const JointSetup& setup, const JointEnd& a, const JointEnd& b)
     return pose;
 }
 
-Reaction reaction_of(const JointLink& link, const StoredImpulses& impulses, const JointPose& pose,
-                     const Timing& timing) {
+Reaction joint_reaction(const JointSim& sim, const JointSolverState& state, const JointPose& pose,
+                        const Timing& timing) {
+    const StoredImpulses& impulses = state.impulses;
     const Speed unpowered = impulses.spring + impulses.lower + impulses.upper;
     Vector<20> linear{impulses.x, impulses.y};
     Speed angular = impulses.angle;
-    if (link.kind.type == JointType::distance) {
+    if (sim.kind.type == JointType::distance) {
         linear = toward(polar(pose.anchor_b - pose.anchor_a).direction, unpowered + impulses.motor);
-    } else if (link.kind.type == JointType::revolute) {
+    } else if (sim.kind.type == JointType::revolute) {
         angular = unpowered + impulses.motor;
-    } else if (link.kind.type == JointType::prismatic) {
-        linear = toward(left_of(pose.axis), impulses.x) + toward(pose.axis, unpowered + impulses.motor);
-    } else if (link.kind.type == JointType::wheel) {
-        linear = toward(left_of(pose.axis), impulses.x) + toward(pose.axis, unpowered);
+    } else if (sim.kind.type == JointType::prismatic) {
+        linear = toward(left_perp(pose.axis), impulses.x) + toward(pose.axis, unpowered + impulses.motor);
+    } else if (sim.kind.type == JointType::wheel) {
+        linear = toward(left_perp(pose.axis), impulses.x) + toward(pose.axis, unpowered);
         angular = impulses.motor;
     }
     const auto per_second = [&](Speed impulse) { return to_wide(impulse * timing.rate); };
-    return {WideVec2{per_second(linear.x), per_second(linear.y)} * link.mass,
-            link.kind.turns ? Wide::from_raw(detail::mul_div(per_second(angular).raw(), link.mass.raw(),
-                                                             link.turnability.raw()))
-                            : 0};
+    return {WideVec2{per_second(linear.x), per_second(linear.y)} * sim.mass,
+            sim.kind.turns ? Wide::from_raw(detail::mul_div(per_second(angular).raw(), sim.mass.raw(),
+                                                            sim.inv_gyration.raw()))
+                           : 0};
 }
+
+}  // namespace
+
+constinit const JointFormulas joint_formulas{
+    .check = check_joint_setup, .sim = make_joint_sim, .pose = joint_pose, .reaction = joint_reaction};
 
 }  // namespace instep::physics

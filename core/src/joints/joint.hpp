@@ -4,6 +4,8 @@
 #include "solver/rows.hpp"
 #include "solver/timing.hpp"
 
+#include <instep/core/result.hpp>
+
 #include <optional>
 
 namespace instep::physics {
@@ -32,29 +34,14 @@ struct JointSetup {
 
     [[nodiscard]] bool slides() const { return type == JointType::prismatic || type == JointType::wheel; }
     [[nodiscard]] bool motor_turns() const { return type == JointType::revolute || type == JointType::wheel; }
-
-    static void fields(auto& self, auto& f) {
-        f("type", self.type);
-        f("anchor_a", self.anchor_a);
-        f("anchor_b", self.anchor_b);
-        f("axis", self.axis);
-        f("reference", self.reference);
-        f("rest", self.rest);
-        f("limits", self.limits);
-        f("motor", self.motor);
-        f("spring", self.spring);
-        f("max_force", self.max_force);
-        f("break_force", self.break_force);
-        f("break_torque", self.break_torque);
-        f("collide", self.collide);
-        f("tag", self.tag);
-    }
 };
 
-/// What is wrong with a setup, if anything.
-Status check(const JointSetup& setup);
-
 using StoredImpulses = JointImpulses<Packed<20>>;
+
+/// What the solver carries over for a joint from one tick to the next. It is saved and hashed.
+struct JointSolverState {
+    StoredImpulses impulses{};
+};
 
 /// Where a body is.
 struct Frame {
@@ -63,10 +50,10 @@ struct Frame {
     Angle angle;
 };
 
-/// One of a joint's bodies, as `link_joint` needs it.
+/// One of a joint's bodies.
 struct JointEnd {
     bool is_static = true;
-    /// Its place among the awake bodies, or 0.
+    /// Its awake index, or 0.
     std::uint32_t body = 0;
     /// Zero unless it is dynamic.
     Wide mass;
@@ -79,14 +66,14 @@ struct JointEnd {
 /// All that the solver needs of a joint which lasts from tick to tick. It follows from the state.
 /// A static body is folded in: its anchor goes into the offset, and its angle into the axis and the
 /// reference.
-struct JointLink {
+struct JointSim {
     std::uint32_t body_a = 0;
     std::uint32_t body_b = 0;
     /// From each centre of mass.
     PackedVector<20> anchor_a{};
     PackedVector<20> anchor_b{};
     PackedVector<20> offset{};
-    Couple couple{};
+    PairMass pair_mass{};
     JointKind kind;
     bool dynamic_a = false;
     bool dynamic_b = false;
@@ -104,14 +91,12 @@ struct JointLink {
     Packed<20> upper{};
     Packed<20> motor_speed{};
     /// The largest impulse of the motor, or of a target joint's pull.
-    Packed<20> strength{};
-    Springiness spring{};
+    Packed<20> max_impulse{};
+    JointSoftness spring{};
     /// The reduced mass, kg; and that over the reduced inertia, 1/m².
     Wide mass;
-    Wide turnability;
+    Wide inv_gyration;
 };
-
-JointLink link_joint(const JointSetup& setup, const JointEnd& a, const JointEnd& b, const Timing& timing);
 
 /// How a joint stands in the world.
 struct JointPose {
@@ -123,15 +108,22 @@ struct JointPose {
     Length coordinate;
 };
 
-JointPose pose_of(const JointSetup& setup, const JointEnd& a, const JointEnd& b);
-
 /// What a joint's impulses mean for body B.
 struct Reaction {
     WideVec2 force;
     Wide torque;
 };
 
-Reaction reaction_of(const JointLink& link, const StoredImpulses& impulses, const JointPose& pose,
-                     const Timing& timing);
+/// All that is worked out for a joint outside the solver. A world reaches these through its rules.
+struct JointFormulas {
+    /// What is wrong with a setup, if anything.
+    Status (*check)(const JointSetup& setup);
+    JointSim (*sim)(const JointSetup& setup, const JointEnd& a, const JointEnd& b, const Timing& timing);
+    JointPose (*pose)(const JointSetup& setup, const JointEnd& a, const JointEnd& b);
+    Reaction (*reaction)(const JointSim& sim, const JointSolverState& state, const JointPose& pose,
+                         const Timing& timing);
+};
+
+extern const JointFormulas joint_formulas;
 
 }  // namespace instep::physics

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "solver/batch.hpp"
+#include "simd/lanes.hpp"
+#include "solver/softness.hpp"
 
 #include <instep/core/joint.hpp>
 
@@ -8,40 +9,39 @@
 // reduced mass, or rad/s over its reduced inertia. So joints hold alike from grams to tonnes.
 namespace instep::physics {
 
-struct JointLink;
+struct JointSim;
 
-/// The most that a joint's row holds in one substep, and the fastest that a spring pulls.
+/// The largest impulse of a joint's row in one substep.
 inline constexpr Packed<20> max_joint_impulse = pack(whole<20>(1000));
-inline constexpr Packed<20> max_pull = pack(whole<20>(400));
 
 /// Which rows a joint has.
 struct JointKind {
     JointType type = JointType::revolute;
     /// Whether either body can be turned. If not, the rows that would only turn them are left out.
     bool turns = false;
-    bool limited = false;
-    bool powered = false;
-    bool sprung = false;
+    bool has_limits = false;
+    bool has_motor = false;
+    bool has_spring = false;
 };
 
 // These are static so that no copy compiled for a wider instruction set can stand in for the plain one.
 
 /// Whether a joint holds its anchors together, as opposed to on or along a line.
-static constexpr bool pins(JointKind kind) {
+static constexpr bool has_point_block(JointKind kind) {
     return kind.type == JointType::revolute || kind.type == JointType::weld || kind.type == JointType::target;
 }
 
 /// Whether it has a row that acts on its angle.
-static constexpr bool turns_by_rows(JointKind kind) {
+static constexpr bool has_angle_row(JointKind kind) {
     if (kind.type == JointType::revolute) {
-        return kind.limited || kind.powered || kind.sprung;
+        return kind.has_limits || kind.has_motor || kind.has_spring;
     }
     return kind.turns && kind.type != JointType::distance && kind.type != JointType::target;
 }
 
 /// Whether it is anything but a free hinge.
-static constexpr bool has_more_than_a_point(JointKind kind) {
-    return kind.type != JointType::revolute || turns_by_rows(kind);
+static constexpr bool has_extra_rows(JointKind kind) {
+    return kind.type != JointType::revolute || has_angle_row(kind);
 }
 
 /// The impulses of a joint's rows in the last substep.
@@ -57,16 +57,6 @@ struct JointImpulses {
     Number motor;
     Number lower;
     Number upper;
-
-    static void fields(auto& self, auto& f) {
-        f("x", self.x);
-        f("y", self.y);
-        f("angle", self.angle);
-        f("spring", self.spring);
-        f("motor", self.motor);
-        f("lower", self.lower);
-        f("upper", self.upper);
-    }
 };
 
 template <int Bits>
@@ -80,9 +70,9 @@ struct EndColumns {
     /// From the centre of mass, in the body's frame; zero for the ground.
     VectorColumns<20> anchor;
     /// 1 / R; and the body's share of inverse mass, times m R² / I.
-    Column<16> per_rim;
-    Column<24> agility;
-    /// The anchor as it is turned now, over R; and that times the agility.
+    Column<16> inv_rim;
+    Column<24> inv_inertia;
+    /// The anchor as it is turned now, over R; and that times the inverse inertia.
     VectorColumns<24> arm;
     VectorColumns<20> gain;
 };
@@ -97,12 +87,12 @@ struct LineColumns {
     Column<30> mass;
 };
 
-/// A `Springiness` of each joint.
+/// A `JointSoftness` of each joint.
 struct SpringColumns {
     Column<31> mass_scale;
     Column<31> fine;
     Column<0> coarse;
-    Column<20> farthest;
+    Column<20> max_error;
 };
 
 /// Eight joints of one kind that share no dynamic body. Only the columns that the kind uses are filled.
@@ -112,9 +102,9 @@ struct alignas(32) JointBatch {
     Column<30> share_b;
     EndColumns a;
     EndColumns b;
-    /// What anchors on the ground add to the way from anchor A to anchor B, wrapped.
+    /// What anchors on the ground add to the vector from anchor A to anchor B, wrapped.
     VectorColumns<20> offset;
-    /// That way now; for a joint that slides, only the part across its line, in x.
+    /// That vector now; for a joint that slides, only the part across its line, in x.
     VectorColumns<20> error;
     /// The inverse of the symmetric matrix K = 1 + Σ gain⊥ arm⊥ᵀ.
     Column<30> mass_xx;
@@ -125,22 +115,22 @@ struct alignas(32) JointBatch {
     /// Each body's share of inverse inertia, times R.
     Column<20> turn_gain_a;
     Column<20> turn_gain_b;
-    /// B's angle less A's from which `twist` is measured, in turns; and the twist now, rad.
+    /// B's angle less A's from which `angle` is measured, in turns; and the angle now, rad.
     Column<32> reference;
-    Column<20> twist;
-    /// The length or travel now. A joint that turns goes by its twist instead.
+    Column<20> angle;
+    /// The length or translation now. A joint that turns goes by its angle instead.
     Column<20> coordinate;
     Column<20> lower;
     Column<20> upper;
     Column<20> motor_speed;
-    Column<20> strength;
+    Column<20> max_impulse;
     Column<20> rest;
     SpringColumns spring;
     /// Along the joint's line, and across it.
     LineColumns line;
     LineColumns side;
 
-    std::array<const JointLink*, batch_width> links;
+    std::array<const JointSim*, batch_width> sims;
     JointKind kind;
     /// The lanes in use, from the first.
     std::uint32_t count;
@@ -153,21 +143,32 @@ struct JointPass {
     Velocity* velocities;
     /// Each body's wrapped centre with its angle in turns, and its cosine and sine, in the form of
     /// velocities.
-    const Velocity* places;
-    const Velocity* axes;
+    const Velocity* positions;
+    const Velocity* rotations;
     /// Of a rigid joint.
-    Springiness stiff;
+    JointSoftness rigid;
     /// Substeps per second, and the farthest from a limit that it can matter.
     Packed<0> rate;
-    Packed<20> farthest_limit;
+    Packed<20> max_limit_distance;
+};
+
+/// The functions of joints/joint_kernel.hpp, for one type of lanes.
+struct JointKernels {
+    void (*warm_start)(const JointPass&);
+    void (*solve)(const JointPass&, bool moved);
+    void (*relax)(const JointPass&);
+
+    static const JointKernels portable;
+    static const JointKernels avx2;
+    static const JointKernels neon;
 };
 
 // Two steps need a square root, and are done a lane at a time for every kernel.
 
-/// Aims the line rows of some lanes, and measures their coordinates and errors.
-void aim_lines(const JointPass& pass, JointBatch& batch, std::size_t first, std::size_t count);
+/// Works out the Jacobians of the line rows of some lanes, and measures their coordinates and errors.
+void update_line_jacobians(const JointPass& pass, JointBatch& batch, std::size_t first, std::size_t count);
 
-/// Shortens the point impulses of some lanes to their joints' strength.
-void limit_pull(JointBatch& batch, std::size_t first, std::size_t count);
+/// Shortens the point impulses of some lanes to their joints' `max_impulse`.
+void clamp_point_impulses(JointBatch& batch, std::size_t first, std::size_t count);
 
 }  // namespace instep::physics

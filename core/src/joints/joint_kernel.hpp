@@ -4,70 +4,85 @@
 
 namespace instep::physics {
 
-/// The parts that joints are put together from. With `Correcting`, rigid parts also push their errors out.
-template <class L, bool Correcting>
+/// The parts that joints are put together from. Each acts on a row of joints/joint_rows.hpp, which gives its
+/// Jacobian J, its effective mass m and its speed v = J (vA, wA, vB, wB). Each works out a new accumulated
+/// impulse λ', clamps it to ±`max_joint_impulse`, and applies λ' - λ. From solver/softness.hpp:
+///
+///     soft(C)  = mass_scale (λ - m v) - m stiffness C
+///     rigid(C) = soft(C) with the softness of a rigid joint if `UseBias`, and else λ - m v
+template <class L, bool UseBias>
 class JointParts {
 public:
-    INSTEP_INLINE JointParts(JointLanes<L>& on, const JointPass& pass)
-        : on_(on), batch_(on.batch), pass_(pass) {}
+    INSTEP_INLINE JointParts(JointLanes<L>& joints, const JointPass& pass)
+        : joints_(joints), batch_(joints.batch), pass_(pass) {}
 
-    /// error = 0.
+    /// C = 0, with the J of a line or of the angle: λ' = rigid(C).
     template <class Row>
-    INSTEP_INLINE void lock(const Row& row, Column<20>& impulse, L error) const {
-        settle(row, impulse, held(row, on_.at(impulse), error), most());
+    INSTEP_INLINE void rigid_row(const Row& row, Column<20>& impulse, L error) const {
+        solve_row(row, impulse, rigid_impulse(row, joints_.at(impulse), error), impulse_cap());
     }
 
-    /// The anchors coincide.
-    INSTEP_INLINE void pin() const {
+    /// C = pB - pA = 0, with J = [-1, -arm_a⊥, 1, arm_b⊥]: λ' = rigid(C), for both axes at once.
+    INSTEP_INLINE void point() const {
         const LaneVector<L> before = point_impulse();
-        const LaneVector<L> after = held(PointLanes<L>{on_}, before, point_error());
-        put_point_impulse({within(after.x, most()), within(after.y, most())});
-        PointLanes<L>{on_}.apply(point_impulse() - before);
+        const LaneVector<L> after = rigid_impulse(PointLanes<L>{joints_}, before, point_error());
+        put_point_impulse({clamp_abs(after.x, impulse_cap()), clamp_abs(after.y, impulse_cap())});
+        PointLanes<L>{joints_}.apply(point_impulse() - before);
     }
 
-    /// A spring draws the anchors together, with a force of at most the joint's strength.
-    INSTEP_INLINE void drag() const {
+    /// The same C and J through the joint's spring: λ' = soft(C), shortened to a length of `max_impulse`.
+    INSTEP_INLINE void soft_point() const {
         const LaneVector<L> before = point_impulse();
-        put_point_impulse(sprung(PointLanes<L>{on_}, before, own_spring(), point_error()));
-        limit_pull(batch_, on_.lane, L::width);
-        PointLanes<L>{on_}.apply(point_impulse() - before);
+        put_point_impulse(soft_impulse(PointLanes<L>{joints_}, before, own_spring(), point_error()));
+        clamp_point_impulses(batch_, joints_.lane, L::width);
+        PointLanes<L>{joints_}.apply(point_impulse() - before);
     }
 
-    /// A damped spring draws the error to 0.
+    /// C = 0 through the joint's spring, with the J of a line or of the angle: λ' = soft(C).
     template <class Row>
     INSTEP_INLINE void spring(const Row& row, Column<20>& impulse, L error) const {
-        settle(row, impulse, sprung(row, on_.at(impulse), own_spring(), error), most());
+        solve_row(row, impulse, soft_impulse(row, joints_.at(impulse), own_spring(), error), impulse_cap());
     }
 
-    /// The joint's spring, if it has one, draws its coordinate to rest.
+    /// The same for C = coordinate - rest, if the joint has a spring.
     template <class Row>
     INSTEP_INLINE void spring(const Row& row, const Column<20>& coordinate) const {
-        if (batch_.kind.sprung) {
-            spring(row, batch_.impulses.spring, on_.at(coordinate) - on_.at(batch_.rest));
+        if (batch_.kind.has_spring) {
+            spring(row, batch_.impulses.spring, joints_.at(coordinate) - joints_.at(batch_.rest));
         }
     }
 
-    /// speed = the motor's, as far as its strength allows.
+    /// v = motor_speed, with the J of a line or of the angle: λ' = clamp(λ - m (v - motor_speed),
+    /// ±max_impulse).
     template <class Row>
     INSTEP_INLINE void motor(const Row& row) const {
-        if (batch_.kind.powered) {
+        if (batch_.kind.has_motor) {
             Column<20>& impulse = batch_.impulses.motor;
-            settle(row, impulse, on_.at(impulse) - row.impulse_for(row.speed() - on_.at(batch_.motor_speed)),
-                   on_.at(batch_.strength));
+            solve_row(row, impulse,
+                      joints_.at(impulse) - row.impulse_for(row.speed() - joints_.at(batch_.motor_speed)),
+                      joints_.at(batch_.max_impulse));
         }
     }
 
-    /// lower <= coordinate <= upper. The upper limit's impulse is negative.
+    /// Two inequalities, each with an impulse of its own, and with the J of a line or of the angle:
+    ///
+    ///     C = coordinate - lower ≥ 0:   λ' = max(limit(C), 0)
+    ///     C = coordinate - upper ≤ 0:   λ' = min(limit(C), 0)
+    ///
+    /// While the inequality holds, limit(C) is speculative: λ - m (v + C / h), which lets the joint reach the
+    /// limit within the substep h but not pass it. Otherwise it is rigid(C).
     template <class Row>
     INSTEP_INLINE void limits(const Row& row, const Column<20>& coordinate) const {
-        if (batch_.kind.limited) {
+        if (batch_.kind.has_limits) {
             const L zero = L::all(0);
-            const L above = on_.at(coordinate) - on_.at(batch_.lower);
-            settle(row, batch_.impulses.lower,
-                   max(stop(row, on_.at(batch_.impulses.lower), above, above), zero), most());
-            const L beyond = on_.at(coordinate) - on_.at(batch_.upper);
-            settle(row, batch_.impulses.upper,
-                   min(stop(row, on_.at(batch_.impulses.upper), beyond, zero - beyond), zero), most());
+            const L above = joints_.at(coordinate) - joints_.at(batch_.lower);
+            solve_row(row, batch_.impulses.lower,
+                      max(limit_impulse(row, joints_.at(batch_.impulses.lower), above, above), zero),
+                      impulse_cap());
+            const L beyond = joints_.at(coordinate) - joints_.at(batch_.upper);
+            solve_row(row, batch_.impulses.upper,
+                      min(limit_impulse(row, joints_.at(batch_.impulses.upper), beyond, zero - beyond), zero),
+                      impulse_cap());
         }
     }
 
@@ -76,210 +91,222 @@ private:
         L mass_scale;
         L fine;
         L coarse;
-        L farthest;
+        L max_error;
 
         [[nodiscard]] INSTEP_INLINE L soften(L value) const { return scale(mass_scale, value); }
-        [[nodiscard]] INSTEP_INLINE L pull(L error) const {
-            return scale(fine, (coarse * within(error, farthest)).template rounded<0>());
+        [[nodiscard]] INSTEP_INLINE L bias(L error) const {
+            return scale(fine, (coarse * clamp_abs(error, max_error)).template rounded<0>());
         }
         [[nodiscard]] INSTEP_INLINE LaneVector<L> soften(LaneVector<L> value) const {
             return {soften(value.x), soften(value.y)};
         }
-        [[nodiscard]] INSTEP_INLINE LaneVector<L> pull(LaneVector<L> error) const {
-            return {pull(error.x), pull(error.y)};
+        [[nodiscard]] INSTEP_INLINE LaneVector<L> bias(LaneVector<L> error) const {
+            return {bias(error.x), bias(error.y)};
         }
     };
 
-    INSTEP_INLINE static L most() { return L::all(max_joint_impulse.raw); }
-    INSTEP_INLINE static L within(L value, L limit) { return min(max(value, L::all(0) - limit), limit); }
+    INSTEP_INLINE static L impulse_cap() { return L::all(max_joint_impulse.raw); }
+    INSTEP_INLINE static L clamp_abs(L value, L limit) { return min(max(value, L::all(0) - limit), limit); }
 
     [[nodiscard]] INSTEP_INLINE SpringLanes own_spring() const {
         const SpringColumns& own = batch_.spring;
-        return {on_.at(own.mass_scale), on_.at(own.fine), on_.at(own.coarse), on_.at(own.farthest)};
+        return {joints_.at(own.mass_scale), joints_.at(own.fine), joints_.at(own.coarse),
+                joints_.at(own.max_error)};
     }
 
     template <class Row, class Value>
-    INSTEP_INLINE static Value sprung(const Row& row, Value impulse, const SpringLanes& spring, Value error) {
-        return spring.soften(impulse) - row.impulse_for(spring.soften(row.speed()) + spring.pull(error));
+    INSTEP_INLINE static Value soft_impulse(const Row& row, Value impulse, const SpringLanes& spring,
+                                            Value error) {
+        return spring.soften(impulse) - row.impulse_for(spring.soften(row.speed()) + spring.bias(error));
     }
 
-    /// The impulse that a rigid part wants.
     template <class Row, class Value>
-    [[nodiscard]] INSTEP_INLINE Value held(const Row& row, Value impulse, Value error) const {
-        if constexpr (Correcting) {
-            const Springiness& stiff = pass_.stiff;
-            return sprung(row, impulse,
-                          {L::all(stiff.mass_scale.raw), L::all(stiff.fine.raw), L::all(stiff.coarse.raw),
-                           L::all(stiff.farthest.raw)},
-                          error);
+    [[nodiscard]] INSTEP_INLINE Value rigid_impulse(const Row& row, Value impulse, Value error) const {
+        if constexpr (UseBias) {
+            const JointSoftness& rigid = pass_.rigid;
+            return soft_impulse(row, impulse,
+                                {L::all(rigid.mass_scale.raw), L::all(rigid.fine.raw),
+                                 L::all(rigid.coarse.raw), L::all(rigid.max_error.raw)},
+                                error);
         } else {
             return impulse - row.impulse_for(row.speed());
         }
     }
 
-    /// While there is room before a limit, it may close within the substep, and no more.
+    /// `room` is positive while the inequality holds.
     template <class Row>
-    [[nodiscard]] INSTEP_INLINE L stop(const Row& row, L impulse, L error, L room) const {
-        const L allowed =
-            (L::all(pass_.rate.raw) * within(error, L::all(pass_.farthest_limit.raw))).template rounded<0>();
-        return pick(room, impulse - row.impulse_for(row.speed() + allowed), held(row, impulse, error));
+    [[nodiscard]] INSTEP_INLINE L limit_impulse(const Row& row, L impulse, L error, L room) const {
+        const L allowed = (L::all(pass_.rate.raw) * clamp_abs(error, L::all(pass_.max_limit_distance.raw)))
+                              .template rounded<0>();
+        return pick(room, impulse - row.impulse_for(row.speed() + allowed),
+                    rigid_impulse(row, impulse, error));
     }
 
     template <class Row>
-    INSTEP_INLINE void settle(const Row& row, Column<20>& impulse, L wanted, L limit) const {
-        const L after = within(wanted, limit);
-        row.apply(after - on_.at(impulse));
-        on_.put(impulse, after);
+    INSTEP_INLINE void solve_row(const Row& row, Column<20>& impulse, L wanted, L limit) const {
+        const L after = clamp_abs(wanted, limit);
+        row.apply(after - joints_.at(impulse));
+        joints_.put(impulse, after);
     }
 
     [[nodiscard]] INSTEP_INLINE LaneVector<L> point_error() const {
-        return {on_.at(batch_.error.x), on_.at(batch_.error.y)};
+        return {joints_.at(batch_.error.x), joints_.at(batch_.error.y)};
     }
     [[nodiscard]] INSTEP_INLINE LaneVector<L> point_impulse() const {
-        return {on_.at(batch_.impulses.x), on_.at(batch_.impulses.y)};
+        return {joints_.at(batch_.impulses.x), joints_.at(batch_.impulses.y)};
     }
 
     INSTEP_INLINE void put_point_impulse(LaneVector<L> impulse) const {
-        on_.put(batch_.impulses.x, impulse.x);
-        on_.put(batch_.impulses.y, impulse.y);
+        joints_.put(batch_.impulses.x, impulse.x);
+        joints_.put(batch_.impulses.y, impulse.y);
     }
 
-    JointLanes<L>& on_;
+    JointLanes<L>& joints_;
     JointBatch& batch_;
     const JointPass& pass_;
 };
 
-/// The passes over the joints. Anchors swing within a tick, so rows are aimed anew in every substep.
+/// The passes over the joints. Anchors turn within a tick, so Jacobians are updated in every substep.
 template <class L>
-class JointKernels {
+class JointKernel {
 public:
-    static void warm_start(const JointPass& pass) {
-        each(pass, [&](JointLanes<L>& on) INSTEP_INLINE_LAMBDA {
-            const JointImpulses<Column<20>>& impulses = on.batch.impulses;
-            const JointKind kind = on.batch.kind;
-            aim(pass, on);
-            if (pins(kind)) {
-                PointLanes<L>{on}.apply({on.at(impulses.x), on.at(impulses.y)});
-            } else {
-                apply_lines(on, /*undo=*/false);
-            }
-            if (turns_by_rows(kind)) {
-                const L motor = kind.type == JointType::prismatic ? L::all(0) : on.at(impulses.motor);
-                AngleLanes<L>{on}.apply(on.at(impulses.angle) + motor +
-                                        (pins(kind) ? on_coordinate(on) : L::all(0)));
-            }
-        });
-    }
-
-    static void solve(const JointPass& pass, bool moved) {
-        each(pass, [&](JointLanes<L>& on) INSTEP_INLINE_LAMBDA {
-            if (moved) {
-                aim_again(pass, on);
-            }
-            solve_rows</*Correcting=*/true>(pass, on);
-        });
-    }
-
-    static void relax(const JointPass& pass) {
-        each(pass,
-             [&](JointLanes<L>& on) INSTEP_INLINE_LAMBDA { solve_rows</*Correcting=*/false>(pass, on); });
-    }
+    static constexpr JointKernels table() { return {warm_start, solve, relax}; }
 
 private:
+    /// Works out the Jacobians, and applies the impulses that the joints ended the last tick with.
+    static void warm_start(const JointPass& pass) {
+        each(pass, [&](JointLanes<L>& joints) INSTEP_INLINE_LAMBDA {
+            const JointImpulses<Column<20>>& impulses = joints.batch.impulses;
+            const JointKind kind = joints.batch.kind;
+            update_jacobian(pass, joints);
+            if (has_point_block(kind)) {
+                PointLanes<L>{joints}.apply({joints.at(impulses.x), joints.at(impulses.y)});
+            } else {
+                apply_lines(joints, /*undo=*/false);
+            }
+            if (has_angle_row(kind)) {
+                const L motor = kind.type == JointType::prismatic ? L::all(0) : joints.at(impulses.motor);
+                AngleLanes<L>{joints}.apply(joints.at(impulses.angle) + motor +
+                                            (has_point_block(kind) ? coordinate_impulse(joints) : L::all(0)));
+            }
+        });
+    }
+
+    /// Solves every part with its bias. `moved` says that a substep has passed since the last Jacobians.
+    static void solve(const JointPass& pass, bool moved) {
+        each(pass, [&](JointLanes<L>& joints) INSTEP_INLINE_LAMBDA {
+            if (moved) {
+                move_to_new_jacobian(pass, joints);
+            }
+            solve_rows</*UseBias=*/true>(pass, joints);
+        });
+    }
+
+    /// Solves every part again, the rigid ones without their bias.
+    static void relax(const JointPass& pass) {
+        each(pass, [&](JointLanes<L>& joints)
+                       INSTEP_INLINE_LAMBDA { solve_rows</*UseBias=*/false>(pass, joints); });
+    }
+
     template <class Act>
     INSTEP_INLINE static void each(const JointPass& pass, const Act& act) {
         for (std::size_t index = 0; index < pass.count; ++index) {
             JointBatch& batch = pass.batches[index];
             for (std::size_t lane = 0; lane < batch.count; lane += L::width) {
-                JointLanes<L> on{batch, lane, L::gather(pass.velocities, &batch.body_a[lane]),
-                                 L::gather(pass.velocities, &batch.body_b[lane])};
-                act(on);
-                L::scatter(pass.velocities, &batch.body_a[lane], on.a);
-                L::scatter(pass.velocities, &batch.body_b[lane], on.b);
+                JointLanes<L> joints{batch, lane, L::gather(pass.velocities, &batch.body_a[lane]),
+                                     L::gather(pass.velocities, &batch.body_b[lane])};
+                act(joints);
+                L::scatter(pass.velocities, &batch.body_a[lane], joints.a);
+                L::scatter(pass.velocities, &batch.body_b[lane], joints.b);
             }
         }
     }
 
-    INSTEP_INLINE static L on_coordinate(const JointLanes<L>& on) {
-        return on.at(on.batch.impulses.spring) + on.at(on.batch.impulses.lower) +
-               on.at(on.batch.impulses.upper);
+    INSTEP_INLINE static L coordinate_impulse(const JointLanes<L>& joints) {
+        return joints.at(joints.batch.impulses.spring) + joints.at(joints.batch.impulses.lower) +
+               joints.at(joints.batch.impulses.upper);
     }
 
-    INSTEP_INLINE static void aim(const JointPass& pass, JointLanes<L>& on) {
-        JointBatch& batch = on.batch;
-        const LaneBodies<L> a = L::gather(pass.places, &batch.body_a[on.lane]);
-        const LaneBodies<L> b = L::gather(pass.places, &batch.body_b[on.lane]);
-        if (turns_by_rows(batch.kind)) {
+    INSTEP_INLINE static void update_jacobian(const JointPass& pass, JointLanes<L>& joints) {
+        JointBatch& batch = joints.batch;
+        const LaneBodies<L> a = L::gather(pass.positions, &batch.body_a[joints.lane]);
+        const LaneBodies<L> b = L::gather(pass.positions, &batch.body_b[joints.lane]);
+        if (has_angle_row(batch.kind)) {
             constexpr Packed<20> whole_turn = pack(to<20>(Q<60>{detail::radians_per_turn}));
-            on.put(batch.twist,
-                   LaneSum<L, 32>{(b.spin - a.spin - on.at(batch.reference)) * L::all(whole_turn.raw)}
-                       .rounded());
+            joints.put(batch.angle,
+                       LaneSum<L, 32>{(b.spin - a.spin - joints.at(batch.reference)) * L::all(whole_turn.raw)}
+                           .rounded());
         }
-        if (!pins(batch.kind)) {
-            aim_lines(pass, batch, on.lane, L::width);
+        if (!has_point_block(batch.kind)) {
+            update_line_jacobians(pass, batch, joints.lane, L::width);
             return;
         }
-        const PointLanes<L> point{on};
-        const LaneVector<L> anchor_a = point.swing(batch.a, L::gather(pass.axes, &batch.body_a[on.lane]));
-        const LaneVector<L> anchor_b = point.swing(batch.b, L::gather(pass.axes, &batch.body_b[on.lane]));
-        on.put(batch.error.x, b.x - a.x + anchor_b.x - anchor_a.x + on.at(batch.offset.x));
-        on.put(batch.error.y, b.y - a.y + anchor_b.y - anchor_a.y + on.at(batch.offset.y));
-        point.weigh();
+        const PointLanes<L> point{joints};
+        const LaneVector<L> anchor_a =
+            point.rotate_anchor(batch.a, L::gather(pass.rotations, &batch.body_a[joints.lane]));
+        const LaneVector<L> anchor_b =
+            point.rotate_anchor(batch.b, L::gather(pass.rotations, &batch.body_b[joints.lane]));
+        joints.put(batch.error.x, b.x - a.x + anchor_b.x - anchor_a.x + joints.at(batch.offset.x));
+        joints.put(batch.error.y, b.y - a.y + anchor_b.y - anchor_a.y + joints.at(batch.offset.y));
+        point.update_mass();
     }
 
-    INSTEP_INLINE static void apply_lines(JointLanes<L>& on, bool undo) {
-        const JointBatch& batch = on.batch;
+    INSTEP_INLINE static void apply_lines(JointLanes<L>& joints, bool undo) {
+        const JointBatch& batch = joints.batch;
         const auto signed_as_asked = [&](L impulse) INSTEP_INLINE_LAMBDA {
             return undo ? L::all(0) - impulse : impulse;
         };
-        const L motor = batch.kind.type == JointType::wheel ? L::all(0) : on.at(batch.impulses.motor);
-        LineLanes<L>{on, batch.line}.apply(signed_as_asked(on_coordinate(on) + motor));
+        const L motor = batch.kind.type == JointType::wheel ? L::all(0) : joints.at(batch.impulses.motor);
+        LineLanes<L>{joints, batch.line}.apply(signed_as_asked(coordinate_impulse(joints) + motor));
         if (batch.kind.type != JointType::distance) {
-            LineLanes<L>{on, batch.side}.apply(signed_as_asked(on.at(batch.impulses.x)));
+            LineLanes<L>{joints, batch.side}.apply(signed_as_asked(joints.at(batch.impulses.x)));
         }
     }
 
-    /// The bodies already carry the joint's impulses, along its old rows. This moves them to the new ones.
-    INSTEP_INLINE static void aim_again(const JointPass& pass, JointLanes<L>& on) {
-        const JointBatch& batch = on.batch;
-        if (!pins(batch.kind)) {
-            apply_lines(on, /*undo=*/true);
-            aim(pass, on);
-            apply_lines(on, /*undo=*/false);
+    /// The warm start has applied the joint's impulses through the old Jacobian. This takes them back,
+    /// updates the Jacobian, and applies them through the new one.
+    INSTEP_INLINE static void move_to_new_jacobian(const JointPass& pass, JointLanes<L>& joints) {
+        const JointBatch& batch = joints.batch;
+        if (!has_point_block(batch.kind)) {
+            apply_lines(joints, /*undo=*/true);
+            update_jacobian(pass, joints);
+            apply_lines(joints, /*undo=*/false);
             return;
         }
-        const PointLanes<L> point{on};
-        const LaneVector<L> impulse{on.at(batch.impulses.x), on.at(batch.impulses.y)};
-        on.a.spin = on.a.spin + point.turning(batch.a, impulse);
-        on.b.spin = on.b.spin - point.turning(batch.b, impulse);
-        aim(pass, on);
-        on.a.spin = on.a.spin - point.turning(batch.a, impulse);
-        on.b.spin = on.b.spin + point.turning(batch.b, impulse);
+        const PointLanes<L> point{joints};
+        const LaneVector<L> impulse{joints.at(batch.impulses.x), joints.at(batch.impulses.y)};
+        joints.a.spin = joints.a.spin + point.spin_change(batch.a, impulse);
+        joints.b.spin = joints.b.spin - point.spin_change(batch.b, impulse);
+        update_jacobian(pass, joints);
+        joints.a.spin = joints.a.spin - point.spin_change(batch.a, impulse);
+        joints.b.spin = joints.b.spin + point.spin_change(batch.b, impulse);
     }
 
-    /// What each type is made of. The parts that matter most come last, so that they have the last word.
-    template <bool Correcting>
-    INSTEP_INLINE static void solve_rows(const JointPass& pass, JointLanes<L>& on) {
-        JointBatch& batch = on.batch;
+    /// What each type is made of. The parts that matter most are solved last, so that they keep the least
+    /// error.
+    template <bool UseBias>
+    INSTEP_INLINE static void solve_rows(const JointPass& pass, JointLanes<L>& joints) {
+        JointBatch& batch = joints.batch;
         const JointKind kind = batch.kind;
-        const JointParts<L, Correcting> parts(on, pass);
-        const AngleLanes<L> angle{on};
-        const LineLanes<L> line{on, batch.line};
+        const JointParts<L, UseBias> parts(joints, pass);
+        const AngleLanes<L> angle{joints};
+        const LineLanes<L> line{joints, batch.line};
         if (kind.type == JointType::target) {
-            parts.drag();
-        } else if (pins(kind)) {
+            parts.soft_point();
+        } else if (has_point_block(kind)) {
             if (kind.type == JointType::revolute) {
-                parts.spring(angle, batch.twist);
+                parts.spring(angle, batch.angle);
                 parts.motor(angle);
-                parts.limits(angle, batch.twist);
-            } else if (kind.sprung) {
-                parts.spring(angle, batch.impulses.angle, on.at(batch.twist));
+                parts.limits(angle, batch.angle);
+            } else if (kind.has_spring) {
+                parts.spring(angle, batch.impulses.angle, joints.at(batch.angle));
             } else if (kind.turns) {
-                parts.lock(angle, batch.impulses.angle, on.at(batch.twist));
+                parts.rigid_row(angle, batch.impulses.angle, joints.at(batch.angle));
             }
-            parts.pin();
-        } else if (kind.type == JointType::distance && !kind.sprung && !kind.powered && !kind.limited) {
-            parts.lock(line, batch.impulses.spring, on.at(batch.coordinate) - on.at(batch.rest));
+            parts.point();
+        } else if (kind.type == JointType::distance && !kind.has_spring && !kind.has_motor &&
+                   !kind.has_limits) {
+            parts.rigid_row(line, batch.impulses.spring, joints.at(batch.coordinate) - joints.at(batch.rest));
         } else {
             parts.spring(line, batch.coordinate);
             if (kind.type == JointType::wheel) {
@@ -289,10 +316,10 @@ private:
             }
             parts.limits(line, batch.coordinate);
             if (kind.type == JointType::prismatic && kind.turns) {
-                parts.lock(angle, batch.impulses.angle, on.at(batch.twist));
+                parts.rigid_row(angle, batch.impulses.angle, joints.at(batch.angle));
             }
             if (kind.type != JointType::distance) {
-                parts.lock(LineLanes<L>{on, batch.side}, batch.impulses.x, on.at(batch.error.x));
+                parts.rigid_row(LineLanes<L>{joints, batch.side}, batch.impulses.x, joints.at(batch.error.x));
             }
         }
     }

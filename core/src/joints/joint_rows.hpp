@@ -1,10 +1,12 @@
 #pragma once
 
-#include "arithmetic/inline.hpp"
+#include "base/inline.hpp"
 #include "joints/joint_batch.hpp"
 
-// The three kinds of row that every joint is built from, on lanes as solver/kernel.hpp describes them. A
-// row's speed is B's less A's, and a positive impulse drives B forward.
+// The three kinds of row that every joint is built from, on lanes as simd/lanes.hpp describes them and in
+// the units of solver/inertia.hpp. Jacobians J act on (vA, wA, vB, wB). A row's speed is B's less A's, and a
+// positive impulse drives B forward. pA and pB are the anchors, and rA and rB lead to them from the centres
+// of mass.
 namespace instep::physics {
 
 /// Products with a coefficient of this many fraction bits, being summed.
@@ -45,7 +47,7 @@ struct JointLanes {
         return {at(column) * value};
     }
 
-    INSTEP_INLINE void push(L x, L y) {
+    INSTEP_INLINE void apply_linear(L x, L y) {
         const L part_x = times(batch.share_b, x).rounded();
         const L part_y = times(batch.share_b, y).rounded();
         b.x = b.x + part_x;
@@ -55,41 +57,57 @@ struct JointLanes {
     }
 };
 
-/// speed = d·(vB - vA) + b wB - a wA, with a = rA × d / RA and b likewise.
+/// Along a direction d:
+///
+///     C = d·(pB - pA)
+///     J = [-d, -arm_a, d, arm_b], with arm = r × d / R
+///     m = 1 / (1 + gain_a arm_a + gain_b arm_b)
+///
+/// A distance joint's d runs through both anchors. A sliding joint's is fixed in A, so its rA leads to pB.
 template <class L>
 struct LineLanes {
-    JointLanes<L>& on;
+    JointLanes<L>& joints;
     const LineColumns& row;
 
     [[nodiscard]] INSTEP_INLINE L speed() const {
-        return (on.times(row.direction.x, on.b.x - on.a.x) + on.times(row.direction.y, on.b.y - on.a.y))
+        return (joints.times(row.direction.x, joints.b.x - joints.a.x) +
+                joints.times(row.direction.y, joints.b.y - joints.a.y))
                    .rounded() +
-               (on.times(row.arm_b, on.b.spin) - on.times(row.arm_a, on.a.spin)).rounded();
+               (joints.times(row.arm_b, joints.b.spin) - joints.times(row.arm_a, joints.a.spin)).rounded();
     }
 
-    [[nodiscard]] INSTEP_INLINE L impulse_for(L speed) const { return on.times(row.mass, speed).rounded(); }
+    [[nodiscard]] INSTEP_INLINE L impulse_for(L speed) const {
+        return joints.times(row.mass, speed).rounded();
+    }
 
     INSTEP_INLINE void apply(L impulse) const {
-        on.push(on.times(row.direction.x, impulse).rounded(), on.times(row.direction.y, impulse).rounded());
-        on.a.spin = on.a.spin - on.times(row.gain_a, impulse).rounded();
-        on.b.spin = on.b.spin + on.times(row.gain_b, impulse).rounded();
+        joints.apply_linear(joints.times(row.direction.x, impulse).rounded(),
+                            joints.times(row.direction.y, impulse).rounded());
+        joints.a.spin = joints.a.spin - joints.times(row.gain_a, impulse).rounded();
+        joints.b.spin = joints.b.spin + joints.times(row.gain_b, impulse).rounded();
     }
 };
 
-/// speed = ωB - ωA. Its impulse is over the reduced inertia, so its mass is 1.
+/// On the angle:
+///
+///     C = θB - θA - reference
+///     J = [0, -1 / RA, 0, 1 / RB]
+///     m = 1, since its impulse is divided by the pair's reduced inertia
 template <class L>
 struct AngleLanes {
-    JointLanes<L>& on;
+    JointLanes<L>& joints;
 
     [[nodiscard]] INSTEP_INLINE L speed() const {
-        return (on.times(on.batch.b.per_rim, on.b.spin) - on.times(on.batch.a.per_rim, on.a.spin)).rounded();
+        return (joints.times(joints.batch.b.inv_rim, joints.b.spin) -
+                joints.times(joints.batch.a.inv_rim, joints.a.spin))
+            .rounded();
     }
 
     [[nodiscard]] INSTEP_INLINE L impulse_for(L speed) const { return speed; }
 
     INSTEP_INLINE void apply(L impulse) const {
-        on.a.spin = on.a.spin - on.times(on.batch.turn_gain_a, impulse).rounded();
-        on.b.spin = on.b.spin + on.times(on.batch.turn_gain_b, impulse).rounded();
+        joints.a.spin = joints.a.spin - joints.times(joints.batch.turn_gain_a, impulse).rounded();
+        joints.b.spin = joints.b.spin + joints.times(joints.batch.turn_gain_b, impulse).rounded();
     }
 };
 
@@ -102,58 +120,66 @@ struct LaneVector {
     INSTEP_INLINE LaneVector operator-(LaneVector other) const { return {x - other.x, y - other.y}; }
 };
 
-/// speed = (vB + wB × b) - (vA + wA × a), with a = rA / RA and b likewise: two rows solved as one block.
+/// On a point, as a block of two rows. With arm = r / R, and ⊥ for a quarter turn anticlockwise:
+///
+///     C = pB - pA
+///     J = [-1, -arm_a⊥, 1, arm_b⊥]
+///     m = K⁻¹, with K = 1 + gain_a⊥ arm_a⊥ᵀ + gain_b⊥ arm_b⊥ᵀ
 template <class L>
 struct PointLanes {
-    JointLanes<L>& on;
+    JointLanes<L>& joints;
 
     [[nodiscard]] INSTEP_INLINE LaneVector<L> speed() const {
-        const JointBatch& batch = on.batch;
-        return {on.b.x - on.a.x -
-                    (on.times(batch.b.arm.y, on.b.spin) - on.times(batch.a.arm.y, on.a.spin)).rounded(),
-                on.b.y - on.a.y +
-                    (on.times(batch.b.arm.x, on.b.spin) - on.times(batch.a.arm.x, on.a.spin)).rounded()};
+        const JointBatch& batch = joints.batch;
+        return {joints.b.x - joints.a.x -
+                    (joints.times(batch.b.arm.y, joints.b.spin) - joints.times(batch.a.arm.y, joints.a.spin))
+                        .rounded(),
+                joints.b.y - joints.a.y +
+                    (joints.times(batch.b.arm.x, joints.b.spin) - joints.times(batch.a.arm.x, joints.a.spin))
+                        .rounded()};
     }
 
     [[nodiscard]] INSTEP_INLINE LaneVector<L> impulse_for(LaneVector<L> speed) const {
-        const JointBatch& batch = on.batch;
-        return {(on.times(batch.mass_xx, speed.x) + on.times(batch.mass_xy, speed.y)).rounded(),
-                (on.times(batch.mass_xy, speed.x) + on.times(batch.mass_yy, speed.y)).rounded()};
+        const JointBatch& batch = joints.batch;
+        return {(joints.times(batch.mass_xx, speed.x) + joints.times(batch.mass_xy, speed.y)).rounded(),
+                (joints.times(batch.mass_xy, speed.x) + joints.times(batch.mass_yy, speed.y)).rounded()};
     }
 
     /// What an impulse adds to the spin of B, or takes from that of A.
-    [[nodiscard]] INSTEP_INLINE L turning(const EndColumns& end, LaneVector<L> impulse) const {
-        return (on.times(end.gain.x, impulse.y) - on.times(end.gain.y, impulse.x)).rounded();
+    [[nodiscard]] INSTEP_INLINE L spin_change(const EndColumns& end, LaneVector<L> impulse) const {
+        return (joints.times(end.gain.x, impulse.y) - joints.times(end.gain.y, impulse.x)).rounded();
     }
 
     INSTEP_INLINE void apply(LaneVector<L> impulse) const {
-        on.push(impulse.x, impulse.y);
-        on.a.spin = on.a.spin - turning(on.batch.a, impulse);
-        on.b.spin = on.b.spin + turning(on.batch.b, impulse);
+        joints.apply_linear(impulse.x, impulse.y);
+        joints.a.spin = joints.a.spin - spin_change(joints.batch.a, impulse);
+        joints.b.spin = joints.b.spin + spin_change(joints.batch.b, impulse);
     }
 
     /// Turns one body's anchor, and returns it.
-    [[nodiscard]] INSTEP_INLINE LaneVector<L> swing(EndColumns& end, const LaneBodies<L>& axis) const {
-        const auto turned = [&](L part, const Column<20>& anchor) INSTEP_INLINE_LAMBDA {
-            return LaneSum<L, Rotation::fraction_bits>{part * on.at(anchor)};
+    [[nodiscard]] INSTEP_INLINE LaneVector<L> rotate_anchor(EndColumns& end,
+                                                            const LaneBodies<L>& axis) const {
+        const auto rotate_part = [&](L part, const Column<20>& anchor) INSTEP_INLINE_LAMBDA {
+            return LaneSum<L, Rotation::fraction_bits>{part * joints.at(anchor)};
         };
-        const LaneVector<L> anchor{(turned(axis.x, end.anchor.x) - turned(axis.y, end.anchor.y)).rounded(),
-                                   (turned(axis.y, end.anchor.x) + turned(axis.x, end.anchor.y)).rounded()};
-        const LaneVector<L> arm{on.times(end.per_rim, anchor.x).template rounded<24 - 20>(),
-                                on.times(end.per_rim, anchor.y).template rounded<24 - 20>()};
-        on.put(end.arm.x, arm.x);
-        on.put(end.arm.y, arm.y);
-        on.put(end.gain.x, on.times(end.agility, arm.x).template rounded<20 - 24>());
-        on.put(end.gain.y, on.times(end.agility, arm.y).template rounded<20 - 24>());
+        const LaneVector<L> anchor{
+            (rotate_part(axis.x, end.anchor.x) - rotate_part(axis.y, end.anchor.y)).rounded(),
+            (rotate_part(axis.y, end.anchor.x) + rotate_part(axis.x, end.anchor.y)).rounded()};
+        const LaneVector<L> arm{joints.times(end.inv_rim, anchor.x).template rounded<24 - 20>(),
+                                joints.times(end.inv_rim, anchor.y).template rounded<24 - 20>()};
+        joints.put(end.arm.x, arm.x);
+        joints.put(end.arm.y, arm.y);
+        joints.put(end.gain.x, joints.times(end.inv_inertia, arm.x).template rounded<20 - 24>());
+        joints.put(end.gain.y, joints.times(end.inv_inertia, arm.y).template rounded<20 - 24>());
         return anchor;
     }
 
     /// Inverts K. Arms are at most 8, so K stays below 2^11 and its determinant below 2^21.
-    INSTEP_INLINE void weigh() const {
-        JointBatch& batch = on.batch;
+    INSTEP_INLINE void update_mass() const {
+        JointBatch& batch = joints.batch;
         const auto entry = [&](auto arm, auto gain) INSTEP_INLINE_LAMBDA {
-            return (on.times(batch.a.arm.*arm, on.at(batch.a.gain.*gain)) +
-                    on.times(batch.b.arm.*arm, on.at(batch.b.gain.*gain)))
+            return (joints.times(batch.a.arm.*arm, joints.at(batch.a.gain.*gain)) +
+                    joints.times(batch.b.arm.*arm, joints.at(batch.b.gain.*gain)))
                 .rounded();
         };
         constexpr Packed<20> one = pack(whole<20>(1));
@@ -162,9 +188,9 @@ struct PointLanes {
         const L xy = entry(&VectorColumns<24>::y, &VectorColumns<20>::x);
         using Sum = LaneSum<L, 20>;
         const L inverse = invert((Sum{xx * yy} - Sum{xy * xy}).template rounded<determinant_bits - 20>());
-        on.put(batch.mass_xx, Sum{yy * inverse}.rounded());
-        on.put(batch.mass_xy, Sum{xy * inverse}.rounded());
-        on.put(batch.mass_yy, Sum{xx * inverse}.rounded());
+        joints.put(batch.mass_xx, Sum{yy * inverse}.rounded());
+        joints.put(batch.mass_xy, Sum{xy * inverse}.rounded());
+        joints.put(batch.mass_yy, Sum{xx * inverse}.rounded());
     }
 };
 

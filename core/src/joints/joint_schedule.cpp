@@ -9,12 +9,12 @@ namespace {
 
 constexpr std::uint32_t joint_overflow = 31;
 constexpr std::uint32_t kind_count = 128;
-/// The place of a joint that cannot move anything.
+/// The position of a joint that cannot move anything.
 constexpr std::uint32_t idle = ~0U;
 
 std::uint32_t number_of(JointKind kind) {
-    return static_cast<std::uint32_t>(kind.type) * 16 + (kind.turns ? 8 : 0) + (kind.limited ? 4 : 0) +
-           (kind.powered ? 2 : 0) + (kind.sprung ? 1 : 0);
+    return static_cast<std::uint32_t>(kind.type) * 16 + (kind.turns ? 8 : 0) + (kind.has_limits ? 4 : 0) +
+           (kind.has_motor ? 2 : 0) + (kind.has_spring ? 1 : 0);
 }
 
 template <int Bits>
@@ -32,48 +32,48 @@ void put(LineColumns& columns, std::size_t lane, const LineRow& row) {
     columns.mass[lane] = row.mass;
 }
 
-void fill(JointBatch& batch, std::size_t lane, const JointLink& link) {
-    batch.kind = link.kind;
+void fill(JointBatch& batch, std::size_t lane, const JointSim& sim) {
+    batch.kind = sim.kind;
     batch.count = static_cast<std::uint32_t>(lane + 1);
-    batch.links[lane] = &link;
-    batch.body_a[lane] = link.body_a;
-    batch.body_b[lane] = link.body_b;
-    batch.share_b[lane] = link.couple.share_b;
-    put(batch.a.anchor, lane, link.anchor_a);
-    put(batch.b.anchor, lane, link.anchor_b);
-    put(batch.offset, lane, link.offset);
-    batch.a.per_rim[lane] = link.couple.per_rim_a;
-    batch.b.per_rim[lane] = link.couple.per_rim_b;
-    batch.a.agility[lane] = link.couple.agility_a;
-    batch.b.agility[lane] = link.couple.agility_b;
-    if (!has_more_than_a_point(link.kind)) {
+    batch.sims[lane] = &sim;
+    batch.body_a[lane] = sim.body_a;
+    batch.body_b[lane] = sim.body_b;
+    batch.share_b[lane] = sim.pair_mass.share_b;
+    put(batch.a.anchor, lane, sim.anchor_a);
+    put(batch.b.anchor, lane, sim.anchor_b);
+    put(batch.offset, lane, sim.offset);
+    batch.a.inv_rim[lane] = sim.pair_mass.inv_rim_a;
+    batch.b.inv_rim[lane] = sim.pair_mass.inv_rim_b;
+    batch.a.inv_inertia[lane] = sim.pair_mass.inv_inertia_a;
+    batch.b.inv_inertia[lane] = sim.pair_mass.inv_inertia_b;
+    if (!has_extra_rows(sim.kind)) {
         return;
     }
-    batch.turn_gain_a[lane] = link.turn_gain_a;
-    batch.turn_gain_b[lane] = link.turn_gain_b;
-    batch.reference[lane] = wrap(turns_of(link.reference));
-    batch.lower[lane] = link.lower;
-    batch.upper[lane] = link.upper;
-    batch.rest[lane] = link.rest;
-    batch.motor_speed[lane] = link.motor_speed;
-    batch.strength[lane] = link.strength;
-    if (link.kind.sprung) {
-        batch.spring.mass_scale[lane] = link.spring.mass_scale;
-        batch.spring.fine[lane] = link.spring.fine;
-        batch.spring.coarse[lane] = link.spring.coarse;
-        batch.spring.farthest[lane] = link.spring.farthest;
+    batch.turn_gain_a[lane] = sim.turn_gain_a;
+    batch.turn_gain_b[lane] = sim.turn_gain_b;
+    batch.reference[lane] = wrap(turns_of(sim.reference));
+    batch.lower[lane] = sim.lower;
+    batch.upper[lane] = sim.upper;
+    batch.rest[lane] = sim.rest;
+    batch.motor_speed[lane] = sim.motor_speed;
+    batch.max_impulse[lane] = sim.max_impulse;
+    if (sim.kind.has_spring) {
+        batch.spring.mass_scale[lane] = sim.spring.mass_scale;
+        batch.spring.fine[lane] = sim.spring.fine;
+        batch.spring.coarse[lane] = sim.spring.coarse;
+        batch.spring.max_error[lane] = sim.spring.max_error;
     }
 }
 
 Point turned_anchor(const Velocity& axis, PackedVector<20> anchor) {
-    return turned<20>(Rotation{axis.x.raw, axis.y.raw}, anchor);
+    return rotated<20>(Rotation{axis.x.raw, axis.y.raw}, anchor);
 }
 
 }  // namespace
 
 void JointSchedule::begin(std::size_t body_count) {
     taken_.assign(body_count, 0);
-    seats_.clear();
+    placements_.clear();
     groups_.resize((joint_overflow + 1) * kind_count);
     for (const std::uint32_t group : used_groups_) {
         groups_[group] = 0;
@@ -81,21 +81,21 @@ void JointSchedule::begin(std::size_t body_count) {
     used_groups_.clear();
 }
 
-void JointSchedule::add(const JointLink& link) {
-    if (!link.dynamic_a && !link.dynamic_b) {
-        seats_.push_back({&link, idle});
+void JointSchedule::add(const JointSim& sim) {
+    if (!sim.dynamic_a && !sim.dynamic_b) {
+        placements_.push_back({&sim, idle});
         return;
     }
     const auto colour = static_cast<std::uint32_t>(
-        std::countr_zero(~(taken_[link.body_a] | taken_[link.body_b]) | (1U << joint_overflow)));
-    taken_[link.body_a] |= link.dynamic_a ? 1U << colour : 0;
-    taken_[link.body_b] |= link.dynamic_b ? 1U << colour : 0;
-    const std::uint32_t group = colour * kind_count + (colour == joint_overflow ? 0 : number_of(link.kind));
+        std::countr_zero(~(taken_[sim.body_a] | taken_[sim.body_b]) | (1U << joint_overflow)));
+    taken_[sim.body_a] |= sim.dynamic_a ? 1U << colour : 0;
+    taken_[sim.body_b] |= sim.dynamic_b ? 1U << colour : 0;
+    const std::uint32_t group = colour * kind_count + (colour == joint_overflow ? 0 : number_of(sim.kind));
     if (groups_[group] == 0) {
         used_groups_.push_back(group);
     }
     groups_[group] += colour == joint_overflow ? std::uint32_t{batch_width} : 1;
-    seats_.push_back({&link, group});
+    placements_.push_back({&sim, group});
 }
 
 void JointSchedule::arrange() {
@@ -111,25 +111,27 @@ void JointSchedule::arrange() {
         const std::size_t first_partial = group >= joint_overflow * kind_count ? first : batch_count_ - 1;
         std::fill(batches_.data() + first_partial, batches_.data() + batch_count_, JointBatch{});
     }
-    for (Seat& seat : seats_) {
-        if (seat.place != idle) {
-            const std::uint32_t width = seat.place >= joint_overflow * kind_count ? batch_width : 1;
-            seat.place = std::exchange(groups_[seat.place], groups_[seat.place] + width);
-            fill(batches_[seat.place / batch_width], seat.place % batch_width, *seat.link);
+    for (Placement& placement : placements_) {
+        if (placement.position != idle) {
+            const std::uint32_t width = placement.position >= joint_overflow * kind_count ? batch_width : 1;
+            placement.position =
+                std::exchange(groups_[placement.position], groups_[placement.position] + width);
+            fill(batches_[placement.position / batch_width], placement.position % batch_width,
+                 *placement.sim);
         }
     }
 }
 
 void JointSchedule::load(std::size_t index, const StoredImpulses& impulses) {
-    const Seat& seat = seats_[index];
-    if (seat.place == idle) {
+    const Placement& placement = placements_[index];
+    if (placement.position == idle) {
         return;
     }
-    JointImpulses<Column<20>>& columns = batches_[seat.place / batch_width].impulses;
-    const std::size_t lane = seat.place % batch_width;
+    JointImpulses<Column<20>>& columns = batches_[placement.position / batch_width].impulses;
+    const std::size_t lane = placement.position % batch_width;
     columns.x[lane] = impulses.x;
     columns.y[lane] = impulses.y;
-    if (has_more_than_a_point(seat.link->kind)) {
+    if (has_extra_rows(placement.sim->kind)) {
         columns.angle[lane] = impulses.angle;
         columns.spring[lane] = impulses.spring;
         columns.motor[lane] = impulses.motor;
@@ -139,14 +141,14 @@ void JointSchedule::load(std::size_t index, const StoredImpulses& impulses) {
 }
 
 StoredImpulses JointSchedule::impulses(std::size_t index) const {
-    const Seat& seat = seats_[index];
-    if (seat.place == idle) {
+    const Placement& placement = placements_[index];
+    if (placement.position == idle) {
         return {};
     }
-    const JointImpulses<Column<20>>& columns = batches_[seat.place / batch_width].impulses;
-    const std::size_t lane = seat.place % batch_width;
-    const JointKind kind = seat.link->kind;
-    if (!has_more_than_a_point(kind)) {
+    const JointImpulses<Column<20>>& columns = batches_[placement.position / batch_width].impulses;
+    const std::size_t lane = placement.position % batch_width;
+    const JointKind kind = placement.sim->kind;
+    if (!has_extra_rows(kind)) {
         return {columns.x[lane], columns.y[lane]};
     }
     // A row that was left out holds nothing.
@@ -157,41 +159,41 @@ StoredImpulses JointSchedule::impulses(std::size_t index) const {
             columns.y[lane],
             kept(kind.turns, columns.angle),
             columns.spring[lane],
-            kept(kind.powered, columns.motor),
+            kept(kind.has_motor, columns.motor),
             columns.lower[lane],
             columns.upper[lane]};
 }
 
-void aim_lines(const JointPass& pass, JointBatch& batch, std::size_t first, std::size_t count) {
+void update_line_jacobians(const JointPass& pass, JointBatch& batch, std::size_t first, std::size_t count) {
     for (std::size_t lane = first; lane < std::min<std::size_t>(first + count, batch.count); ++lane) {
-        const JointLink& link = *batch.links[lane];
-        const Velocity& axis_a = pass.axes[link.body_a];
-        const Point arm_a = turned_anchor(axis_a, link.anchor_a);
-        const Point arm_b = turned_anchor(pass.axes[link.body_b], link.anchor_b);
-        const Point between = wrap(pass.places[link.body_b].linear() - pass.places[link.body_a].linear() +
-                                   arm_b - arm_a + link.offset);
-        if (link.kind.type == JointType::distance) {
+        const JointSim& sim = *batch.sims[lane];
+        const Velocity& axis_a = pass.rotations[sim.body_a];
+        const Point arm_a = turned_anchor(axis_a, sim.anchor_a);
+        const Point arm_b = turned_anchor(pass.rotations[sim.body_b], sim.anchor_b);
+        const Point between = wrap(pass.positions[sim.body_b].linear() - pass.positions[sim.body_a].linear() +
+                                   arm_b - arm_a + sim.offset);
+        if (sim.kind.type == JointType::distance) {
             const Polar<20> apart = polar(between);
-            put(batch.line, lane, LineRow::through(link.couple, apart.direction, arm_a, arm_b));
+            put(batch.line, lane, LineRow::through(sim.pair_mass, apart.direction, arm_a, arm_b));
             batch.coordinate[lane] = pack(apart.length);
             continue;
         }
         // The line is fixed in A, so both rows act on A where anchor B is now.
-        const Direction axis = turned<30>(Rotation{axis_a.x.raw, axis_a.y.raw}, link.axis);
-        put(batch.line, lane, LineRow::through(link.couple, axis, arm_a + between, arm_b));
-        put(batch.side, lane, LineRow::through(link.couple, left_of(axis), arm_a + between, arm_b));
+        const Direction axis = rotated<30>(Rotation{axis_a.x.raw, axis_a.y.raw}, sim.axis);
+        put(batch.line, lane, LineRow::through(sim.pair_mass, axis, arm_a + between, arm_b));
+        put(batch.side, lane, LineRow::through(sim.pair_mass, left_perp(axis), arm_a + between, arm_b));
         batch.coordinate[lane] = pack(along(axis, between));
-        batch.error.x[lane] = pack(along(left_of(axis), between));
+        batch.error.x[lane] = pack(along(left_perp(axis), between));
     }
 }
 
-void limit_pull(JointBatch& batch, std::size_t first, std::size_t count) {
+void clamp_point_impulses(JointBatch& batch, std::size_t first, std::size_t count) {
     for (std::size_t lane = first; lane < first + count; ++lane) {
-        const Polar<20> pull = polar(Point{batch.impulses.x[lane], batch.impulses.y[lane]});
-        if (pull.length > batch.strength[lane]) {
-            const PackedVector<20> held = wrap(toward(pull.direction, batch.strength[lane]));
-            batch.impulses.x[lane] = held.x;
-            batch.impulses.y[lane] = held.y;
+        const Polar<20> impulse = polar(Point{batch.impulses.x[lane], batch.impulses.y[lane]});
+        if (impulse.length > batch.max_impulse[lane]) {
+            const PackedVector<20> clamped = wrap(toward(impulse.direction, batch.max_impulse[lane]));
+            batch.impulses.x[lane] = clamped.x;
+            batch.impulses.y[lane] = clamped.y;
         }
     }
 }

@@ -7,13 +7,13 @@
 
 namespace instep::physics {
 
-/// Deals a tick's joints into batches. Each takes, in the order of the awake joints, the first colour that
+/// Sorts a tick's joints into batches. Each takes, in the order of the awake joints, the first colour that
 /// neither of its dynamic bodies has yet. Colours are solved in order; joints beyond the last, one at a time.
 class JointSchedule {
 public:
     void begin(std::size_t body_count);
-    /// The link must stay where it is until the tick is over.
-    void add(const JointLink& link);
+    /// The sim must stay where it is until the tick is over.
+    void add(const JointSim& sim);
     /// Makes the batches, once all joints are added.
     void arrange();
 
@@ -24,14 +24,14 @@ public:
     [[nodiscard]] std::span<JointBatch> batches() { return std::span(batches_).first(batch_count_); }
 
 private:
-    struct Seat {
-        const JointLink* link;
+    struct Placement {
+        const JointSim* sim;
         /// Its colour and kind; once arranged, its batch and lane.
-        std::uint32_t place;
+        std::uint32_t position;
     };
 
     std::vector<std::uint32_t> taken_;
-    std::vector<Seat> seats_;
+    std::vector<Placement> placements_;
     /// For each colour and kind, how many joints it has; once arranged, its next lane.
     std::vector<std::uint32_t> groups_;
     std::vector<std::uint32_t> used_groups_;

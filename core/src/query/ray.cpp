@@ -18,10 +18,11 @@ void keep_first(std::optional<Gap>& first, const Gap& entry) {
 
 }  // namespace
 
-Ray::Ray(Point start, Vector<16> way) : start_(start) {
-    // The larger part gets 50 bits, so that a short way is measured as finely as a long one.
-    const int exponent = std::countl_zero(detail::magnitude(way.x.raw) | detail::magnitude(way.y.raw)) - 14;
-    const Vector<32> full{{scaled(way.x, exponent).raw}, {scaled(way.y, exponent).raw}};
+Ray::Ray(Point start, Vector<16> displacement) : start_(start) {
+    // The larger part gets 50 bits, so that a short ray is measured as finely as a long one.
+    const int exponent =
+        std::countl_zero(detail::magnitude(displacement.x.raw) | detail::magnitude(displacement.y.raw)) - 14;
+    const Vector<32> full{{scaled(displacement.x, exponent).raw}, {scaled(displacement.y, exponent).raw}};
     const Q<32> size = exact(instep::length(WideVec2{to_wide(full.x), to_wide(full.y)}));
     const Vector<48> direction{quotient<48>(full.x, size), quotient<48>(full.y, size)};
     length_ = to<20>(scaled(size, 16 - exponent));
@@ -30,14 +31,14 @@ Ray::Ray(Point start, Vector<16> way) : start_(start) {
     rotation_ = {wrap(to<30>(direction.x)).raw, wrap(to<30>(direction.y)).raw};
 }
 
-std::optional<Gap> entry_into(const Outline& outline, Point middle) {
+std::optional<Gap> ray_entry(const RoundedPolygon& polygon, Point center) {
     std::optional<Gap> first;
-    const Length radius = outline.radius;
-    for (std::size_t face = 0; face < outline.face_count(); ++face) {
-        const Direction normal = outline.normals[face];
-        const Point shift = middle + toward(normal, radius);
-        const Point upper = outline.vertices[face] + shift;
-        const Point lower = outline.vertices[outline.next(face)] + shift;
+    const Length radius = polygon.radius;
+    for (std::size_t face = 0; face < polygon.face_count(); ++face) {
+        const Direction normal = polygon.normals[face];
+        const Point shift = center + toward(normal, radius);
+        const Point upper = polygon.vertices[face] + shift;
+        const Point lower = polygon.vertices[polygon.next(face)] + shift;
         const Length fall = upper.y - lower.y;
         if (min(min(upper.y, -lower.y) + ray_thickness, fall - ray_thickness) >= Length{}) {
             const Length above = min(max(upper.y, Length{}), fall);
@@ -46,27 +47,27 @@ std::optional<Gap> entry_into(const Outline& outline, Point middle) {
                 {upper.x + Length{detail::mul_div((lower.x - upper.x).raw, above.raw, fall.raw)}, normal});
         }
     }
-    for (std::size_t i = 0; radius.raw > 0 && i < outline.count; ++i) {
-        const Point center = outline.vertices[i] + middle;
-        if (abs(center.y) > radius + ray_thickness || (first && center.x - radius >= first->distance)) {
+    for (std::size_t i = 0; radius.raw > 0 && i < polygon.count; ++i) {
+        const Point corner = polygon.vertices[i] + center;
+        if (abs(corner.y) > radius + ray_thickness || (first && corner.x - radius >= first->distance)) {
             continue;
         }
-        const Length side = bound(center.y, radius);
+        const Length side = bound(corner.y, radius);
         const Length half_chord{static_cast<std::int64_t>(detail::round_sqrt(
             detail::multiply(bits_of((radius - side).raw), bits_of((radius + side).raw))))};
-        if (!first || center.x - half_chord < first->distance) {
-            first = {center.x - half_chord, {quotient<30>(-half_chord, radius), quotient<30>(-side, radius)}};
+        if (!first || corner.x - half_chord < first->distance) {
+            first = {corner.x - half_chord, {quotient<30>(-half_chord, radius), quotient<30>(-side, radius)}};
         }
     }
     return first;
 }
 
-RayGauge::Axis::Axis(Length start, Length half, bool backward, std::int64_t other_speed)
+RayMetric::Axis::Axis(Length start, Length half, bool backward, std::int64_t other_speed)
     : scale(backward ? -other_speed : other_speed),
-      head(to<16>(start).raw * scale + to<16>(half + search_slack).raw * other_speed),
-      tail(to<16>(start).raw * scale - to<16>(half + search_slack).raw * other_speed) {}
+      head(to<16>(start).raw * scale + to<16>(half + search_margin).raw * other_speed),
+      tail(to<16>(start).raw * scale - to<16>(half + search_margin).raw * other_speed) {}
 
-RayGauge::RayGauge(const Ray& ray, Point half)
+RayMetric::RayMetric(const Ray& ray, Point half)
     : x_(ray.start().x, half.x, ray.rotation().cos_raw < 0, axis_speed(ray.rotation().sin_raw)),
       y_(ray.start().y, half.y, ray.rotation().sin_raw < 0, axis_speed(ray.rotation().cos_raw)),
       fast_(to<25>(Q<28>{std::max(axis_speed(ray.rotation().cos_raw), axis_speed(ray.rotation().sin_raw))}) +

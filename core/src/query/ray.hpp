@@ -1,6 +1,6 @@
 #pragma once
 
-#include "query/outline.hpp"
+#include "query/rounded_polygon.hpp"
 #include "query/search.hpp"
 
 namespace instep::physics::query {
@@ -8,25 +8,25 @@ namespace instep::physics::query {
 /// A ray that passes a corner this closely hits it, so that none slips between neighbouring shapes.
 inline constexpr Length ray_thickness = to<20>(Q<17>{1});
 
-/// A way of some length, as a frame in which it runs from the origin along +x.
+/// A ray of some length, as a frame in which it runs from the origin along +x.
 class Ray {
 public:
-    /// The way must not be zero.
-    Ray(Point start, Vector<16> way);
+    /// The displacement must not be zero.
+    Ray(Point start, Vector<16> displacement);
 
     [[nodiscard]] Point start() const { return start_; }
     [[nodiscard]] Length length() const { return length_; }
     [[nodiscard]] Rotation rotation() const { return rotation_; }
 
-    /// A place of the world in the ray's frame.
+    /// A point of the world in the ray's frame.
     [[nodiscard]] Point local(Point place) const {
         const Point offset = place - start_;
         return {to<20>(dot(coarse_, offset) + to<44>(dot(fine_, offset))),
                 to<20>(cross(coarse_, offset) + to<44>(cross(fine_, offset)))};
     }
 
-    /// The way from the start to a distance along the ray.
-    [[nodiscard]] Point travel(Length distance) const {
+    /// The vector from the start to a distance along the ray.
+    [[nodiscard]] Point translation(Length distance) const {
         return to<20>(coarse_ * distance + to<44>(fine_ * distance));
     }
 
@@ -39,22 +39,20 @@ private:
     Rotation rotation_;
 };
 
-/// Where the line y = 0 enters an outline whose origin is at `middle`: x, and the normal there.
-std::optional<Gap> entry_into(const Outline& outline, Point middle);
+/// Where the line y = 0 enters a polygon whose origin is at `center`: x, and the normal there.
+std::optional<Gap> ray_entry(const RoundedPolygon& polygon, Point center);
 
-/// Ranks extents by when a rectangle that moves along a ray enters them.
+/// Ranks boxes by when a rectangle that moves along a ray enters them.
 ///
 /// Each axis's distance is multiplied by the other axis's speed, which compares times without dividing.
-class RayGauge {
+class RayMetric {
 public:
     /// The rectangle has these half sizes around the ray's start.
-    RayGauge(const Ray& ray, Point half);
+    RayMetric(const Ray& ray, Point half);
 
-    [[nodiscard]] std::int64_t rank(const Extent& extent) const {
-        const std::int64_t enter =
-            std::max(x_.enter(extent.left, extent.right), y_.enter(extent.bottom, extent.top));
-        const std::int64_t leave =
-            std::min(x_.leave(extent.left, extent.right), y_.leave(extent.bottom, extent.top));
+    [[nodiscard]] std::int64_t rank(const Aabb& aabb) const {
+        const std::int64_t enter = std::max(x_.enter(aabb.left, aabb.right), y_.enter(aabb.bottom, aabb.top));
+        const std::int64_t leave = std::min(x_.leave(aabb.left, aabb.right), y_.leave(aabb.bottom, aabb.top));
         return std::max(enter, std::int64_t{0}) <= leave ? enter : out_of_reach;
     }
 

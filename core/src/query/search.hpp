@@ -1,6 +1,6 @@
 #pragma once
 
-#include "world/engine.hpp"
+#include "world/model.hpp"
 
 #include <instep/core/queries.hpp>
 
@@ -11,46 +11,48 @@
 namespace instep::physics::query {
 
 /// Searches reach this much farther than the question, which covers all rounding in the exact tests.
-inline constexpr Length search_slack = to<20>(0.002_fx);
+inline constexpr Length search_margin = to<20>(0.002_fx);
 
 /// A shape that has passed the filter.
-struct Target {
+struct FoundShape {
     ShapeId id;
     const ShapeSlot* shape;
-    Placed placed;
+    PlacedHull placed;
+    /// Those of its world.
+    const Tolerances* tolerances;
 };
 
-inline bool sees(const QueryFilter& filter, const ShapeSlot& shape) {
+inline bool passes_filter(const QueryFilter& filter, const ShapeSlot& shape) {
     return shape.alive && (shape.sensor ? filter.sensors : filter.solids) &&
            (shape.filter.category & filter.mask) != 0 &&
            (!filter.category || (shape.filter.mask & *filter.category) != 0) &&
            (filter.group == 0 || shape.filter.group != filter.group) && shape.body != filter.ignore;
 }
 
-inline bool sees(const QueryFilter& filter, const BodySlot& body) {
+inline bool passes_filter(const QueryFilter& filter, const BodySlot& body) {
     if (body.is_static()) {
         return filter.static_bodies;
     }
     return body.is_dynamic() ? filter.dynamic_bodies : filter.kinematic_bodies;
 }
 
-/// The rank of an extent that cannot matter.
+/// The rank of a box that cannot matter.
 inline constexpr std::int64_t out_of_reach = detail::int64_max;
 
-/// Calls `visit(id)` for the leaves whose `gauge.rank(extent)` is at most `gauge.limit`, the nearer branches
+/// Calls `visit(id)` for the leaves whose `metric.rank(aabb)` is at most `metric.limit`, the nearer branches
 /// first. The limit may fall meanwhile.
-template <class Gauge, class Visit>
-void descend(const Tree& tree, const Gauge& gauge, const Visit& visit) {
+template <class Metric, class Visit>
+void traverse(const Tree& tree, const Metric& metric, const Visit& visit) {
     struct Branch {
         std::int64_t rank;
         std::uint32_t child;
     };
     const std::span<const Tree::Node> nodes = tree.nodes();
-    std::array<Branch, Tree::most_pending> pending;
+    std::array<Branch, Tree::max_stack> pending;
     pending[0] = {0, 0};
     for (std::size_t count = nodes.empty() ? 0 : 1; count > 0;) {
         const Branch branch = pending[--count];
-        if (branch.rank > gauge.limit) {
+        if (branch.rank > metric.limit) {
             continue;
         }
         if ((branch.child & Tree::leaf_bit) != 0) {
@@ -60,8 +62,8 @@ void descend(const Tree& tree, const Gauge& gauge, const Visit& visit) {
         const Tree::Node& node = nodes[branch.child];
         const std::size_t first = count;
         for (std::size_t i = 0; i < Tree::width; ++i) {
-            pending[count] = {gauge.rank(node.extent(i)), node.child[i]};
-            count += pending[count].rank <= gauge.limit ? 1 : 0;
+            pending[count] = {metric.rank(node.aabb(i)), node.child[i]};
+            count += pending[count].rank <= metric.limit ? 1 : 0;
         }
         for (std::size_t i = first + 1; i < count; ++i) {
             for (std::size_t j = i; j > first && pending[j - 1].rank < pending[j].rank; --j) {
@@ -71,29 +73,32 @@ void descend(const Tree& tree, const Gauge& gauge, const Visit& visit) {
     }
 }
 
-/// Calls `visit(target)` at least once for each shape that the filter sees within the gauge's limit.
-template <class Gauge, class Visit>
-void search(const Engine& engine, const QueryFilter& filter, const Gauge& gauge, const Visit& visit) {
+/// Calls `visit(target)` at least once for each shape that the filter sees within the metric's limit.
+template <class Metric, class Visit>
+void search(const Model& model, const QueryFilter& filter, const Metric& metric, const Visit& visit) {
     const auto visit_shape = [&](std::uint32_t index) {
-        const ShapeSlot& shape = engine.shapes[index];
-        if (sees(filter, shape)) {
-            const BodySlot& body = engine.bodies[shape.body.index];
-            if (sees(filter, body)) {
-                visit(Target{{index, shape.generation}, &shape, engine.path_of(shape, body).start()});
+        const ShapeSlot& shape = model.bodies.shapes[index];
+        if (passes_filter(filter, shape)) {
+            const BodySlot& body = model.bodies[shape.body.index];
+            if (passes_filter(filter, body)) {
+                visit(FoundShape{{index, shape.generation},
+                                 &shape,
+                                 model.bodies.sweep_of(shape, body).start(),
+                                 &model.config.tolerances()});
             }
         }
     };
     const auto search_resting = [&](const RestingIndex& index) {
         for (const std::shared_ptr<const Tree>& tree : index.trees()) {
-            descend(*tree, gauge, visit_shape);
+            traverse(*tree, metric, visit_shape);
         }
         for (const Entry& entry : index.recent()) {
-            if (gauge.rank(entry.extent) <= gauge.limit) {
+            if (metric.rank(entry.aabb) <= metric.limit) {
                 visit_shape(entry.id);
             }
         }
     };
-    const BroadPhase& broad = engine.broad;
+    const BroadPhase& broad = model.broad;
     if (filter.static_bodies) {
         search_resting(broad.statics);
     }
@@ -103,35 +108,35 @@ void search(const Engine& engine, const QueryFilter& filter, const Gauge& gauge,
     search_resting(broad.sleepers);
     const auto visit_proxy = [&](std::size_t index) {
         const Proxy& proxy = broad.proxies[index];
-        if (proxy.shape != none && gauge.rank(proxy.tight) <= gauge.limit) {
+        if (proxy.shape != none && metric.rank(proxy.aabb) <= metric.limit) {
             visit_shape(proxy.shape);
         }
     };
-    descend(broad.tree(), gauge, visit_proxy);
+    traverse(broad.tree(), metric, visit_proxy);
     for (std::size_t index = broad.tree().size(); index < broad.proxies.size(); ++index) {
         visit_proxy(index);
     }
 }
 
-/// Ranks extents by their gap to a given one along the axis on which it is wider.
-class GapGauge {
+/// Ranks boxes by their gap to a given one along the axis on which it is wider.
+class GapMetric {
 public:
-    GapGauge(const Extent& around, Length reach) : around_(around) { shorten(reach); }
+    GapMetric(const Aabb& around, Length reach) : around_(around) { shorten(reach); }
 
-    [[nodiscard]] std::int64_t rank(const Extent& extent) const {
+    [[nodiscard]] std::int64_t rank(const Aabb& aabb) const {
         const std::int64_t gap =
-            std::max({std::int64_t{0}, std::int64_t{extent.left} - around_.right,
-                      std::int64_t{around_.left} - extent.right, std::int64_t{extent.bottom} - around_.top,
-                      std::int64_t{around_.bottom} - extent.top});
-        return extent.left > extent.right ? out_of_reach : gap;
+            std::max({std::int64_t{0}, std::int64_t{aabb.left} - around_.right,
+                      std::int64_t{around_.left} - aabb.right, std::int64_t{aabb.bottom} - around_.top,
+                      std::int64_t{around_.bottom} - aabb.top});
+        return aabb.left > aabb.right ? out_of_reach : gap;
     }
 
-    void shorten(Length reach) { limit = to<16>(max(reach, Length{}) + search_slack).raw; }
+    void shorten(Length reach) { limit = to<16>(max(reach, Length{}) + search_margin).raw; }
 
     std::int64_t limit = 0;
 
 private:
-    Extent around_;
+    Aabb around_;
 };
 
 /// Whether one hit or proximity comes before another.
@@ -148,24 +153,24 @@ void put_in_order(std::vector<Found>& found) {
 }
 
 /// The first, and all, of what `test(target)` finds.
-template <class Found, class Gauge, class Test>
-std::optional<Found> find_first(const Engine& engine, const QueryFilter& filter, Gauge gauge,
+template <class Found, class Metric, class Test>
+std::optional<Found> find_first(const Model& model, const QueryFilter& filter, Metric metric,
                                 const Test& test) {
     std::optional<Found> best;
-    search(engine, filter, gauge, [&](const Target& target) {
+    search(model, filter, metric, [&](const FoundShape& target) {
         const std::optional<Found> found = test(target);
         if (found && (!best || precedes(*found, *best))) {
             best = found;
-            gauge.shorten(to<20>(best->distance));
+            metric.shorten(to<20>(best->distance));
         }
     });
     return best;
 }
-template <class Found, class Gauge, class Test>
-std::vector<Found> find_all(const Engine& engine, const QueryFilter& filter, const Gauge& gauge,
+template <class Found, class Metric, class Test>
+std::vector<Found> find_all(const Model& model, const QueryFilter& filter, const Metric& metric,
                             const Test& test) {
     std::vector<Found> all;
-    search(engine, filter, gauge, [&](const Target& target) {
+    search(model, filter, metric, [&](const FoundShape& target) {
         if (const std::optional<Found> found = test(target)) {
             all.push_back(*found);
         }

@@ -1,12 +1,11 @@
 #include "snapshot/restore.hpp"
 
-#include "geometry/checks.hpp"
-#include "step/contact_array.hpp"
-#include "step/stages.hpp"
-#include "world/build.hpp"
-#include "world/joint_list.hpp"
-#include "world/residence.hpp"
-#include "world/shape_list.hpp"
+#include "base/checks.hpp"
+#include "snapshot/encodings.hpp"
+#include "world/awake_bodies.hpp"
+#include "world/mass.hpp"
+#include "world/proxies.hpp"
+#include "world/validation.hpp"
 
 #include <algorithm>
 #include <functional>
@@ -22,8 +21,8 @@ Status require(bool holds, std::string_view problem) {
 template <class Check>
 Status check_each(std::string_view name, std::size_t count, const Check& check) {
     for (std::uint32_t index = 0; index < count; ++index) {
-        if (const Status sound = check(index); !sound) {
-            return refusal({name, "[", std::to_string(index), "]: ", sound.error().message});
+        if (const Status status = check(index); !status) {
+            return refusal({name, "[", std::to_string(index), "]: ", status.error().message});
         }
     }
     return {};
@@ -31,13 +30,13 @@ Status check_each(std::string_view name, std::size_t count, const Check& check) 
 
 /// The same for the living slots.
 template <class Slot, class Id>
-Status check_slots(std::string_view name, Engine& engine, const Slots<Slot, Id>& slots,
-                   Status (*check)(Engine&, std::uint32_t)) {
+Status check_slots(std::string_view name, Model& model, const Slots<Slot, Id>& slots,
+                   Status (*check)(Model&, std::uint32_t)) {
     return check_each(name, slots.size(), [&](std::uint32_t index) {
         if (slots[index].generation == 0) {
             return require(false, "generation is 0");
         }
-        return slots[index].alive ? check(engine, index) : Status{};
+        return slots[index].alive ? check(model, index) : Status{};
     });
 }
 
@@ -55,18 +54,18 @@ Status check_vacancies(std::string_view name, const Slots<Slot, Id>& slots,
         ++count;
         return true;
     };
-    bool sound = std::ranges::all_of(removed, vacant);
-    for (std::uint32_t index = slots.first_free; sound && index != none;
-         index = sound ? slots[index].next_free : none) {
-        sound = vacant(index);
+    bool status = std::ranges::all_of(removed, vacant);
+    for (std::uint32_t index = slots.first_free; status && index != none;
+         index = status ? slots[index].next_free : none) {
+        status = vacant(index);
     }
-    return sound && count + slots.living == slots.size()
+    return status && count + slots.living == slots.size()
                ? Status{}
                : refusal({name, ": the free slots do not form a list"});
 }
 
-bool is_living_body(const Engine& engine, std::uint32_t index) {
-    return index < engine.bodies.size() && engine.bodies[index].alive;
+bool is_living_body(const Model& model, std::uint32_t index) {
+    return index < model.bodies.size() && model.bodies[index].alive;
 }
 
 bool is_unit(PackedVector<30> direction) {
@@ -83,175 +82,181 @@ Status check_motion(const Motion& motion) {
                                       limits::max_angular_speed)});
 }
 
-Status check_contact(const Engine& engine, const ContactState& contact) {
-    const auto held = [](Packed<20> impulse) { return impulse.raw >= 0 && impulse <= max_impulse; };
-    return first_failure({check_range("shape_a", contact.shape_a, 0, std::int64_t{engine.shapes.size()} - 1),
-                          check_range("shape_b", contact.shape_b, 0, std::int64_t{engine.shapes.size()} - 1),
-                          check_range("count", contact.count, 1, 2),
-                          check_range("colour", contact.colour, 0, colour_count - 1),
-                          check_range("touching", contact.touching, 0, 1),
-                          require(contact.leeway.raw > 0, "leeway is 0"),
-                          require(is_unit(contact.normal), "normal is not a unit vector"),
-                          require(std::ranges::all_of(contact.impulses, held), "impulses are out of range")});
+Status check_contact(const Model& model, const ContactState& contact) {
+    const auto in_range = [](Packed<20> impulse) { return impulse.raw >= 0 && impulse <= max_impulse; };
+    return first_failure(
+        {check_range("shape_a", contact.shape_a, 0, std::int64_t{model.bodies.shapes.size()} - 1),
+         check_range("shape_b", contact.shape_b, 0, std::int64_t{model.bodies.shapes.size()} - 1),
+         check_range("count", contact.count, 1, 2),
+         check_range("colour", contact.colour, 0, colour_count - 1),
+         check_range("touching", contact.touching, 0, 1),
+         require(contact.reuse_distance.raw > 0, "leeway is 0"),
+         require(is_unit(contact.normal), "normal is not a unit vector"),
+         require(std::ranges::all_of(contact.impulses, in_range), "impulses are out of range")});
 }
 
-Status check_contacts(std::string_view name, const Engine& engine, const std::vector<ContactState>& contacts,
+Status check_contacts(std::string_view name, const Model& model, const std::vector<ContactState>& contacts,
                       bool ordered) {
     return check_each(name, contacts.size(), [&](std::uint32_t index) {
         return ordered && index > 0 && contacts[index - 1].key() >= contacts[index].key()
                    ? require(false, "it is out of order")
-                   : check_contact(engine, contacts[index]);
+                   : check_contact(model, contacts[index]);
     });
 }
 
-Status restore_shape(Engine& engine, std::uint32_t index) {
-    ShapeSlot& shape = engine.shapes.edit(index);
-    if (!engine.bodies.holds(shape.body) || shape.hull.form > Form::plane) {
+Status restore_shape(Model& model, std::uint32_t index) {
+    ShapeSlot& shape = model.bodies.shapes.edit(index);
+    if (!model.bodies.holds(shape.body) || shape.hull.form > Form::plane) {
         return require(false, "its body or its form does not exist");
     }
-    Status sound = first_failure({complete(shape.hull), check_material(shape)});
-    if (sound) {
-        sound = check_fit(shape, engine.bodies[shape.body.index].type);
-        thread_shape(engine, index);
+    Status status = first_failure({complete(shape.hull), check_material(shape)});
+    if (status) {
+        status = check_shape_on(shape, model.bodies[shape.body.index].type);
+        model.bodies.attach_shape(index);
     }
-    return sound;
+    return status;
 }
 
-Status check_island(const Engine& engine, std::uint32_t index) {
-    const BodySlot& body = engine.bodies[index];
+Status check_island(const Model& model, std::uint32_t index) {
+    const BodySlot& body = model.bodies[index];
     const bool sleeps = body.awake == 0 && !body.is_static();
     if (!sleeps) {
         return require(body.island == none, "it is in an island, but does not sleep");
     }
-    if (!is_living_body(engine, body.island) || !engine.bodies[body.island].members) {
+    if (!is_living_body(model, body.island) || !model.bodies[body.island].island_data) {
         return require(false, "it sleeps, but its island does not exist");
     }
-    const std::vector<std::uint32_t>& members = engine.bodies[body.island].members->bodies;
-    if (body.members) {
+    const std::vector<std::uint32_t>& members = model.bodies[body.island].island_data->bodies;
+    if (body.island_data) {
         const auto belongs = [&](std::uint32_t member) {
-            return is_living_body(engine, member) && engine.bodies[member].island == index;
+            return is_living_body(model, member) && model.bodies[member].island == index;
         };
         if (std::ranges::adjacent_find(members, std::greater_equal{}) != members.end() ||
             !std::ranges::all_of(members, belongs)) {
             return require(false, "its island lists a body that is not in it");
         }
-        if (Status sound = check_contacts("contacts", engine, body.members->contacts, true); !sound) {
-            return sound;
+        if (Status status = check_contacts("contacts", model, body.island_data->contacts, true); !status) {
+            return status;
         }
     }
     return require(std::ranges::binary_search(members, index), "its island does not list it");
 }
 
-Status restore_body(Engine& engine, std::uint32_t index) {
-    BodySlot& body = engine.bodies.edit(index);
-    Status sound = first_failure(
-        {check_traits(body), check_motion(body.rest), body.own_mass ? check_mass(*body.own_mass) : Status{},
+Status restore_body(Model& model, std::uint32_t index) {
+    BodySlot& body = model.bodies.edit(index);
+    Status status = first_failure(
+        {check_body_settings(body), check_motion(body.rest),
+         body.own_mass ? check_mass(*body.own_mass) : Status{},
          check_range("longest_arm", body.longest_arm, 0, 2 * limits::max_body_reach + 1),
-         check_load(body.shape_count, 0, body.type), check_island(engine, index),
-         require(body.awake != unplaced, "it is awake, but not among the awake bodies"),
+         check_totals(body.shape_count, 0, body.type), check_island(model, index),
+         require(body.awake != unknown_awake_index, "it is awake, but not among the awake bodies"),
          require(body.awake == 0 || !body.is_static(), "it is static, but awake")});
-    if (sound) {
+    if (status) {
         body.rest_rotation = Rotation::from(body.rest.angle);
-        body.build = build_of(engine, body);
+        body.mass_data = model.config.rules->mass->of_body(model.bodies, body);
     }
-    return sound;
+    return status;
 }
 
-Status place_awake_body(Engine& engine, std::uint32_t place) {
-    const AwakeBody& body = engine.awake[place];
-    if (place == 0 || body.slot == none) {
-        return require(place == 0 || body.edited == 1, "it is a gap, but not marked as one");
+Status restore_awake_body(Model& model, std::uint32_t awake_index) {
+    const AwakeBody& body = model.bodies.awake[awake_index];
+    if (awake_index == 0 || body.slot == none) {
+        return require(awake_index == 0 || body.edited == 1, "it is a gap, but not marked as one");
     }
-    if (!is_living_body(engine, body.slot) || engine.bodies[body.slot].awake != unplaced) {
+    if (!is_living_body(model, body.slot) || model.bodies[body.slot].awake != unknown_awake_index) {
         return require(false, "its slot is not that of an awake body");
     }
-    engine.bodies.edit(body.slot).awake = place;
-    return first_failure(
-        {check_motion(body.motion), check_range("still", body.still, 0, ticks_until_sleep(engine)),
-         check_range("edited", body.edited, 0, 1), check_range("at_edge", body.at_edge, 0, 1)});
+    model.bodies.edit(body.slot).awake = awake_index;
+    return first_failure({check_motion(body.motion),
+                          check_range("still", body.still_ticks, 0, model.config.ticks_until_sleep()),
+                          check_range("edited", body.edited, 0, 1),
+                          check_range("at_edge", body.at_edge, 0, 1)});
 }
 
-Status place_awake_joint(Engine& engine, std::uint32_t place) {
-    const std::uint32_t slot = engine.awake_joints[place].slot;
-    if (slot >= engine.joints.size() || engine.joints[slot].awake != unplaced) {
+Status restore_awake_joint(Model& model, std::uint32_t awake_index) {
+    const std::uint32_t slot = model.joints.awake[awake_index].slot;
+    if (slot >= model.joints.size() || model.joints[slot].awake != unknown_awake_index) {
         return require(false, "its slot is not that of an awake joint");
     }
-    engine.joints.edit(slot).awake = place;
+    model.joints.edit(slot).awake = awake_index;
     return {};
 }
 
-Status restore_joint(Engine& engine, std::uint32_t index) {
-    const JointSlot joint = engine.joints[index];
+Status restore_joint(Model& model, std::uint32_t index) {
+    const JointSlot joint = model.joints[index];
     const auto [first, second] = joint.bodies;
-    if (first == second || (first != none && !is_living_body(engine, first)) ||
-        !is_living_body(engine, second)) {
+    if (first == second || (first != none && !is_living_body(model, first)) ||
+        !is_living_body(model, second)) {
         return require(false, "its bodies do not exist");
     }
-    const BodySlot a = first == none ? BodySlot{} : engine.bodies[first];
-    const BodySlot b = engine.bodies[second];
-    thread_joint(engine, index);
+    const BodySlot a = first == none ? BodySlot{} : model.bodies[first];
+    const BodySlot b = model.bodies[second];
+    model.joints.attach(model.bodies, index);
     return first_failure(
-        {check(joint.setup), check_anchor("anchor_a", joint.setup.anchor_a, a.type),
+        {model.config.rules->joints->check(joint.setup),
+         check_anchor("anchor_a", joint.setup.anchor_a, a.type),
          check_anchor("anchor_b", joint.setup.anchor_b, b.type),
          require(!joint.setup.slides() || is_unit(joint.setup.axis), "axis is not a unit vector"),
          require(a.is_static() || b.is_static() || a.island == b.island,
                  "its bodies do not sleep and wake together"),
-         require(joint.awake != unplaced && (joint.awake != none) == ((a.awake | b.awake) != 0),
+         require(joint.awake != unknown_awake_index && (joint.awake != none) == ((a.awake | b.awake) != 0),
                  "it is not awake when its bodies are")});
 }
 
-Status check_overlap(const Engine& engine, std::uint32_t index) {
+Status check_overlaps(const std::vector<SensorEvent>& overlaps) {
     const auto rank = [&](std::uint32_t at) {
-        return std::pair(engine.overlaps[at].sensor.index, engine.overlaps[at].visitor.index);
+        return std::pair(overlaps[at].sensor.index, overlaps[at].visitor.index);
     };
-    return require(index == 0 || rank(index - 1) < rank(index), "it is out of order");
+    return check_each("overlaps", overlaps.size(), [&](std::uint32_t index) {
+        return require(index == 0 || rank(index - 1) < rank(index), "it is out of order");
+    });
 }
 
-/// Each stage relies on those before it.
-Status check_state(Engine& engine) {
-    Status sound = first_failure({check_vacancies("bodies", engine.bodies),
-                                  check_vacancies("shapes", engine.shapes, engine.removed_shapes),
-                                  check_vacancies("joints", engine.joints),
-                                  check_contacts("contacts", engine, engine.contacts, true),
-                                  check_contacts("arrivals", engine, engine.arrivals, false),
-                                  check_each("overlaps", engine.overlaps.size(),
-                                             [&](std::uint32_t i) { return check_overlap(engine, i); }),
-                                  check_each("awake", engine.awake.size(),
-                                             [&](std::uint32_t i) { return place_awake_body(engine, i); }),
-                                  check_each("awake_joints", engine.awake_joints.size(),
-                                             [&](std::uint32_t i) { return place_awake_joint(engine, i); }),
-                                  check_slots("shapes", engine, engine.shapes, restore_shape)});
-    sound = sound ? check_slots("bodies", engine, engine.bodies, restore_body) : sound;
-    return sound ? check_slots("joints", engine, engine.joints, restore_joint) : sound;
+/// The check of the bodies relies on those before it, and that of the joints on that of the bodies.
+Status check_state(WorldState& world) {
+    Model& model = world.model;
+    Status status =
+        first_failure({check_vacancies("bodies", model.bodies),
+                       check_vacancies("shapes", model.bodies.shapes, model.pending.removed_shapes),
+                       check_vacancies("joints", model.joints),
+                       check_contacts("contacts", model, world.contacts.states, true),
+                       check_contacts("arrivals", model, model.pending.woken_contacts, false),
+                       check_overlaps(world.overlaps),
+                       check_each("awake", model.bodies.awake.size(),
+                                  [&](std::uint32_t i) { return restore_awake_body(model, i); }),
+                       check_each("awake_joints", model.joints.awake.size(),
+                                  [&](std::uint32_t i) { return restore_awake_joint(model, i); }),
+                       check_slots("shapes", model, model.bodies.shapes, restore_shape)});
+    status = status ? check_slots("bodies", model, model.bodies, restore_body) : status;
+    return status ? check_slots("joints", model, model.joints, restore_joint) : status;
 }
 
 }  // namespace
 
-Status restore(Engine& engine) {
-    if (Status sound = check_state(engine); !sound) {
-        return sound;
+Status restore(WorldState& world) {
+    if (Status status = check_state(world); !status) {
+        return status;
     }
-    for (std::uint32_t shape = 0; shape < engine.shapes.size(); ++shape) {
-        if (engine.shapes[shape].alive && engine.bodies[engine.shapes[shape].body.index].awake == 0) {
-            index_resting(engine, shape);
+    Model& model = world.model;
+    BodySet& bodies = model.bodies;
+    for (std::uint32_t shape = 0; shape < bodies.shapes.size(); ++shape) {
+        if (bodies.shapes[shape].alive && bodies.owner_of(shape).awake == 0) {
+            index_resting(model, shape);
         }
     }
-    tidy_resting(engine, /*thorough=*/true);
-    engine.cached.resize(engine.awake.size());
-    for (std::uint32_t place = 1; place < engine.awake.size(); ++place) {
-        if (engine.awake[place].slot != none) {
-            refresh_cache(engine, place);
-            add_proxies(engine, place);
+    maintain_resting(model, /*full=*/true);
+    bodies.sims.resize(bodies.awake.size());
+    for (std::uint32_t index = 1; index < bodies.awake.size(); ++index) {
+        if (bodies.awake[index].slot != none) {
+            refresh_sim(model.config, bodies, index);
+            add_proxies(bodies, model.broad, index);
         }
     }
-    for (const AwakeJoint& joint : engine.awake_joints) {
-        engine.joint_links.append() = link_of(engine, engine.joints[joint.slot]);
+    for (const AwakeJoint& joint : model.joints.awake) {
+        model.joints.sims.append() = sim_of(model.config, bodies, model.joints[joint.slot]);
     }
-    engine.links.reserve(engine.contacts.size());
-    for (const ContactState& contact : engine.contacts) {
-        engine.links.push_back(relink(engine, contact));
-    }
-    engine.any_edited = true;
+    world.contacts.restore(bodies, model.pending.statics_edited);
+    model.pending.bodies_edited = true;
     return {};
 }
 

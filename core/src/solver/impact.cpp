@@ -5,27 +5,29 @@ namespace {
 
 /// Two points that bounce together must agree, or a box that lands flat would leave spinning.
 constexpr int bounce_passes = 8;
-/// Enough to turn back the fastest meeting.
+/// Enough to turn back the fastest impact.
 constexpr Impulse max_bounce = whole<28>(4000);
 
 }  // namespace
 
-Impact::Impact(const ContactState& contact, const ContactLink& link, const Inertia& a, const Inertia& b)
+ImpactSolver::ImpactSolver(const ContactState& contact, const ContactSim& sim, const Inertia& a,
+                           const Inertia& b)
     : contact_(&contact),
-      link_(&link),
-      couple_(Couple::of(link.share_b, a, b)),
-      rows_{LineRow::of(couple_, -contact.normal, -link.lever_a[0], -link.lever_b[0]),
-            LineRow::of(couple_, -contact.normal, -link.lever_a[1], -link.lever_b[1])} {}
+      sim_(&sim),
+      pair_mass_(PairMass::of(sim.share_b, a, b)),
+      rows_{LineRow::of(pair_mass_, -contact.normal, -sim.lever_a[0], -sim.lever_b[0]),
+            LineRow::of(pair_mass_, -contact.normal, -sim.lever_a[1], -sim.lever_b[1])} {}
 
-Speed Impact::bounce(Velocity& a, Velocity& b, std::array<Speed, 2> closing, Speed threshold) const {
-    Bodies bodies(a, b, couple_.share_b);
+Speed ImpactSolver::apply_restitution(Velocity& a, Velocity& b, std::array<Speed, 2> closing,
+                                      Speed threshold) const {
+    VelocityPair bodies(a, b, pair_mass_.share_b);
     std::array<Impulse, 2> added{};
     for (int pass = 0; pass < (contact_->count == 2 ? bounce_passes : 1); ++pass) {
         for (std::size_t point = 0; point < contact_->count; ++point) {
             if (closing[point] > Speed{}) {
                 const Speed goal =
-                    closing[point] > threshold ? to<20>(closing[point] * exact(link_->restitution)) : Speed{};
-                settle(rows_[point], bodies, added[point], goal, Impulse{}, max_bounce);
+                    closing[point] > threshold ? to<20>(closing[point] * exact(sim_->restitution)) : Speed{};
+                solve_row(rows_[point], bodies, added[point], goal, Impulse{}, max_bounce);
             }
         }
     }
@@ -33,14 +35,14 @@ Speed Impact::bounce(Velocity& a, Velocity& b, std::array<Speed, 2> closing, Spe
     return to<20>(added[0] + added[1]);
 }
 
-void Impact::rub(Velocity& a, Velocity& b, Speed normal_impulse) const {
+void ImpactSolver::apply_friction(Velocity& a, Velocity& b, Speed normal_impulse) const {
     const std::size_t point = contact_->deepest();
-    const LineRow row =
-        LineRow::through(couple_, left_of(contact_->normal), contact_->points[point], contact_->arm_b(point));
-    const Impulse grip = to<28>(normal_impulse * exact(link_->friction));
-    Bodies bodies(a, b, couple_.share_b);
+    const LineRow row = LineRow::through(pair_mass_, left_perp(contact_->normal), contact_->points[point],
+                                         contact_->arm_b(point));
+    const Impulse max_friction = to<28>(normal_impulse * exact(sim_->friction));
+    VelocityPair bodies(a, b, pair_mass_.share_b);
     Impulse impulse{};
-    settle(row, bodies, impulse, to<20>(link_->surface_speed), -grip, grip);
+    solve_row(row, bodies, impulse, to<20>(sim_->surface_speed), -max_friction, max_friction);
     bodies.store(a, b);
 }
 

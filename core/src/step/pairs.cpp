@@ -1,6 +1,7 @@
 #include "step/pairs.hpp"
 
-#include "step/encounter.hpp"
+#include "world/proxies.hpp"
+#include "world/shape_pair.hpp"
 
 #include <utility>
 
@@ -8,56 +9,52 @@ namespace instep::physics {
 namespace {
 
 /// A shape's proxy, or `none` if its body is not awake.
-std::uint32_t proxy_of(const Engine& engine, std::uint32_t shape) {
-    std::uint32_t proxy = engine.cached[engine.bodies[engine.shapes[shape].body.index].awake].first_proxy;
-    while (proxy != none && engine.broad.proxies[proxy].shape != shape) {
-        proxy = engine.broad.proxies[proxy].next;
+std::uint32_t proxy_of(const BodySet& bodies, const BroadPhase& broad, std::uint32_t shape) {
+    std::uint32_t proxy = bodies.sims[bodies.owner_of(shape).awake].first_proxy;
+    while (proxy != none && broad.proxies[proxy].shape != shape) {
+        proxy = broad.proxies[proxy].next;
     }
     return proxy;
 }
 
 }  // namespace
 
-void cover_strides(Engine& engine) {
-    BroadPhase& broad = engine.broad;
-    std::vector<Extent>& swept = engine.scratch.swept;
-    swept.resize(broad.proxies.size());
-    for (std::uint32_t index = 0; index < broad.proxies.size(); ++index) {
+void enlarge_proxies(const Tolerances& tolerances, const BodySet& bodies,
+                     const std::vector<Displacement>& displacements, BroadPhase& broad,
+                     std::vector<Aabb>& swept_aabbs) {
+    const Length margin = tolerances.aabb_margin;
+    const std::size_t count = broad.proxies.size();
+    swept_aabbs.resize(count);
+    for (std::uint32_t index = 0; index < count; ++index) {
         const Proxy& proxy = broad.proxies[index];
         if (proxy.shape == none) {
-            swept[index] = {};
+            swept_aabbs[index] = {};
             continue;
         }
-        const Stride& stride = engine.scratch.strides[proxy.body];
-        swept[index] = Party::swept_extent(proxy.tight, stride, engine.cached[proxy.body].swing);
-        broad.cover(index, swept[index], stride.travel);
+        const Displacement& displacement = displacements[proxy.body];
+        swept_aabbs[index] = swept_aabb(margin, proxy.aabb, displacement, bodies.sims[proxy.body].max_extent);
+        broad.enlarge(index, swept_aabbs[index], displacement.translation);
     }
 }
 
-void find_pairs(Engine& engine) {
-    engine.broad.find_pairs(engine.scratch.broad, [&](std::uint32_t one, std::uint32_t other) {
-        return relation_of(engine, one, other);
+void find_pairs(const BodySet& bodies, const JointSet& joints, BroadPhase& broad,
+                BroadPhase::Scratch& scratch) {
+    broad.find_pairs(scratch, [&](std::uint32_t one, std::uint32_t other) {
+        return relation_of(bodies, joints, one, other);
     });
 }
 
-void remember_pair(Engine& engine, std::uint32_t one, std::uint32_t other) {
-    std::uint32_t proxy = proxy_of(engine, one);
-    std::uint32_t other_proxy = proxy_of(engine, other);
+CandidatePair candidate_for(const Tolerances& tolerances, const BodySet& bodies, const BroadPhase& broad,
+                            std::uint32_t one, std::uint32_t other) {
+    std::uint32_t proxy = proxy_of(bodies, broad, one);
+    std::uint32_t other_proxy = proxy_of(bodies, broad, other);
     if (proxy == none) {
         std::swap(proxy, other_proxy);
         std::swap(one, other);
     }
-    engine.broad.solid_pairs.push_back(
-        other_proxy != none ? Candidate{proxy, other_proxy, {}}
-                            : Candidate{proxy, other, resting_extent(engine.placed(engine.shapes[other]))});
-}
-
-std::uint32_t rouse(Engine& engine, std::uint32_t shape) {
-    const std::uint32_t body = engine.shapes[shape].body.index;
-    if (engine.bodies[body].island != none) {
-        wake(engine, body);
-    }
-    return engine.bodies[body].awake;
+    return other_proxy != none
+               ? CandidatePair{proxy, other_proxy, {}}
+               : CandidatePair{proxy, other, resting_aabb(tolerances, bodies.placed(bodies.shapes[other]))};
 }
 
 }  // namespace instep::physics

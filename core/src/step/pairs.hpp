@@ -1,24 +1,25 @@
 #pragma once
 
-#include "world/engine.hpp"
+#include "world/model.hpp"
 
-// What a step asks of the broad phase.
+// What a step asks of the broad phase. That is a cache, so none of this belongs to a version of the rules.
 namespace instep::physics {
 
-/// Works out where each proxy passes on its body's stride, and makes its loose extent hold that.
-void cover_strides(Engine& engine);
+/// Works out the box that each proxy sweeps on its body's displacement, and makes its fat box contain that.
+void enlarge_proxies(const Tolerances& tolerances, const BodySet& bodies,
+                     const std::vector<Displacement>& displacements, BroadPhase& broad,
+                     std::vector<Aabb>& swept_aabbs);
 
 /// Brings the broad phase's pairs up to date.
-void find_pairs(Engine& engine);
+void find_pairs(const BodySet& bodies, const JointSet& joints, BroadPhase& broad,
+                BroadPhase::Scratch& scratch);
 
-/// Hands a pair whose contact has ended back to the broad phase.
-void remember_pair(Engine& engine, std::uint32_t one, std::uint32_t other);
+/// The pair to hand back to the broad phase when the contact of two shapes ends. One of them must be awake.
+CandidatePair candidate_for(const Tolerances& tolerances, const BodySet& bodies, const BroadPhase& broad,
+                            std::uint32_t one, std::uint32_t other);
 
-inline std::uint32_t other_shape(const Engine& engine, const Candidate& pair) {
-    return pair.both_awake() ? engine.broad.proxies[pair.other].shape : pair.other;
+inline std::uint32_t other_shape(const BroadPhase& broad, const CandidatePair& pair) {
+    return pair.both_awake() ? broad.proxies[pair.other].shape : pair.other;
 }
-
-/// Wakes a shape's body if it sleeps, and returns its place among the awake ones; 0 if it is static.
-std::uint32_t rouse(Engine& engine, std::uint32_t shape);
 
 }  // namespace instep::physics

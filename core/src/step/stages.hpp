@@ -1,45 +1,222 @@
 #pragma once
 
-#include "world/engine.hpp"
+#include "step/step_data.hpp"
 
+// The stages of a step, in order. Each is a function of one struct, which names all that it touches: what is
+// const is read, and the rest is written. step/step.cpp connects them.
+//
+// A stage that is given the whole `Model` wakes or removes things, and so must run on one thread.
 namespace instep::physics {
 
-/// Advances by one tick. It predicts, then corrects: it looks at where the velocities lead, makes contacts
-/// for that, solves them, and sweeps whatever still moved too fast to be sure of.
-void step(Engine& engine);
+/// Takes the contacts that edits have made stale out of the array, merges in those of the islands that edits
+/// woke, and closes the gaps among the awake bodies.
+struct AbsorbEdits {
+    Model& model;
+    ContactSet& contacts;
+    std::vector<ContactState>& stale_contacts;
+    StageScratch& scratch;
+};
+void absorb_edits(const AbsorbEdits& stage);
 
-// The stages, in order.
+/// Works out how the awake bodies from `first` on would move if nothing stopped them.
+struct Predict {
+    const Config& config;
+    const BodySet& bodies;
+    std::uint32_t first;
+    BodyMotions& motions;
+};
+void predict(const Predict& stage);
 
-/// Catches up with what was edited since the last step.
-void absorb_edits(Engine& engine);
+/// Makes a contact for each stale contact and each pair of the broad phase whose shapes are near, or will
+/// meet. A pair that gets one leaves `pairs`, and one that loses it goes back there.
+struct FindContacts {
+    CollisionView view;
+    const std::vector<Pose>& poses;
+    const std::vector<Aabb>& swept_aabbs;
+    const std::vector<ContactState>& stale_contacts;
+    std::vector<CandidatePair>& pairs;
+    std::vector<NewContact>& new_contacts;
+    std::vector<FastPair>& fast_pairs;
+    std::vector<ShapePair>& contact_end;
+    StageScratch& scratch;
+};
+void find_contacts(const FindContacts& stage);
 
-/// Works out how the awake bodies from this place on would move if nothing stopped them.
-void predict(Engine& engine, std::uint32_t first);
+/// Drops the repeats among the new contacts, and wakes the sleepers that they touch.
+struct WakeTouched {
+    Model& model;
+    std::vector<NewContact>& new_contacts;
+    StageScratch& scratch;
+};
+void wake_touched(const WakeTouched& stage);
 
-/// Brings the contact array up to date, waking what is about to be touched, and readies it for the solver.
-void update_contacts(Engine& engine);
+/// Colours the new contacts, and empties them and the woken ones into the array.
+struct AddContacts {
+    const BodySet& bodies;
+    std::vector<NewContact>& new_contacts;
+    std::vector<ContactState>& woken_contacts;
+    ContactSet& contacts;
+    StageScratch& scratch;
+};
+void add_contacts(const AddContacts& stage);
 
-/// Solves contacts and joints, and finds how far each body really moves.
-void solve(Engine& engine);
+/// Readies every contact for the solver: it reuses the manifold, makes it again, or ends the contact.
+struct UpdateManifolds {
+    CollisionView view;
+    const std::vector<Pose>& poses;
+    ContactSet& contacts;
+    std::vector<CandidatePair>& pairs;
+    std::vector<FastPair>& fast_pairs;
+    std::vector<ShapePair>& contact_end;
+    StageScratch& scratch;
+};
+void update_manifolds(const UpdateManifolds& stage);
 
-/// Keeps the contacts' impulses, reports what began, ended and hit, and makes things bounce.
-void finish_contacts(Engine& engine);
+/// Runs the substeps, which give the bodies their velocities and displacements. `fast_bodies` gets the awake
+/// indices of those that must be swept.
+struct Solve {
+    const Config& config;
+    const BodySet& bodies;
+    const SharedArray<JointSim>& joint_sims;
+    std::vector<AwakeJoint>& joints;
+    std::array<Colour, colour_count>& colours;
+    BodyMotions& motions;
+    std::vector<JointLoad>& joint_loads;
+    std::vector<std::uint32_t>& fast_bodies;
+    StageScratch& scratch;
+};
+void solve(const Solve& stage);
 
-/// Stops fast bodies at the first thing in their way.
-void sweep_fast_bodies(Engine& engine);
+/// Stores the contacts' impulses, and reports those that began or ended to touch. Bodies that have sunk deep
+/// into static or kinematic shapes are added to `fast_bodies`, perhaps again. `struck_contacts` gets the
+/// indices of the contacts that may have been hit.
+struct StoreImpulses {
+    const Config& config;
+    const BodySet& bodies;
+    const std::vector<Pose>& poses;
+    ContactSet& contacts;
+    std::vector<ShapePair>& contact_begin;
+    std::vector<ShapePair>& contact_end;
+    std::vector<std::uint32_t>& fast_bodies;
+    std::vector<std::uint32_t>& struck_contacts;
+    StageScratch& scratch;
+};
+void store_impulses(const StoreImpulses& stage);
 
-/// Moves the bodies. Returns whether a group may have become ready to sleep.
-bool move_bodies(Engine& engine);
+/// Reports the hits among the struck contacts, and makes them bounce.
+struct ApplyRestitution {
+    const Config& config;
+    const BodySet& bodies;
+    const std::vector<std::uint32_t>& struck_contacts;
+    ContactSet& contacts;
+    BodyMotions& motions;
+    std::vector<HitEvent>& hits;
+};
+void apply_restitution(const ApplyRestitution& stage);
+
+/// Sweeps the fast bodies and pairs along their displacements. It replaces `impacts`, in the order of time,
+/// and `sensor_crossings`.
+struct FindImpacts {
+    CollisionView view;
+    const std::vector<std::uint32_t>& fast_bodies;
+    const std::vector<FastPair>& fast_pairs;
+    std::vector<Impact>& impacts;
+    std::vector<Impact>& sensor_crossings;
+};
+void find_impacts(const FindImpacts& stage);
+
+/// Lets bodies that have sunk into static shapes slide along them, since stopping would keep them stuck.
+/// Returns whether it changed any displacement.
+struct DeflectSunkBodies {
+    CollisionView view;
+    const std::vector<Impact>& impacts;
+    BodyMotions& motions;
+};
+bool deflect_sunk_bodies(const DeflectSunkBodies& stage);
+
+/// Stops each body at its first impact, and applies the impulse there. A pair that has no contact gets one.
+struct ResolveImpacts {
+    CollisionView view;
+    const std::vector<Impact>& impacts;
+    Model& model;
+    std::vector<ContactState>& contacts;
+    BodyMotions& motions;
+    std::vector<NewContact>& new_contacts;
+    std::vector<Impact>& sensor_crossings;
+    std::vector<ShapePair>& contact_begin;
+    std::vector<HitEvent>& hits;
+    StageScratch& scratch;
+};
+void resolve_impacts(const ResolveImpacts& stage);
+
+/// Moves the bodies and their proxies, and counts still ticks. Returns whether an island may be ready to
+/// sleep.
+struct MoveBodies {
+    const Config& config;
+    std::uint64_t tick;
+    const BodyMotions& motions;
+    BodySet& bodies;
+    BroadPhase& broad;
+    std::vector<BodyId>& out_of_range;
+};
+bool move_bodies(const MoveBodies& stage);
+
+/// Destroys and reports the joints that bore too much.
+struct BreakJoints {
+    const std::vector<JointLoad>& joint_loads;
+    Model& model;
+    std::vector<BreakEvent>& joints_broken;
+};
+void break_joints(const BreakJoints& stage);
 
 /// Finds what entered and left the sensors.
-void update_sensors(Engine& engine);
+struct UpdateSensors {
+    CollisionView view;
+    bool statics_were_edited;
+    const std::vector<Impact>& sensor_crossings;
+    const std::vector<TickFraction>& stops;
+    std::vector<SensorEvent>& overlaps;
+    std::vector<SensorEvent>& sensor_enter;
+    std::vector<SensorEvent>& sensor_leave;
+    StageScratch& scratch;
+};
+void update_sensors(const UpdateSensors& stage);
 
-/// Puts every group of bodies that has been still for long enough to sleep.
-void update_sleep(Engine& engine);
+/// Puts every island whose bodies have all been still for long enough to sleep.
+struct SleepIslands {
+    Model& model;
+    ContactSet& contacts;
+    StageScratch& scratch;
+};
+void sleep_islands(const SleepIslands& stage);
 
-/// The number of still ticks after which a body may sleep: half a second.
-inline std::uint32_t ticks_until_sleep(const Engine& engine) {
-    return (engine.settings.tick_rate + 1) / 2;
-}
+/// The function that a version of the rules has for each stage. The default does nothing, so rules that are
+/// older than a stage need not know of it.
+struct Stages {
+    template <class Stage, class Result = void>
+    using Function = Result (*)(const Stage&);
+
+    template <class Stage, class Result>
+    static Result skip(const Stage& /*stage*/) {
+        return Result();
+    }
+
+    Function<AbsorbEdits> absorb_edits = skip;
+    Function<Predict> predict = skip;
+    Function<FindContacts> find_contacts = skip;
+    Function<WakeTouched> wake_touched = skip;
+    Function<AddContacts> add_contacts = skip;
+    Function<UpdateManifolds> update_manifolds = skip;
+    Function<Solve> solve = skip;
+    Function<StoreImpulses> store_impulses = skip;
+    Function<ApplyRestitution> apply_restitution = skip;
+    Function<FindImpacts> find_impacts = skip;
+    Function<DeflectSunkBodies, bool> deflect_sunk_bodies = skip;
+    Function<ResolveImpacts> resolve_impacts = skip;
+    Function<MoveBodies, bool> move_bodies = skip;
+    Function<BreakJoints> break_joints = skip;
+    Function<UpdateSensors> update_sensors = skip;
+    Function<SleepIslands> sleep_islands = skip;
+};
 
 }  // namespace instep::physics

@@ -1,18 +1,71 @@
-#include "step/contact_array.hpp"
+#include "step/step.hpp"
+
+#include "step/pairs.hpp"
 #include "step/stages.hpp"
-#include "world/joint_list.hpp"
-#include "world/residence.hpp"
 
 #include <algorithm>
 #include <tuple>
-#include <utility>
 
 namespace instep::physics {
+
+struct StepMemory::Buffers {
+    // The results of stages.
+    BodyMotions motions;
+    std::vector<ContactState> stale_contacts;
+    std::vector<Aabb> swept_aabbs;
+    std::vector<NewContact> new_contacts;
+    std::vector<FastPair> fast_pairs;
+    std::vector<JointLoad> joint_loads;
+    std::vector<std::uint32_t> fast_bodies;
+    std::vector<std::uint32_t> struck_contacts;
+    std::vector<Impact> impacts;
+    std::vector<Impact> sensor_crossings;
+
+    struct {
+        StageScratch absorb_edits;
+        BroadPhase::Scratch find_pairs;
+        StageScratch find_contacts;
+        StageScratch wake_touched;
+        StageScratch add_contacts;
+        StageScratch update_manifolds;
+        StageScratch solve;
+        StageScratch store_impulses;
+        StageScratch resolve_impacts;
+        StageScratch update_sensors;
+        StageScratch sleep_islands;
+    } scratch;
+
+    /// Empties the lists that stages add to.
+    void clear() {
+        stale_contacts.clear();
+        fast_pairs.clear();
+        joint_loads.clear();
+        fast_bodies.clear();
+        struck_contacts.clear();
+    }
+};
+
+StepMemory::StepMemory() = default;
+StepMemory::~StepMemory() = default;
+
+StepMemory::Buffers& StepMemory::buffers_for(const Rules& rules) {
+    if (rules_ != &rules) {
+        buffers_ = std::make_unique<Buffers>();
+        rules_ = &rules;
+    }
+    return *buffers_;
+}
+
 namespace {
 
-void clear(Events& events) {
-    const auto empty = [](std::string_view /*name*/, auto& list) { list.clear(); };
-    Events::fields(events, empty);
+void clear_events(Events& events) {
+    events.contact_begin.clear();
+    events.contact_end.clear();
+    events.hits.clear();
+    events.sensor_enter.clear();
+    events.sensor_leave.clear();
+    events.joints_broken.clear();
+    events.out_of_range.clear();
 }
 
 std::uint64_t key_of(const ShapePair& pair) {
@@ -21,66 +74,112 @@ std::uint64_t key_of(const ShapePair& pair) {
 
 /// Most events come in order, but several stages add to each list.
 template <class Event, class Key>
-void put_in_order(std::vector<Event>& events, const Key& key) {
+void sort_if_needed(std::vector<Event>& events, const Key& key) {
     if (!std::ranges::is_sorted(events, {}, key)) {
         std::ranges::sort(events, {}, key);
     }
 }
 
-void order_events(Events& events) {
-    put_in_order(events.contact_begin, key_of);
-    put_in_order(events.contact_end, key_of);
-    put_in_order(events.hits, [](const HitEvent& hit) {
+void sort_events(Events& events) {
+    sort_if_needed(events.contact_begin, key_of);
+    sort_if_needed(events.contact_end, key_of);
+    sort_if_needed(events.hits, [](const HitEvent& hit) {
         return std::tuple(key_of(hit.pair), hit.speed, hit.point.x, hit.point.y, hit.normal.x, hit.normal.y);
     });
-    put_in_order(events.out_of_range, [](BodyId id) { return id.index; });
+    sort_if_needed(events.out_of_range, [](BodyId id) { return id.index; });
+}
+
+/// Frees the slots of removed shapes, once their contacts have ended.
+void release_removed_shapes(Model& model) {
+    for (const std::uint32_t shape : model.pending.removed_shapes) {
+        model.bodies.shapes.release(shape);
+    }
+    model.pending.removed_shapes.clear();
 }
 
 }  // namespace
 
-void absorb_edits(Engine& engine) {
-    if (engine.any_edited || engine.statics_edited || !engine.arrivals.empty()) {
-        withdraw_edited_contacts(engine);
-        admit_contacts(engine);
-        for (std::uint32_t place = 0; place < engine.joint_links.size(); ++place) {
-            const JointLink& link = engine.joint_links[place];
-            if ((engine.awake[link.body_a].edited | engine.awake[link.body_b].edited) != 0) {
-                const JointLink fresh = link_of(engine, engine.joints[engine.awake_joints[place].slot]);
-                engine.joint_links.edit(place) = fresh;
-            }
-        }
-        close_gaps(engine);
-        for (AwakeBody& body : engine.awake) {
-            body.edited = 0;
-        }
-    }
-    engine.scratch.statics_were_edited = std::exchange(engine.statics_edited, false);
-    engine.any_edited = false;
-    tidy_resting(engine, /*thorough=*/true);
-}
+void step(WorldState& world, StepMemory& memory) {
+    Model& model = world.model;
+    const Config& config = model.config;
+    BodySet& bodies = model.bodies;
+    JointSet& joints = model.joints;
+    BroadPhase& broad = model.broad;
+    ContactSet& contacts = world.contacts;
+    Events& events = world.events;
+    const Stages& stages = *config.rules->stages;
+    StepMemory::Buffers& data = memory.buffers_for(*config.rules);
+    BodyMotions& motions = data.motions;
+    auto& scratch = data.scratch;
+    const CollisionView view{config,   config.tolerances(),  bodies, joints, broad,
+                             contacts, motions.displacements};
+    clear_events(events);
+    data.clear();
 
-void step(Engine& engine) {
-    clear(engine.events);
-    engine.scratch.suspects.clear();
-    absorb_edits(engine);
-    predict(engine, 0);
-    update_contacts(engine);
-    for (const std::uint32_t shape : engine.removed_shapes) {
-        engine.shapes.release(shape);
-    }
-    engine.removed_shapes.clear();
+    // 1. Absorb edits.
+    const bool statics_were_edited = model.pending.statics_edited;
+    stages.absorb_edits({model, contacts, data.stale_contacts, scratch.absorb_edits});
 
-    solve(engine);
-    finish_contacts(engine);
-    sweep_fast_bodies(engine);
-    const bool drowsy = move_bodies(engine);
-    break_joints(engine);
-    update_sensors(engine);
-    if (drowsy) {
-        update_sleep(engine);
+    // 2. Predict.
+    stages.predict({config, bodies, 0, motions});
+    const std::uint32_t predicted = bodies.awake_size();
+
+    // 3. Collide.
+    enlarge_proxies(view.tolerances, bodies, motions.displacements, broad, data.swept_aabbs);
+    find_pairs(bodies, joints, broad, scratch.find_pairs);
+    stages.find_contacts({view, motions.poses, data.swept_aabbs, data.stale_contacts, broad.solid_pairs,
+                          data.new_contacts, data.fast_pairs, events.contact_end, scratch.find_contacts});
+    stages.wake_touched({model, data.new_contacts, scratch.wake_touched});
+    stages.predict({config, bodies, predicted, motions});
+    stages.add_contacts(
+        {bodies, data.new_contacts, model.pending.woken_contacts, contacts, scratch.add_contacts});
+    stages.update_manifolds({view, motions.poses, contacts, broad.solid_pairs, data.fast_pairs,
+                             events.contact_end, scratch.update_manifolds});
+    release_removed_shapes(model);
+
+    // 4. Solve.
+    stages.solve({config, bodies, joints.sims, joints.awake, contacts.colours, motions, data.joint_loads,
+                  data.fast_bodies, scratch.solve});
+    stages.store_impulses({config, bodies, motions.poses, contacts, events.contact_begin, events.contact_end,
+                           data.fast_bodies, data.struck_contacts, scratch.store_impulses});
+    stages.apply_restitution({config, bodies, data.struck_contacts, contacts, motions, events.hits});
+
+    // 5. Sweep. Deflecting a body changes its displacement, so impacts are then sought once more.
+    const bool bullets =
+        std::ranges::any_of(data.fast_bodies, [&](std::uint32_t index) { return bodies.sims[index].bullet; });
+    const auto find_impacts = [&] {
+        if (bullets) {
+            enlarge_proxies(view.tolerances, bodies, motions.displacements, broad, data.swept_aabbs);
+        }
+        stages.find_impacts({view, data.fast_bodies, data.fast_pairs, data.impacts, data.sensor_crossings});
+    };
+    find_impacts();
+    if (stages.deflect_sunk_bodies({view, data.impacts, motions})) {
+        find_impacts();
     }
-    order_events(engine.events);
-    ++engine.tick;
+    stages.resolve_impacts({view, data.impacts, model, contacts.states, motions, data.new_contacts,
+                            data.sensor_crossings, events.contact_begin, events.hits,
+                            scratch.resolve_impacts});
+    stages.add_contacts(
+        {bodies, data.new_contacts, model.pending.woken_contacts, contacts, scratch.add_contacts});
+
+    // 6. Move.
+    const bool may_sleep =
+        stages.move_bodies({config, world.tick, motions, bodies, broad, events.out_of_range});
+
+    // 7. Break, sense and sleep.
+    stages.break_joints({data.joint_loads, model, events.joints_broken});
+    if (bodies.sensor_count > 0 || !world.overlaps.empty()) {
+        find_pairs(bodies, joints, broad, scratch.find_pairs);
+        stages.update_sensors({view, statics_were_edited, data.sensor_crossings, motions.stops,
+                               world.overlaps, events.sensor_enter, events.sensor_leave,
+                               scratch.update_sensors});
+    }
+    if (may_sleep) {
+        stages.sleep_islands({model, contacts, scratch.sleep_islands});
+    }
+    sort_events(events);
+    ++world.tick;
 }
 
 }  // namespace instep::physics

@@ -15,7 +15,7 @@ namespace instep::physics {
 template <class T>
 class SharedArray {
 public:
-    /// Where blocks begin is part of the hash, so these are fixed by the rules.
+    /// Where blocks begin is part of the hash, so these can never change.
     static constexpr std::uint32_t page_size = 16;
     static constexpr std::uint32_t table_size = 64;
     static constexpr std::uint32_t per_table = page_size * table_size;
@@ -43,7 +43,7 @@ public:
 
     void pop() { edit(--size_) = T{}; }
 
-    /// Writes the count and calls `write(writer, element)` for each, in nested blocks.
+    /// Writes the count and calls `write(writer, index, element)` for each, in nested blocks.
     template <class Write>
     void write(Writer& writer, const Write& write) const {
         writer.count(size_);
@@ -72,7 +72,7 @@ public:
         const Page& page = page_at(first);
         writer.block(page.digest, [&](Writer& in_page) {
             for (std::uint32_t i = 0; i < std::min(page_size, size_ - first); ++i) {
-                write(in_page, page.items[i]);
+                write(in_page, first + i, page.items[i]);
             }
         });
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "collision/broad_phase.hpp"
+#include "base/lists.hpp"
 #include "world/shared_array.hpp"
 
 #include <instep/core/handles.hpp>
@@ -8,7 +8,7 @@
 namespace instep::physics {
 
 /// What every slot begins with.
-struct Tenancy {
+struct SlotHeader {
     std::uint32_t generation = 0;
     bool alive = false;
     /// The next free slot, while this one is free.
@@ -52,11 +52,11 @@ struct Slots : SharedArray<Slot> {
     /// Fills a slot, and returns its index.
     std::uint32_t insert(const Slot& slot) {
         const std::uint32_t index = first_free == none ? this->size() : first_free;
-        Slot& place = first_free == none ? this->append() : this->edit(index);
-        first_free = place.next_free;
-        const Tenancy tenancy{std::max(place.generation + 1, 1U), true, none};
-        place = slot;
-        static_cast<Tenancy&>(place) = tenancy;
+        Slot& entry = first_free == none ? this->append() : this->edit(index);
+        first_free = entry.next_free;
+        const SlotHeader header{std::max(entry.generation + 1, 1U), true, none};
+        entry = slot;
+        static_cast<SlotHeader&>(entry) = header;
         ++living;
         return index;
     }
@@ -69,10 +69,10 @@ struct Slots : SharedArray<Slot> {
 
     /// Empties a killed slot and offers it for reuse.
     void release(std::uint32_t index) {
-        Slot& place = this->edit(index);
-        const Tenancy vacant{place.generation, false, first_free};
-        place = {};
-        static_cast<Tenancy&>(place) = vacant;
+        Slot& entry = this->edit(index);
+        const SlotHeader vacant{entry.generation, false, first_free};
+        entry = {};
+        static_cast<SlotHeader&>(entry) = vacant;
         first_free = index;
     }
 };

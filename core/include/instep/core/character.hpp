@@ -8,6 +8,10 @@
 
 namespace instep {
 
+namespace physics {
+struct CharacterState;
+}  // namespace physics
+
 /// An upright capsule that walks. Up is +y.
 struct CharacterDef {
     /// m, from 0.05 to 100; and from end to end, m, from twice the radius to 400.
@@ -123,6 +127,8 @@ public:
     }
 
 private:
+    friend struct physics::CharacterState;
+
     CharacterDef def_;
     BodyId body_;
     ShapeId shape_;

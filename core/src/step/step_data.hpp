@@ -1,0 +1,110 @@
+#pragma once
+
+#include "world/contact_set.hpp"
+#include "world/proxies.hpp"
+#include "world/shape_pair.hpp"
+
+#include <memory>
+
+// What the stages of a step hand to each other. None of it outlasts the step.
+namespace instep::physics {
+
+/// How each awake body moves in this tick, by awake index.
+struct BodyMotions {
+    /// Where it begins, and how fast.
+    std::vector<Pose> poses;
+    std::vector<Velocity> initial_velocities;
+    /// What the substeps work on. From the solve on, `velocities` are those that it ends the tick with.
+    std::vector<Velocity> velocities;
+    std::vector<Integrator> integrators;
+    /// As predicted until the solve, and from then on as solved.
+    std::vector<Displacement> displacements;
+    /// From the solve on: the translation with all its bits.
+    std::vector<Vector<32>> translations;
+    /// Once impacts are resolved: how much of its displacement it makes.
+    std::vector<TickFraction> stops;
+};
+
+/// Two shapes, in the roles of a contact, that close too fast for one.
+struct FastPair {
+    std::uint32_t shape_a;
+    std::uint32_t shape_b;
+};
+
+/// Two shapes that a sweep found to meet within the tick.
+struct Impact {
+    /// Whether they merely close too fast for a contact, would sink deep into each other, or already have.
+    enum class Kind : std::uint8_t { fast, deep, sunk };
+
+    TickFraction fraction;
+    std::uint32_t shape_a;
+    std::uint32_t shape_b;
+    Kind kind = Kind::fast;
+};
+
+/// A breakable joint, by its awake index, and the mean of its substeps' impulses.
+struct JointLoad {
+    std::uint32_t index;
+    JointSolverState mean;
+};
+
+/// All that collision detection reads.
+struct CollisionView {
+    const Config& config;
+    const Tolerances& tolerances;
+    const BodySet& bodies;
+    const JointSet& joints;
+    const BroadPhase& broad;
+    const ContactSet& contacts;
+    const std::vector<Displacement>& displacements;
+
+    [[nodiscard]] SweptShape swept_shape(std::uint32_t index) const {
+        SweptShape shape = SweptShape::at_rest(bodies, index);
+        shape.sweep.displacement = displacements[shape.body->awake];
+        return shape;
+    }
+
+    /// Two shapes whose roles are known; and two in any order.
+    [[nodiscard]] SweptPair pair(std::uint32_t a, std::uint32_t b) const {
+        return {swept_shape(a), swept_shape(b)};
+    }
+    [[nodiscard]] SweptPair ordered_pair(std::uint32_t one, std::uint32_t other) const {
+        const std::uint32_t low = std::min(one, other);
+        const std::uint32_t high = std::max(one, other);
+        const bool in_order = bodies.owner_of(low).is_dynamic();
+        return pair(in_order ? low : high, in_order ? high : low);
+    }
+
+    /// Whether the boxes around all that two shapes pass overlap.
+    [[nodiscard]] bool sweeps_overlap(const SweptPair& pair) const {
+        const auto aabb_of = [&](const SweptShape& shape) {
+            return shape.body->awake == 0
+                       ? resting_aabb(tolerances, shape.sweep.start())
+                       : swept_aabb(tolerances.aabb_margin, shape.sweep.start().aabb(),
+                                    shape.sweep.displacement, shape.body->mass_data.max_extent);
+        };
+        return aabb_of(pair.a).overlaps(aabb_of(pair.b));
+    }
+
+    [[nodiscard]] Relation relation(std::uint32_t one, std::uint32_t other) const {
+        return relation_of(bodies, joints, one, other);
+    }
+};
+
+/// Memory that one stage reuses from step to step, so that a steady step allocates nothing. It carries no
+/// meaning between steps. Its type is private to the stage, which must always ask for the same one.
+class StageScratch {
+public:
+    template <class T>
+    T& as() {
+        if (!memory_) {
+            memory_ = std::make_shared<T>();
+        }
+        return *static_cast<T*>(memory_.get());
+    }
+
+private:
+    std::shared_ptr<void> memory_;
+};
+
+}  // namespace instep::physics

@@ -1,0 +1,205 @@
+#include "world/body_edit.hpp"
+
+#include "world/awake_bodies.hpp"
+#include "world/islands.hpp"
+#include "world/mass.hpp"
+#include "world/proxies.hpp"
+
+namespace instep::physics {
+namespace {
+
+void unindex_static_shape(Model& model, std::uint32_t shape) {
+    wake_around(model, model.bodies.placed(model.bodies.shapes[shape]).aabb());
+    model.broad.statics.retire(1);
+    model.pending.statics_edited = true;
+}
+
+void index_static_shape(Model& model, std::uint32_t shape) {
+    wake_around(model, model.bodies.placed(model.bodies.shapes[shape]).aabb());
+    index_resting(model, shape);
+    maintain_resting(model, /*full=*/false);
+}
+
+void unindex_body(Model& model, std::uint32_t body) {
+    if (!model.bodies[body].is_static()) {
+        wake(model, body);
+        remove_proxies(model.bodies, model.broad, model.bodies[body].awake);
+        model.pending.bodies_edited = true;
+        return;
+    }
+    for (const std::uint32_t shape : model.bodies.shapes_of(body)) {
+        unindex_static_shape(model, shape);
+    }
+    for (const std::uint32_t joint : model.joints_of(body)) {
+        mark_edited(model, model.joints[joint].other_than(body));
+    }
+}
+
+void index_body(Model& model, std::uint32_t body) {
+    if (const std::uint32_t index = model.bodies[body].awake; index != 0) {
+        model.bodies.awake[index].edited = 1;
+        model.pending.bodies_edited = true;
+        refresh_sim(model.config, model.bodies, index);
+        add_proxies(model.bodies, model.broad, index);
+        return;
+    }
+    for (const std::uint32_t shape : model.bodies.shapes_of(body)) {
+        index_static_shape(model, shape);
+    }
+}
+
+/// The centre of mass shifts by some r, and its velocity by ω × r.
+void update_mass_data(Model& model, std::uint32_t body) {
+    const MassFormulas& formulas = *model.config.rules->mass;
+    BodySlot& slot = model.bodies.edit(body);
+    Motion& motion = slot.awake != 0 ? model.bodies.awake[slot.awake].motion : slot.rest;
+    const Rotation rotation = Rotation::from(motion.angle);
+    const Vector<32> before = rotated<32>(rotation, exact(slot.mass_data.center));
+    slot.mass_data = formulas.of_body(model.bodies, slot);
+    slot.longest_arm = 0;
+    if (!slot.is_static()) {
+        model.joints.for_each_on(model.bodies, body, [&](std::uint32_t, const JointSlot& joint) {
+            slot.longest_arm = max(slot.longest_arm, arm_length(joint, body, slot));
+        });
+        formulas.fit_inertia(slot.mass_data, slot);
+    }
+    const Vector<32> shift = rotated<32>(rotation, exact(slot.mass_data.center)) - before;
+    motion.center = motion.center + shift;
+    motion.velocity = to_vec2(
+        bound(exact(motion.velocity) + to<16>(left_perp(to<16>(shift)) * exact(motion.angular_velocity)),
+              exact(limits::max_speed)));
+}
+
+std::uint32_t insert_shape(BodySet& bodies, std::uint32_t body, const ShapeSlot& shape) {
+    const std::uint32_t index = bodies.shapes.insert(shape);
+    bodies.shapes.edit(index).body = bodies.id(body);
+    bodies.attach_shape(index);
+    return index;
+}
+
+void discard_shape(Model& model, std::uint32_t shape) {
+    model.bodies.detach_shape(shape);
+    model.bodies.shapes.kill(shape);
+    model.pending.removed_shapes.push_back(shape);
+}
+
+}  // namespace
+
+BodyEdit::BodyEdit(Model& model, std::uint32_t body, Changes changes)
+    : model_(&model), body_(body), changes_(changes), was_static_(model.bodies[body].is_static()) {
+    // Nothing depends on the mass of a static body.
+    if (changes_ != Changes::mass || !was_static_) {
+        unindex_body(model, body);
+    }
+}
+
+BodyEdit::~BodyEdit() noexcept(false) {
+    if (changes_ == Changes::type) {
+        follow_new_type();
+    } else if (changes_ == Changes::mass) {
+        if (was_static_) {
+            return;
+        }
+        update_mass_data(*model_, body_);
+    }
+    index_body(*model_, body_);
+}
+
+void BodyEdit::follow_new_type() const {
+    Model& model = *model_;
+    if (model.bodies[body_].is_static()) {
+        leave_awake(model, body_);
+    }
+    update_mass_data(model, body_);
+    if (was_static_) {
+        enter_awake(model, body_);
+    }
+    model.pending.statics_edited = true;
+    for (const std::uint32_t joint : model.joints_of(body_)) {
+        model.joints.follow_bodies(model.config, model.bodies, joint);
+        mark_edited(model, model.joints[joint].other_than(body_));
+        model.joints.refresh_sim(model.config, model.bodies, joint);
+    }
+}
+
+ShapeEdit::ShapeEdit(Model& model, std::uint32_t body)
+    : model_(&model),
+      body_(body),
+      edit_(model, body, BodyEdit::Changes::mass),
+      static_(model.bodies[body].is_static()) {}
+
+ShapeId ShapeEdit::add(const ShapeSlot& shape) {
+    const std::uint32_t index = insert_shape(model_->bodies, body_, shape);
+    if (static_) {
+        index_static_shape(*model_, index);
+    }
+    return model_->bodies.shapes.id(index);
+}
+
+void ShapeEdit::replace(std::uint32_t index, const ShapeSlot& shape) {
+    if (static_) {
+        unindex_static_shape(*model_, index);
+    }
+    ShapeSlot& slot = model_->bodies.shapes.edit(index);
+    ShapeSlot replacement = shape;
+    static_cast<SlotHeader&>(replacement) = static_cast<const SlotHeader&>(slot);
+    replacement.body = slot.body;
+    replacement.siblings = slot.siblings;
+    model_->bodies.sensor_count += (shape.sensor ? 1 : 0) - (slot.sensor ? 1 : 0);
+    slot = replacement;
+    if (static_) {
+        index_static_shape(*model_, index);
+    }
+}
+
+void ShapeEdit::remove(std::uint32_t index) {
+    if (static_) {
+        unindex_static_shape(*model_, index);
+    }
+    discard_shape(*model_, index);
+}
+
+void mark_edited(Model& model, std::uint32_t body) {
+    if (body != none && !model.bodies[body].is_static()) {
+        const BodyEdit edit(model, body, BodyEdit::Changes::pose);
+    }
+}
+
+BodyId add_body(Model& model, const BodySlot& body, std::span<const ShapeSlot> shapes, const BodyDef& def) {
+    BodySet& bodies = model.bodies;
+    const std::uint32_t index = bodies.insert(body);
+    for (const ShapeSlot& shape : shapes) {
+        insert_shape(bodies, index, shape);
+    }
+    update_mass_data(model, index);
+    if (!body.is_static()) {
+        enter_awake(model, index);
+        Motion& motion = bodies.awake.back().motion;
+        motion.velocity = def.velocity;
+        motion.angular_velocity = def.angular_velocity;
+    }
+    if (body.is_static() || def.awake || !model.config.settings.sleep || !body.can_sleep) {
+        index_body(model, index);
+    } else {
+        put_to_sleep(model, {.bodies = {index}});
+        // Nothing refers to the gap that it left.
+        bodies.awake.pop_back();
+        bodies.sims.pop_back();
+        maintain_resting(model, /*full=*/false);
+    }
+    return bodies.id(index);
+}
+
+void remove_body(Model& model, std::uint32_t body) {
+    unindex_body(model, body);
+    for (const std::uint32_t shape : model.bodies.shapes_of(body)) {
+        discard_shape(model, shape);
+    }
+    if (model.bodies[body].awake != 0) {
+        leave_awake(model, body);
+    }
+    model.bodies.kill(body);
+    model.bodies.release(body);
+}
+
+}  // namespace instep::physics

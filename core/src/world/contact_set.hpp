@@ -1,0 +1,83 @@
+#pragma once
+
+#include "solver/colours.hpp"
+#include "world/body_set.hpp"
+
+#include <span>
+
+namespace instep::physics {
+
+/// A contact on its way into the array.
+struct NewContact {
+    ContactState state;
+    ContactSim sim;
+};
+
+/// The contacts of the awake bodies, and the constraint graph over them: each contact has a colour that no
+/// other contact of its dynamic bodies has, and a lane in that colour's batches.
+class ContactSet {
+public:
+    /// Strictly ascending by key.
+    std::vector<ContactState> states;
+    /// Derived. The sims lie beside the states.
+    std::vector<ContactSim> sims;
+    std::array<Colour, colour_count> colours;
+
+    /// The index of a pair's contact, or `none`.
+    [[nodiscard]] std::uint32_t find(std::uint64_t key) const;
+
+    [[nodiscard]] Batch& batch_of(const ContactState& contact, const ContactSim& sim) {
+        return colours[contact.colour].batch_of(sim.lane);
+    }
+
+    /// Gives a new contact the first colour that is free at both its bodies.
+    void assign_colour(const BodySet& bodies, NewContact& contact);
+
+    /// Empties `woken` into `added`, each contact with the colour that it fell asleep with. Those that an
+    /// edit has made stale go to `stale` instead. `order` is scratch, here and below.
+    void reclaim_colours(const BodySet& bodies, bool statics_edited, std::vector<ContactState>& woken,
+                         std::vector<NewContact>& added, std::vector<ContactState>& stale, SortOrder& order);
+
+    /// Empties `added` into the array. Its contacts must have their colours, and keys that are not in use.
+    void insert(const BodySet& bodies, std::vector<NewContact>& added, SortOrder& order);
+
+    /// Works out all that is derived, for states that were loaded.
+    void restore(const BodySet& bodies, bool statics_edited);
+
+    /// Gives a contact that has its colour a lane, and fills it. An overflow contact is given one anew in
+    /// every tick.
+    void assign_lane(const BodySet& bodies, const ContactState& contact, ContactSim& sim);
+
+    /// Frees a contact's colour and lane. An overflow contact has a lane only if the caller says so.
+    void release(const ContactState& contact, const ContactSim& sim, bool has_overflow_lane = false);
+
+    /// Closes up the array over released contacts at these indices, which ascend.
+    void erase(std::span<const std::uint32_t> indices);
+
+    /// Erases the contacts for which `leaves(contact, sim)` is true. `indices` is scratch.
+    template <class Leaves>
+    void erase_if(std::vector<std::uint32_t>& indices, const Leaves& leaves) {
+        indices.clear();
+        for (std::uint32_t index = 0; index < states.size(); ++index) {
+            if (leaves(states[index], sims[index])) {
+                indices.push_back(index);
+            }
+        }
+        erase(indices);
+    }
+
+    /// Follows the closing of gaps, which gave each body from `count` on the index `new_indices[old]`.
+    void renumber_bodies(std::uint32_t count, std::span<const std::uint32_t> new_indices);
+
+private:
+    [[nodiscard]] std::uint32_t colours_at(const ContactSim& sim) const {
+        return body_colours_[sim.body_a] | body_colours_[sim.body_b];
+    }
+    void claim_colour(const BodySet& bodies, const ContactState& contact, const ContactSim& sim);
+    ContactSim reclaim_colour(const BodySet& bodies, bool statics_edited, const ContactState& contact);
+
+    /// By awake index: one bit for each colour among a dynamic body's contacts. It grows as it is needed.
+    std::vector<std::uint32_t> body_colours_;
+};
+
+}  // namespace instep::physics

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "world/model.hpp"
+
+// Wakes islands, and puts them to sleep.
+namespace instep::physics {
+
+/// Wakes a body's island, if it sleeps, and restarts the body's count of still ticks. The island's contacts
+/// become pending.
+void wake(Model& model, std::uint32_t body);
+
+/// Wakes the body of a shape if it sleeps, and returns its awake index; 0 if it is static.
+std::uint32_t wake_owner(Model& model, std::uint32_t shape);
+
+/// Wakes every island that has a shape within `Tolerances::wake_distance` of a box.
+void wake_around(Model& model, const Aabb& aabb);
+
+/// Makes a group of awake bodies sleep, once their contacts are out of the array.
+void put_to_sleep(Model& model, Island island);
+
+}  // namespace instep::physics

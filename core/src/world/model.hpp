@@ -1,0 +1,42 @@
+#pragma once
+
+#include "collision/broad_phase.hpp"
+#include "world/joint_set.hpp"
+
+namespace instep::physics {
+
+/// What edits leave for the next step, because doing it at once would cost a pass over the contacts.
+struct PendingEdits {
+    /// The contacts of islands that woke, in the order of waking.
+    std::vector<ContactState> woken_contacts;
+    /// Shapes whose slots are kept until their contacts have ended.
+    std::vector<std::uint32_t> removed_shapes;
+    /// Whether every contact with a static shape is stale.
+    bool statics_edited = false;
+    /// Derived: false only if no awake body is edited and no contact in the array is stale.
+    bool bodies_edited = false;
+};
+
+/// All that an edit can change and a query can read: the bodies, shapes and joints, and the broad phase over
+/// them. Contacts and events are not in it, since only a step changes those.
+///
+/// Whatever changes a model may copy pages of slots, so do not keep a reference to a slot across such a call.
+struct Model {
+    Config config;
+    BodySet bodies;
+    JointSet joints;
+    PendingEdits pending;
+    /// Derived.
+    BroadPhase broad;
+
+    /// The indices of a body's joints, ascending.
+    [[nodiscard]] std::vector<std::uint32_t> joints_of(std::uint32_t body) const {
+        std::vector<std::uint32_t> indices;
+        joints.for_each_on(bodies, body,
+                           [&](std::uint32_t index, const JointSlot&) { indices.push_back(index); });
+        std::sort(indices.begin(), indices.end());
+        return indices;
+    }
+};
+
+}  // namespace instep::physics

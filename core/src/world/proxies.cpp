@@ -1,0 +1,56 @@
+#include "world/proxies.hpp"
+
+#include <utility>
+
+namespace instep::physics {
+
+void add_proxies(BodySet& bodies, BroadPhase& broad, std::uint32_t awake_index) {
+    const BodySlot& body = bodies[bodies.awake[awake_index].slot];
+    std::uint32_t& first = bodies.sims[awake_index].first_proxy;
+    bodies.for_each_shape(body, [&](std::uint32_t index, const ShapeSlot& shape) {
+        const Sweep sweep = bodies.sweep_of(shape, body);
+        first = broad.add({.aabb = sweep.start().aabb(),
+                           .arm = sweep.arm,
+                           .half = shape.hull.half,
+                           .radius = shape.hull.radius,
+                           .shape = index,
+                           .body = awake_index,
+                           .next = first,
+                           .inert = shape.filter.category == 0 || shape.filter.mask == 0,
+                           .default_filter = body.is_dynamic() && !shape.sensor && shape.filter.group == 0 &&
+                                             (shape.filter.category & shape.filter.mask & 1) != 0,
+                           .jointed = body.joint_count > 0});
+    });
+}
+
+void remove_proxies(BodySet& bodies, BroadPhase& broad, std::uint32_t awake_index) {
+    for (std::uint32_t proxy = std::exchange(bodies.sims[awake_index].first_proxy, none); proxy != none;) {
+        broad.remove(std::exchange(proxy, broad.proxies[proxy].next));
+    }
+}
+
+void index_resting(Model& model, std::uint32_t shape) {
+    const BodySet& bodies = model.bodies;
+    const Aabb aabb = resting_aabb(model.config.tolerances(), bodies.placed(bodies.shapes[shape]));
+    (bodies.owner_of(shape).is_static() ? model.broad.statics : model.broad.sleepers).add({aabb, shape});
+    model.broad.invalidate_pairs(aabb);
+}
+
+void maintain_resting(Model& model, bool full) {
+    const auto aabb_if = [&](bool is_static) {
+        return [&model, is_static](std::uint32_t index) {
+            const ShapeSlot& shape = model.bodies.shapes[index];
+            if (!shape.alive) {
+                return Aabb{};
+            }
+            const BodySlot& body = model.bodies[shape.body.index];
+            return body.awake == 0 && body.is_static() == is_static
+                       ? resting_aabb(model.config.tolerances(), model.bodies.placed(shape))
+                       : Aabb{};
+        };
+    };
+    model.broad.statics.maintain(full, aabb_if(true));
+    model.broad.sleepers.maintain(full, aabb_if(false));
+}
+
+}  // namespace instep::physics

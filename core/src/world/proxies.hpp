@@ -1,0 +1,26 @@
+#pragma once
+
+#include "world/model.hpp"
+
+// Keeps the broad phase in step with the shapes. An awake shape has a proxy; any other is in a resting index.
+namespace instep::physics {
+
+/// The box under which a static or sleeping shape is indexed.
+inline Aabb resting_aabb(const Tolerances& tolerances, const PlacedHull& placed) {
+    return placed.aabb().grown(tolerances.aabb_margin);
+}
+
+/// The box around all that a shape passes in a tick, given its box at the start.
+inline Aabb swept_aabb(Length margin, const Aabb& aabb, const Displacement& displacement, Length max_extent) {
+    return aabb.swept(margin + displacement.arc_length(max_extent), displacement.translation);
+}
+
+void add_proxies(BodySet& bodies, BroadPhase& broad, std::uint32_t awake_index);
+void remove_proxies(BodySet& bodies, BroadPhase& broad, std::uint32_t awake_index);
+
+/// Enters a shape of a static or sleeping body into its index.
+void index_resting(Model& model, std::uint32_t shape);
+/// Merges the trees of both indices as far as they need it. `full` is false while a level is being built.
+void maintain_resting(Model& model, bool full);
+
+}  // namespace instep::physics
