@@ -41,6 +41,10 @@ function(instep_module module)
         PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
         PRIVATE src)
     instep_warnings(instep_${module})
+    if(WIN32)
+        # ENet's header includes windows.h, whose min and max would break every later source of a unity build too.
+        target_compile_definitions(instep_${module} PRIVATE NOMINMAX=1)
+    endif()
     if(NOT INSTEP_HAS_RANGE_ALGORITHMS)
         target_compile_options(instep_${module} PRIVATE
             -include ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/compatibility/range_algorithms.hpp)
