@@ -219,7 +219,7 @@ TEST_CASE("ordinary spellings of a scene agree") {
     for (const char* text :
          {"[[body]]\r\nposition = [0, 5]\r\nshapes = [{ circle = 0.5 }]\r\n",
           "\xef\xbb\xbf[[body]]\nposition = [0, 5]\nshapes = [{ circle = 0.5 }]",
-          "[[body]]\nposition = [0.0, 0.5e1]\n\n  [[body.shapes]] # größe [[[[\n  circle = 5e-1",
+          "[[body]]\nposition = [-0.0e-1,50e-1]\n\n  [[body.shapes]] # größe [[[[\n  circle = 5e-1",
           "body = [{ name = '[[[[[[[[[[[[[[[[[[[[', position = [0, +5], shapes = [{ circle = 0.5 }] }]"}) {
         CHECK(hash_of(scene_from(text).world) == plain);
     }
@@ -292,6 +292,8 @@ TEST_CASE("a bad scene is refused with the line, the key and the value") {
         {ball_with("type = \u201cstatic\u201d"), "curly quote"},
         {"a = \"\"\"\\\n \u00e9\"\"\"", "after a backslash"},
         {"a = 1979-05-27 1\n", "no dates"},
+        {"a = -1'\u00e9'", "a quote follows a number"},
+        {"a = 1979-05-27T.0:5", "no dates"},
         {"\nx = " + std::string(17, '['), ":2: brackets or dotted keys nest deeper than 16"},
         {dotted + " = 1", "nest deeper than 16"},
         {std::string(max_scene_bytes + 1, ' '), "at most 16 MiB"},

@@ -99,7 +99,8 @@ private:
         } else if (letter == ',' || letter == '=' || letter == '\n') {
             dots_ = 0;
             in_value_ = letter != '\n' || !open_.empty();
-        } else if (is_digit(letter) && (at_ == 0 || !is_bare_key_letter(text_[at_ - 1]))) {
+        } else if ((is_digit(letter) || letter == '+' || letter == '-') &&
+                   (at_ == 0 || !is_bare_key_letter(text_[at_ - 1]))) {
             check_number();
         }
         if (std::ssize(open_) > max_scene_nesting || dots_ >= max_scene_nesting) {
@@ -116,14 +117,17 @@ private:
         }
     }
 
-    /// After a word like a date, a space and a digit, toml++ counts on the rest of a time.
+    /// To find a number's type, toml++ reads ahead to the end of its word, through any quotes. If the word
+    /// looks like a date, it then counts on a well-formed time.
     void check_number() const {
         constexpr std::size_t longest_word = 128;
         std::string_view word = text_.substr(at_, longest_word);
         word = word.substr(0, word.find_first_of(" \t\r\n,]}#"));
-        const std::size_t end = at_ + word.size();
-        if (std::count(word.begin(), word.end(), '-') >= 2 && peek(end) == ' ' && is_digit(peek(end + 1))) {
-            fail("a scene has no dates or times");
+        if (word.find_first_of("'\"") != std::string_view::npos) {
+            fail("a quote follows a number");
+        }
+        if (std::count(word.begin() + 1, word.end(), '-') >= 2) {
+            fail("a scene has no dates");
         }
     }
 
