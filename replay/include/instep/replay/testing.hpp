@@ -68,6 +68,7 @@ CheckResult check_golden(const Source& replay, const Simulation& game);
 
 /// Plays bots from `start`. It repeats every tick from a copy and from a snapshot, and every run of
 /// `rollback` ticks from a snapshot, and passes if states, effects and the ending always come out the same.
+/// It runs in one process, so it misses a static cache.
 CheckResult sync_test(const Simulation& start, const BotMatch& match = {});
 
 /// Plays bots from `start` and records them, to make a golden replay.
