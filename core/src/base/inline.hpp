@@ -8,6 +8,13 @@
 #endif
 #define INSTEP_INLINE INSTEP_INLINE_LAMBDA inline
 
+// Inlines all that a function calls.
+#if defined(__GNUC__) && defined(__OPTIMIZE__)
+#define INSTEP_FLATTEN __attribute__((flatten))
+#else
+#define INSTEP_FLATTEN
+#endif
+
 // Asks for memory that will be needed a few iterations from now.
 #ifdef __GNUC__
 #define INSTEP_PREFETCH(address) __builtin_prefetch(address)

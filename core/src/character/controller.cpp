@@ -4,7 +4,6 @@
 #include "character/mover.hpp"
 
 namespace instep::physics {
-namespace walking {
 namespace {
 
 /// A character weighs on a body with at most this many times the body's own mass, or it would shoot debris
@@ -201,11 +200,8 @@ Status redefine(const CharacterState& self, World& world, const CharacterDef& de
 }
 
 }  // namespace
-}  // namespace walking
 
-constinit const CharacterController character_controller{.create = walking::create_character,
-                                                         .move = walking::move_character,
-                                                         .teleport = walking::teleport,
-                                                         .redefine = walking::redefine};
+constinit const CharacterController character_controller{
+    .create = create_character, .move = move_character, .teleport = teleport, .redefine = redefine};
 
 }  // namespace instep::physics

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace instep::physics::walking {
+namespace instep::physics {
 namespace {
 
 /// The gap left beyond the skin after a hit. It is more than rounding takes, so flush seams are never met.
@@ -381,4 +381,4 @@ void Mover::move_in_air(Vec2& velocity, bool carried) {
     }
 }
 
-}  // namespace instep::physics::walking
+}  // namespace instep::physics

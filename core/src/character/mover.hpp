@@ -3,7 +3,7 @@
 #include <instep/core/character.hpp>
 #include <instep/core/queries.hpp>
 
-namespace instep::physics::walking {
+namespace instep::physics {
 
 /// A character's capsule, grown by a margin.
 Geometry capsule_of(const CharacterDef& def, Fixed margin);
@@ -79,4 +79,4 @@ private:
     std::uint32_t tick_rate_;
 };
 
-}  // namespace instep::physics::walking
+}  // namespace instep::physics

@@ -216,8 +216,7 @@ private:
         }
         if (shape.one_way != Vec2{} && hull.form != Form::plane) {
             const Direction side = rotated<30>(placed.rotation, polar(exact(shape.one_way)).direction);
-            mark(placed.origin + query::support_point(query::RoundedPolygon(hull, placed.rotation), -side),
-                 side);
+            mark(placed.origin + support_point(RoundedPolygon(hull, placed.rotation), -side), side);
         }
     }
 

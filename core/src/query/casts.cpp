@@ -5,7 +5,6 @@
 #include "query/ray.hpp"
 
 namespace instep::physics {
-namespace query {
 namespace {
 
 /// A motion that leads into a surface at a smaller sine than this is parallel to it, but for rounding.
@@ -231,11 +230,10 @@ Result<std::vector<CastHit>> all_shape_hits(const Model& model, const Probe& pro
 }
 
 }  // namespace
-}  // namespace query
 
-constinit const Casts casts{.cast_ray = query::first_ray_hit,
-                            .cast_ray_all = query::all_ray_hits,
-                            .cast_shape = query::first_shape_hit,
-                            .cast_shape_all = query::all_shape_hits};
+constinit const Casts casts{.cast_ray = first_ray_hit,
+                            .cast_ray_all = all_ray_hits,
+                            .cast_shape = first_shape_hit,
+                            .cast_shape_all = all_shape_hits};
 
 }  // namespace instep::physics

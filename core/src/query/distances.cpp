@@ -3,8 +3,9 @@
 #include "query/query_shape.hpp"
 #include "world/validation.hpp"
 
+#include <algorithm>
+
 namespace instep::physics {
-namespace query {
 namespace {
 
 /// No two things in a world are farther apart.
@@ -215,17 +216,16 @@ Result<Proximity> proximity_of_probe(const Model& model, ShapeId shape, const Pr
 }
 
 }  // namespace
-}  // namespace query
 
-constinit const DistanceQueries distance_queries{.overlap_point = query::shapes_at_point,
-                                                 .overlap_box = query::shapes_in_box,
-                                                 .overlap_shape = query::shapes_in_probe,
-                                                 .nearest_to_point = query::nearest_to_point,
-                                                 .nearest_to_probe = query::nearest_to_probe,
-                                                 .near_point = query::near_point,
-                                                 .near_probe = query::near_probe,
-                                                 .proximity_of_shape = query::proximity_of_shape,
-                                                 .proximity_of_point = query::proximity_of_point,
-                                                 .proximity_of_probe = query::proximity_of_probe};
+constinit const DistanceQueries distance_queries{.overlap_point = shapes_at_point,
+                                                 .overlap_box = shapes_in_box,
+                                                 .overlap_shape = shapes_in_probe,
+                                                 .nearest_to_point = nearest_to_point,
+                                                 .nearest_to_probe = nearest_to_probe,
+                                                 .near_point = near_point,
+                                                 .near_probe = near_probe,
+                                                 .proximity_of_shape = proximity_of_shape,
+                                                 .proximity_of_point = proximity_of_point,
+                                                 .proximity_of_probe = proximity_of_probe};
 
 }  // namespace instep::physics

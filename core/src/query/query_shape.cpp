@@ -2,7 +2,7 @@
 
 #include "base/checks.hpp"
 
-namespace instep::physics::query {
+namespace instep::physics {
 namespace {
 
 bool link_blocks(const PlacedHull& link, const SurfaceContact& contact) {
@@ -58,4 +58,4 @@ bool blocks(const FoundShape& target, const SurfaceContact& contact) {
            to<30>(dot(solid_side, contact.normal)) >= target.tolerances->one_way_cosine;
 }
 
-}  // namespace instep::physics::query
+}  // namespace instep::physics

@@ -3,7 +3,7 @@
 #include "query/rounded_polygon.hpp"
 #include "query/search.hpp"
 
-namespace instep::physics::query {
+namespace instep::physics {
 
 /// What a query asks about: a point, a probe or a shape.
 struct QueryShape {
@@ -41,4 +41,4 @@ inline bool is_one_sided(const ShapeSlot& shape) {
 /// Whether a chain link or a one-way shape stops what meets it so, as it would stop a body.
 bool blocks(const FoundShape& target, const SurfaceContact& contact);
 
-}  // namespace instep::physics::query
+}  // namespace instep::physics

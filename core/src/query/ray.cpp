@@ -1,6 +1,8 @@
 #include "query/ray.hpp"
 
-namespace instep::physics::query {
+#include <algorithm>
+
+namespace instep::physics {
 namespace {
 
 /// Never zero. Over the longest ray that bends it by under 0.4 mm, well within the slack of a search.
@@ -76,4 +78,4 @@ RayMetric::RayMetric(const Ray& ray, Point half)
     shorten(ray.length());
 }
 
-}  // namespace instep::physics::query
+}  // namespace instep::physics

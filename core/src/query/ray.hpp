@@ -3,7 +3,9 @@
 #include "query/rounded_polygon.hpp"
 #include "query/search.hpp"
 
-namespace instep::physics::query {
+#include <algorithm>
+
+namespace instep::physics {
 
 /// A ray that passes a corner this closely hits it, so that none slips between neighbouring shapes.
 inline constexpr Length ray_thickness = to<20>(Q<17>{1});
@@ -83,4 +85,4 @@ private:
     std::int64_t slow_;
 };
 
-}  // namespace instep::physics::query
+}  // namespace instep::physics

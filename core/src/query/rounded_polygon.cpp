@@ -1,9 +1,10 @@
 #include "query/rounded_polygon.hpp"
 
+#include <algorithm>
 #include <optional>
 #include <span>
 
-namespace instep::physics::query {
+namespace instep::physics {
 namespace {
 
 Length project(Direction direction, Point point) {
@@ -132,4 +133,4 @@ Point support_point(const RoundedPolygon& a, Direction normal) {
     return -toward(normal, front.height + a.radius) - toward(left_perp(normal), (front.low + front.high) / 2);
 }
 
-}  // namespace instep::physics::query
+}  // namespace instep::physics

@@ -4,7 +4,7 @@
 
 // The Minkowski difference B - A is the set of positions at which A's origin makes the two overlap. So a
 // distance is that of a point to this difference, and a shape cast is a ray at it. Neither needs iteration.
-namespace instep::physics::query {
+namespace instep::physics {
 
 /// Things this near to each other touch: four steps of a `Fixed`.
 inline constexpr Length touch_tolerance = to<20>(Fixed::from_raw(4));
@@ -63,4 +63,4 @@ Point witness_point(const RoundedPolygon& b, const RoundedPolygon& a, Point offs
 /// The point of A's surface that lies farthest against a normal.
 Point support_point(const RoundedPolygon& a, Direction normal);
 
-}  // namespace instep::physics::query
+}  // namespace instep::physics

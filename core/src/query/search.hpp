@@ -8,7 +8,7 @@
 
 // Finds the shapes that a query must look at. The broad phase is a cache, so they come in any order, some
 // twice and some in vain: an answer may depend only on the shapes themselves.
-namespace instep::physics::query {
+namespace instep::physics {
 
 /// Searches reach this much farther than the question, which covers all rounding in the exact tests.
 inline constexpr Length search_margin = to<20>(0.002_fx);
@@ -179,4 +179,4 @@ std::vector<Found> find_all(const Model& model, const QueryFilter& filter, const
     return all;
 }
 
-}  // namespace instep::physics::query
+}  // namespace instep::physics

@@ -3,6 +3,7 @@
 #include "snapshot/visitors.hpp"
 #include "world/records.hpp"
 
+#include <algorithm>
 #include <limits>
 
 // Members whose bytes or description are not those of their type. Each of these is a view for a schema to

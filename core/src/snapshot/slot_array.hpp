@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/inline.hpp"
 #include "snapshot/encodings.hpp"
 #include "world/model.hpp"
 
@@ -68,7 +69,7 @@ private:
     }
 
     [[nodiscard]] auto slot_writer(SchemaVisitor version) const {
-        return [this, version](Writer& writer, std::uint32_t index, const Slot& slot) {
+        return [this, version](Writer& writer, std::uint32_t index, const Slot& slot) INSTEP_FLATTEN {
             const SchemaWriter f(version, writer);
             Schema<Slot>::fields(slot, f, index, model);
         };

@@ -19,6 +19,9 @@ std::uint64_t scrambled(std::uint64_t key) {
 }  // namespace
 
 void add_contacts(const AddContacts& stage) {
+    if (stage.new_contacts.empty() && stage.woken_contacts.empty()) {
+        return;
+    }
     auto& scratch = stage.scratch.as<AddContactsScratch>();
     std::vector<NewContact>& added = stage.new_contacts;
     const std::size_t uncoloured = added.size();

@@ -37,7 +37,7 @@ PairResult test_pair(const FindContacts& stage, std::uint32_t one, std::uint32_t
     auto [axis, contact] = narrow.speculate(view, pair, old != nullptr);
     const PairResult apart{PairResult::Kind::apart, pair.a.index == one ? axis.normal : -axis.normal,
                            axis.gap};
-    if (contact.count == 0 || !view.sweeps_overlap(pair)) {
+    if (contact.count == 0 || !view.aabb_of(pair.a).overlaps(view.aabb_of(pair.b))) {
         return apart;
     }
     if (view.relation(one, other) != Relation::solid || view.contacts.find(contact.key()) != none) {

@@ -3,6 +3,8 @@
 #include "step/hits.hpp"
 #include "step/stages.hpp"
 
+#include <bit>
+
 namespace instep::physics {
 namespace {
 
@@ -13,6 +15,15 @@ struct SolveScratch {
     std::vector<Velocity> positions;
     std::vector<Velocity> rotations;
 };
+
+/// One bit for each colour that has a batch.
+std::uint32_t used_colours(std::array<Colour, colour_count>& colours) {
+    std::uint32_t used = 0;
+    for (std::size_t colour = 0; colour < colour_count; ++colour) {
+        used |= colours[colour].batches().empty() ? 0 : 1U << colour;
+    }
+    return used;
+}
 
 JointPass prepare_joints(const Solve& stage, SolveScratch& scratch) {
     const Timing& timing = stage.config.timing;
@@ -110,12 +121,13 @@ void solve(const Solve& stage) {
     Integrator* const integrators = stage.motions.integrators.data();
     scratch.moved.resize(count);
     const JointPass joint_pass = prepare_joints(stage, scratch);
-    const auto each_colour = [&, &colours = stage.colours](void (*kernel)(const ContactPass&)) {
-        for (std::size_t colour = 0; colour < colour_count; ++colour) {
-            if (std::vector<Batch>& batches = colours[colour].batches(); !batches.empty()) {
-                kernel({batches.data(), batches.size(), velocities, scratch.moved.data(),
-                        colour < first_static_colour ? timing.contact_softness : timing.static_softness});
-            }
+    const std::uint32_t used = used_colours(stage.colours);
+    const auto each_colour = [&](void (*kernel)(const ContactPass&)) {
+        for (std::uint32_t left = used; left != 0; left &= left - 1) {
+            const auto colour = static_cast<std::size_t>(std::countr_zero(left));
+            std::vector<Batch>& batches = stage.colours[colour].batches();
+            kernel({batches.data(), batches.size(), velocities, scratch.moved.data(),
+                    colour < first_static_colour ? timing.contact_softness : timing.static_softness});
         }
     };
 

@@ -130,7 +130,9 @@ void step(WorldState& world, StepMemory& memory) {
     stages.find_contacts({view, motions.poses, data.swept_aabbs, data.stale_contacts, broad.solid_pairs,
                           data.new_contacts, data.fast_pairs, events.contact_end, scratch.find_contacts});
     stages.wake_touched({model, data.new_contacts, scratch.wake_touched});
-    stages.predict({config, bodies, predicted, motions});
+    if (bodies.awake_size() > predicted) {
+        stages.predict({config, bodies, predicted, motions});
+    }
     stages.add_contacts(
         {bodies, data.new_contacts, model.pending.woken_contacts, contacts, scratch.add_contacts});
     stages.update_manifolds({view, motions.poses, contacts, broad.solid_pairs, data.fast_pairs,

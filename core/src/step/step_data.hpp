@@ -4,6 +4,7 @@
 #include "world/proxies.hpp"
 #include "world/shape_pair.hpp"
 
+#include <algorithm>
 #include <memory>
 
 // What the stages of a step hand to each other. None of it outlasts the step.
@@ -75,15 +76,12 @@ struct CollisionView {
         return pair(in_order ? low : high, in_order ? high : low);
     }
 
-    /// Whether the boxes around all that two shapes pass overlap.
-    [[nodiscard]] bool sweeps_overlap(const SweptPair& pair) const {
-        const auto aabb_of = [&](const SweptShape& shape) {
-            return shape.body->awake == 0
-                       ? resting_aabb(tolerances, shape.sweep.start())
-                       : swept_aabb(tolerances.aabb_margin, shape.sweep.start().aabb(),
-                                    shape.sweep.displacement, shape.body->mass_data.max_extent);
-        };
-        return aabb_of(pair.a).overlaps(aabb_of(pair.b));
+    /// The box around all that a shape passes.
+    [[nodiscard]] Aabb aabb_of(const SweptShape& shape) const {
+        return shape.body->awake == 0
+                   ? resting_aabb(tolerances, shape.sweep.start())
+                   : swept_aabb(tolerances.aabb_margin, shape.sweep.start().aabb(), shape.sweep.displacement,
+                                shape.body->mass_data.max_extent);
     }
 
     [[nodiscard]] Relation relation(std::uint32_t one, std::uint32_t other) const {

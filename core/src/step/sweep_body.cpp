@@ -36,13 +36,14 @@ std::optional<Impact> sweep_solid_pair(const SweptPair& pair) {
 
 void sweep_body(const CollisionView& view, std::uint32_t awake_index, bool bullet,
                 std::vector<Impact>& impacts, std::vector<Impact>& sensor_crossings) {
-    const auto sweep_pair = [&](std::uint32_t one, std::uint32_t other) {
+    const auto sweep_pair = [&](std::uint32_t one, const Aabb& swept, std::uint32_t other) {
         const Relation relation = view.relation(one, other);
         if (relation == Relation::ignore) {
             return;
         }
         const SweptPair pair = view.ordered_pair(one, other);
-        if (!(bullet || pair.b.body->is_static()) || !view.sweeps_overlap(pair)) {
+        if (!(bullet || pair.b.body->is_static()) ||
+            !swept.overlaps(view.aabb_of(pair.a.index == one ? pair.b : pair.a))) {
             return;
         }
         if (relation == Relation::sensing) {
@@ -54,18 +55,19 @@ void sweep_body(const CollisionView& view, std::uint32_t awake_index, bool bulle
             impacts.push_back(*impact);
         }
     };
+
     const BodySim& body = view.bodies.sims[awake_index];
     const BroadPhase& broad = view.broad;
     for (std::uint32_t index = body.first_proxy; index != none; index = broad.proxies[index].next) {
         const std::uint32_t shape = broad.proxies[index].shape;
         const Aabb swept = swept_aabb(view.tolerances.aabb_margin, broad.proxies[index].aabb,
                                       view.displacements[awake_index], body.max_extent);
-        const auto visit_resting = [&](const Entry& entry) { sweep_pair(shape, entry.id); };
+        const auto visit_resting = [&](const Entry& entry) { sweep_pair(shape, swept, entry.id); };
         broad.statics.query(swept, visit_resting);
         if (bullet) {
             broad.sleepers.query(swept, visit_resting);
-            broad.query_awake(swept,
-                              [&](const Entry& entry) { sweep_pair(shape, broad.proxies[entry.id].shape); });
+            broad.query_awake(
+                swept, [&](const Entry& entry) { sweep_pair(shape, swept, broad.proxies[entry.id].shape); });
         }
     }
 }

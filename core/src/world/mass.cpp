@@ -20,6 +20,7 @@ Wide shape_mass(const ShapeSlot& shape) {
     return shape.sensor ? 0 : shape.hull.area * shape.density;
 }
 
+/// m = Σ mi;  c = Σ mi ci / m;  I / m = Σ mi (Ii / mi + |ci - c|²) / m, by the parallel axis theorem.
 void add_up_mass(MassData& mass_data, const BodySet& bodies, const BodySlot& body) {
     if (body.own_mass) {
         mass_data.mass = body.own_mass->mass;
@@ -48,6 +49,7 @@ void add_up_mass(MassData& mass_data, const BodySet& bodies, const BodySlot& bod
     });
 }
 
+/// Picks the rim R of solver/inertia.hpp, and raises the inertia to what the solver can hold.
 void fit_inertia(MassData& mass_data, const BodySlot& body) {
     Inertia& inertia = mass_data.inertia;
     const Length least = max(inertia.radius, to<20>(body.longest_arm) / max_arm_in_rims);

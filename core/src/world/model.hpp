@@ -3,6 +3,8 @@
 #include "collision/broad_phase.hpp"
 #include "world/joint_set.hpp"
 
+#include <algorithm>
+
 namespace instep::physics {
 
 /// What edits leave for the next step, because doing it at once would cost a pass over the contacts.

@@ -5,6 +5,8 @@
 
 #include <instep/core/handles.hpp>
 
+#include <algorithm>
+
 namespace instep::physics {
 
 /// What every slot begins with.
