@@ -1,5 +1,7 @@
 #include "physics/chaos.hpp"
 
+#include <algorithm>
+
 // Each random draw has a statement or a list element of its own: arguments are evaluated in no fixed order.
 namespace instep::test {
 

@@ -2,6 +2,8 @@
 
 #include <instep/core/random.hpp>
 
+#include <algorithm>
+
 namespace instep::test {
 
 TEST_CASE("nothing passes a thin wall at any speed") {

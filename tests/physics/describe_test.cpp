@@ -2,6 +2,7 @@
 
 #include <instep/replay/hash.hpp>
 
+#include <algorithm>
 #include <map>
 #include <set>
 
@@ -111,6 +112,36 @@ TEST_CASE("a description leaves out the tables and pages that a describer turns 
         changed.step();
         CHECK(slots_shown(base, changed) == 17);
     }
+}
+
+TEST_CASE("a change to any byte of a snapshot shows in the description") {
+    Stage stage;
+    stage.ground();
+    stage.fix({5, 1}, {.geometry = Circle{2}, .sensor = true});
+    for (const Fixed x : {0_fx, 5_fx}) {
+        const BodyId box = stage.add({x, 0.5_fx}, unit_box, {.can_sleep = x == 0});
+        must(stage.create_joint({.body_b = box, .anchor = {x, 1}, .motor = Motor{0, 1}}));
+    }
+    stage.run(60);
+    stage.add(at(9, 0.51), unit_ball, {.velocity = {0, -5}});
+    stage.step();
+    REQUIRE(stage.awake_count() == 2);
+    REQUIRE(stage.events().hits.size() == 1);
+
+    const Bytes whole = to_bytes<World>(stage);
+    const Leaves original(stage);
+    std::size_t loaded = 0;
+    for (std::size_t index = 0; index < whole.size(); ++index) {
+        Bytes bytes = whole;
+        bytes[index] ^= 1;
+        if (const Result<World> world = from_bytes<World>(bytes)) {
+            ++loaded;
+            if (Leaves(*world).leaves == original.leaves) {
+                FAIL("byte " << index << " is in no description");
+            }
+        }
+    }
+    CHECK(loaded > whole.size() / 2);
 }
 
 TEST_CASE("a run's hash covers what its description takes from other slots") {

@@ -1,5 +1,7 @@
 #include "physics/stage.hpp"
 
+#include <algorithm>
+
 namespace instep::test {
 
 TEST_CASE("a landing is one begin and one hit, with its point, normal and speed") {

@@ -120,6 +120,8 @@ TEST_CASE("the broad phase's margin changes no hash") {
 
 TEST_CASE("moving the whole scene changes no relative position") {
     const Vec2 away{20000 + Fixed::epsilon(), -17000.3_fx};
+    // A run ends once a body flies so far that its twin might reach the edge of the world.
+    std::uint64_t compared = 0;
     for (std::uint64_t seed = 0; seed < seed_count(); ++seed) {
         Run home(seed);
         Run abroad(seed, away);
@@ -128,6 +130,7 @@ TEST_CASE("moving the whole scene changes no relative position") {
              ++tick) {
             home.advance();
             abroad.advance();
+            ++compared;
             for (const BodyId id : home.world.bodies()) {
                 const BodyState here = *home.world.body(id);
                 const BodyState there = must(abroad.world.body(id));
@@ -136,8 +139,8 @@ TEST_CASE("moving the whole scene changes no relative position") {
                 }
             }
         }
-        SUCCEED();
     }
+    CHECK(compared >= seed_count() * chaos_ticks * 3 / 4);
 }
 
 TEST_CASE("contacts stay strictly ordered and well coloured, and events come in pairs") {

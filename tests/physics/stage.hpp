@@ -1,115 +1,16 @@
 #pragma once
 
+#include "physics/scenery.hpp"
 #include "support/catch.hpp"
-
-#include <instep/core/convert.hpp>
-#include <instep/core/fields.hpp>
-#include <instep/core/world.hpp>
-
-#include <cmath>
-#include <numbers>
 
 namespace instep::test {
 
-inline constexpr double g = 9.81;
-inline constexpr double half_turn = std::numbers::pi;
-
-inline Fixed fx(double value) {
-    return from_double(value);
-}
-
-inline Vec2 at(double x, double y) {
-    return {fx(x), fx(y)};
+inline void fail(const Error& error) {
+    FAIL(error.message);
 }
 
 inline Approx about(double value, double margin) {
     return Approx(value).margin(margin).epsilon(0);
 }
-
-/// The value of a call that must succeed.
-template <class T>
-T must(Result<T> result) {
-    if (!result) {
-        FAIL(result.error().message);
-    }
-    return std::move(*result);
-}
-
-inline void must(const Status& status) {
-    if (!status) {
-        FAIL(status.error().message);
-    }
-}
-
-/// A body's motion in doubles, to hold against formulas.
-struct Reading {
-    double x;
-    double y;
-    double angle;
-    double vx;
-    double vy;
-    double spin;
-    bool awake;
-
-    [[nodiscard]] double speed() const { return std::hypot(vx, vy); }
-};
-
-/// A world, and short ways to fill and read it.
-struct Stage : World {
-    explicit Stage(const WorldDef& def = {}) : World(must(World::create(def))) {}
-
-    static Stage weightless() { return Stage({.gravity = {}, .sleep = false}); }
-
-    BodyId add(Vec2 position, const ShapeDef& shape, BodyDef def = {}) {
-        def.position = position;
-        def.shapes.push_back(shape);
-        return must(create_body(def));
-    }
-
-    BodyId fix(Vec2 position, const ShapeDef& shape) {
-        return add(position, shape, {.type = BodyType::static_body});
-    }
-
-    /// A slab whose top passes through the given point.
-    BodyId ground(Fixed friction = 0.6_fx, Vec2 top = {}) {
-        return fix(top - Vec2{0, 1}, {.geometry = Box{400, 2}, .friction = friction});
-    }
-
-    /// Rows of squares standing on a point; the last body is the topmost.
-    std::vector<BodyId> pyramid(int base, Fixed size = 1, Fixed density = 1, Vec2 foot = {}) {
-        std::vector<BodyId> boxes;
-        for (int row = 0; row < base; ++row) {
-            for (int i = 0; i < base - row; ++i) {
-                boxes.push_back(
-                    add(foot + Vec2{size * (2 * i + row + 1 - base) / 2, size * (2 * row + 1) / 2},
-                        {.geometry = Box{size, size}, .density = density}));
-            }
-        }
-        return boxes;
-    }
-
-    void run(int ticks) {
-        for (int i = 0; i < ticks; ++i) {
-            step();
-        }
-    }
-
-    [[nodiscard]] Reading read(BodyId id) const {
-        const BodyState state = must(body(id));
-        return {to_double(state.position.x),
-                to_double(state.position.y),
-                to_double(state.angle),
-                to_double(state.velocity.x),
-                to_double(state.velocity.y),
-                to_double(state.angular_velocity),
-                state.awake};
-    }
-
-    /// Replaces the world with what its bytes hold.
-    void reload() { World::operator=(must(from_bytes<World>(to_bytes<World>(*this)))); }
-};
-
-inline const ShapeDef unit_box{.geometry = Box{1, 1}};
-inline const ShapeDef unit_ball{.geometry = Circle{0.5_fx}};
 
 }  // namespace instep::test

@@ -89,13 +89,36 @@ TEST_CASE("a copy is untouched by edits to the original, and every edit shows in
     CHECK(hash_of<World>(copy) == before);
 }
 
-TEST_CASE("a world that was moved from is still a world") {
-    World first = falling_pile(3);
-    const World second = std::move(first);
-    first = World{};
-    first.step();
+TEST_CASE("moving a world allocates nothing, and leaves an empty one") {
+    World first = falling_pile(3, {.tick_rate = 30});
+    const std::size_t before = heap_allocations();
+    World second = std::move(first);
+    World third = std::move(second);
+    second = std::move(third);
+    CHECK(heap_allocations() == before);
     CHECK(second.body_count() == 6);
-    CHECK(first.tick() == 1);
+
+    // NOLINTBEGIN(bugprone-use-after-move)
+    SECTION("which can be read") {
+        const World& left = first;
+        CHECK(to_bytes(left) == to_bytes(World{}));
+        CHECK(left.kernel() == best_kernel());
+        CHECK_FALSE(cast_ray(left, {0, 5}, {0, -5}));
+        CHECK(World(left).settings().tick_rate == 60);
+    }
+    SECTION("which can be edited and stepped, apart from any other") {
+        const BodyId body = must(first.create_body({}));
+        first.step();
+        CHECK(first.body(body)->velocity.y < 0);
+        CHECK(third.body_count() == 0);
+        third.step();
+        CHECK(third.tick() == 1);
+    }
+    SECTION("which can be assigned to") {
+        first = second;
+        CHECK(hash_of(first) == hash_of(second));
+    }
+    // NOLINTEND(bugprone-use-after-move)
 }
 
 TEST_CASE("a steady step, hash, save and ray cast allocate nothing") {

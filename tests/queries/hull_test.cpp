@@ -1,5 +1,7 @@
 #include "scenes.hpp"
 
+#include <algorithm>
+
 using namespace instep;
 using namespace reference;
 

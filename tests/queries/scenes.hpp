@@ -6,6 +6,8 @@
 #include <instep/core/fields.hpp>
 #include <instep/core/random.hpp>
 
+#include <algorithm>
+
 namespace scenes {
 
 using namespace instep;

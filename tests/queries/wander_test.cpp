@@ -1,5 +1,7 @@
 #include "walker.hpp"
 
+#include <algorithm>
+
 using namespace instep;
 using namespace reference;
 using namespace scenes;

@@ -1,12 +1,19 @@
-// Prints the measured tables of docs/numbers.md: physics_tests "[figures]"
-#include "physics/stage.hpp"
+// Prints the measured tables of docs/numbers.md.
+#include "physics/scenery.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <iostream>
 #include <sstream>
 #include <string>
 
 namespace instep::test {
+
+inline void fail(const Error& error) {
+    std::cerr << error.message << '\n';
+    std::exit(EXIT_FAILURE);
+}
+
 namespace {
 
 constexpr int one_second = 60;
@@ -17,7 +24,9 @@ void print_figures(std::string_view label, std::initializer_list<double> figures
     row.precision(4);
     row << "| " << label;
     for (const double figure : figures) {
-        CHECK(std::isfinite(figure));
+        if (!std::isfinite(figure)) {
+            fail({std::string(label).append(" has no value")});
+        }
         row << " | " << figure;
     }
     std::cout << row.str() << " |\n";
@@ -41,7 +50,9 @@ double swing_period(Stage& stage, BodyId id) {
             crossings.push_back(tick + before / (before - after));
         }
     }
-    REQUIRE(crossings.size() > 1);
+    if (crossings.size() < 2) {
+        fail({"the body does not swing"});
+    }
     return (crossings.back() - crossings.front()) / static_cast<double>(crossings.size() - 1) / one_second;
 }
 
@@ -96,14 +107,12 @@ double stretching_under(int ratio, std::uint32_t substeps) {
     return 1000 * (-10.5 - stage.read(last).y);
 }
 
-}  // namespace
-
-TEST_CASE("figures of free motion", "[.figures]") {
+void measure_free_motion() {
     Stage falling = sleepless();
     const BodyId stone = falling.add({}, unit_ball);
     falling.run(10 * one_second);
     print_error("Speed after falling for 10 s", -falling.read(stone).vy, g * 10);
-    print_error("Way fallen", -falling.read(stone).y, g * 50);
+    print_error("Distance fallen", -falling.read(stone).y, g * 50);
 
     Stage space = Stage::weightless();
     const BodyId slow = space.add({}, unit_ball, {.velocity = at(0.001, 0), .angular_velocity = 1});
@@ -111,19 +120,19 @@ TEST_CASE("figures of free motion", "[.figures]") {
     space.run(one_second);
     print_error("Speed after 1 s of damping 1", space.read(damped).vx, 10 / std::numbers::e);
     space.run(59 * one_second);
-    print_error("Way at 1 mm/s for 60 s", space.read(slow).x, 60 * space.read(slow).vx);
+    print_error("Distance at 1 mm/s for 60 s", space.read(slow).x, 60 * space.read(slow).vx);
     print_error("Angle at 1 rad/s for 60 s", space.read(slow).angle + 20 * half_turn, 60);
     print_figures("Speed at which damping 1 stalls, mm/s", {1000 * space.read(damped).vx});
 }
 
-TEST_CASE("figures of contacts", "[.figures]") {
+void measure_contacts() {
     Stage floor = on_a_plane();
     const BodyId sled = floor.add(at(10, 0.25), {.geometry = Box{1, 0.5_fx}}, {.velocity = {10, 0}});
     const BodyId wheel = floor.add(at(100, 0.5), unit_ball, {.velocity = {6, 0}});
     const BodyId ball = floor.add(at(0, 10.5), {.geometry = Circle{0.5_fx}, .restitution = 0.8_fx});
     floor.run(2 * one_second);
     const double highest = highest_bounce(floor, ball);
-    print_error("Way of a box that slides from 10 m/s", floor.read(sled).x - 10, 100 / (2 * 0.6 * g));
+    print_error("Distance of a box that slides from 10 m/s", floor.read(sled).x - 10, 100 / (2 * 0.6 * g));
     print_error("Speed of a disc that skids until it rolls", floor.read(wheel).vx, 4);
     print_error("Rebound from 10 m with restitution 0.8", highest, 6.4);
 
@@ -146,7 +155,7 @@ TEST_CASE("figures of contacts", "[.figures]") {
     }
 }
 
-TEST_CASE("figures of joints", "[.figures]") {
+void measure_joints() {
     Stage clock = sleepless();
     const BodyId bob = clock.add(at(std::sin(0.1), -std::cos(0.1)), {.geometry = Circle{0.1_fx}});
     must(clock.create_joint({.body_b = bob}));
@@ -172,7 +181,7 @@ TEST_CASE("figures of joints", "[.figures]") {
     }
 }
 
-TEST_CASE("figures of piles", "[.figures]") {
+void measure_piles() {
     for (const int base : {20, 100}) {
         Stage stage = on_a_plane();
         print_rest(std::string("Pyramid of base ").append(std::to_string(base)), stage, stage.pyramid(base));
@@ -200,7 +209,7 @@ TEST_CASE("figures of piles", "[.figures]") {
     }
 }
 
-TEST_CASE("figures of mass ratios", "[.figures]") {
+void measure_mass_ratios() {
     for (const int ratio : {1, 10, 100, 300, 1000}) {
         print_figures(std::string("Ratio ").append(std::to_string(ratio)),
                       {sinking_under(ratio, 4), sinking_under(ratio, 16), stretching_under(ratio, 4),
@@ -209,7 +218,7 @@ TEST_CASE("figures of mass ratios", "[.figures]") {
 }
 
 // Each trial starts a little farther off, so that the impact falls on every part of a tick.
-TEST_CASE("figures of speed", "[.figures]") {
+void measure_speed() {
     constexpr int trials = 100;
     const ShapeDef pellet{.geometry = Circle{0.05_fx}};
     const ShapeDef board{.geometry = Box{0.02_fx, 2}, .density = 1000};
@@ -218,8 +227,8 @@ TEST_CASE("figures of speed", "[.figures]") {
             double count = 0;
             for (int trial = 0; trial < trials; ++trial) {
                 Stage space = Stage::weightless();
-                const double way = 0.5 + static_cast<double>(speed) * trial / (trials * one_second);
-                const BodyId left = space.add(at(-way, 0), pellet, pellet_def);
+                const double distance = 0.5 + static_cast<double>(speed) * trial / (trials * one_second);
+                const BodyId left = space.add(at(-distance, 0), pellet, pellet_def);
                 const BodyId right = space.add({}, board, board_def);
                 space.run(10);
                 count += space.read(left).x > space.read(right).x ? 1 : 0;
@@ -234,4 +243,15 @@ TEST_CASE("figures of speed", "[.figures]") {
     }
 }
 
+}  // namespace
 }  // namespace instep::test
+
+int main() {
+    using namespace instep::test;
+    measure_free_motion();
+    measure_contacts();
+    measure_joints();
+    measure_piles();
+    measure_mass_ratios();
+    measure_speed();
+}
