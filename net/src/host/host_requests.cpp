@@ -108,7 +108,7 @@ Status Host::start(std::unique_ptr<Simulation> state) {
     if (!state) {
         state = peer().game->clone();
     }
-    if (state->type_tag() != peer().game->type_tag()) {
+    if (!detail::same_game_type(*state, *peer().game)) {
         return Error{"the state is of another game"};
     }
     const Identity identity = state->identity();

@@ -151,8 +151,8 @@ Result<Reproduction> reproduce(const DesyncReport& report, Simulation& game) {
     if (!report.last_agreed) {
         return Error{"the tick cannot be repeated: " + last_agreed_problem(report)};
     }
-    if (const Status status = game.load(report.last_agreed->snapshot); !status) {
-        return Error{"the last agreed state does not load: " + printable(status.error().message, 1000)};
+    if (const Status status = detail::load_captured(*report.last_agreed, game); !status) {
+        return Error{"the last agreed state does not load: " + status.error().message};
     }
     std::uint32_t tick = report.last_agreed->tick;
     for (const Record& record : report.records) {

@@ -122,8 +122,8 @@ public:
     /// earlier match it waits, in `update`, until the players have finished that one. It fails if a player's
     /// program lacks the state's physics rules; a spectator whose program does is sent away.
     Status start_simulation(std::unique_ptr<Simulation> start);
-    /// Records the running match from its confirmed tick on or, between matches, the next one. The file is
-    /// created now, and closed when that match ends.
+    /// Records the running match from its confirmed tick on or, between matches, the next one. The path is
+    /// checked now; the file appears when the match begins, and is closed when it ends.
     Status record(const std::filesystem::path& path, IfExists if_exists = IfExists::fail,
                   Metadata metadata = {});
     /// The same, to any output. The session fills in the options' settings and first tick.
