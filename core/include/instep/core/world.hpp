@@ -24,7 +24,7 @@ struct Access;
 }  // namespace physics
 
 /// The newest version of the physics' behaviour. Worlds of equal rules step alike in every release.
-inline constexpr std::uint32_t newest_rules = 1;
+inline constexpr std::uint32_t newest_rules = 2;
 
 /// The settings of a world. The ranges are in limits.hpp.
 struct WorldDef {
