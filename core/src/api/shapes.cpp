@@ -105,7 +105,8 @@ Result<ShapeState> World::shape(ShapeId id) const {
                  .one_way = shape.one_way,
                  .sensor = shape.sensor,
                  .filter = shape.filter,
-                 .tag = shape.tag};
+                 .tag = shape.tag,
+                 .stop_on_hit = shape.stop_on_hit};
     return ShapeState{shape.body, std::move(def), model_of(*this).bodies.placed(shape).aabb().bounds()};
 }
 

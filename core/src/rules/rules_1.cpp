@@ -3,6 +3,7 @@
 #include "character/controller.hpp"
 #include "query/queries.hpp"
 #include "rules/known_rules.hpp"
+#include "rules1/rules1.hpp"
 #include "step/narrow_phase.hpp"
 #include "step/stages.hpp"
 #include "world/mass.hpp"
@@ -19,10 +20,10 @@ constexpr Stages stages_1{
     .update_manifolds = update_manifolds,
     .solve = solve,
     .store_impulses = store_impulses,
-    .apply_restitution = apply_restitution,
+    .report_hits = rules1::apply_restitution,
     .find_impacts = find_impacts,
     .deflect_sunk_bodies = deflect_sunk_bodies,
-    .resolve_impacts = resolve_impacts,
+    .resolve_impacts = rules1::resolve_impacts,
     .move_bodies = move_bodies,
     .break_joints = break_joints,
     .update_sensors = update_sensors,

@@ -14,11 +14,13 @@ constexpr Stages stages_2{
     .predict = predict,
     .find_contacts = find_contacts,
     .wake_touched = wake_touched,
+    .find_skimming_bodies = find_skimming_bodies,
     .add_contacts = add_contacts,
     .update_manifolds = update_manifolds,
+    .defer_impacts = defer_impacts,
     .solve = solve,
     .store_impulses = store_impulses,
-    .apply_restitution = apply_restitution,
+    .report_hits = report_hits,
     .find_impacts = find_impacts,
     .deflect_sunk_bodies = deflect_sunk_bodies,
     .resolve_impacts = resolve_impacts,
@@ -58,6 +60,7 @@ constinit const Rules rules_2{
     .casts = &casts,
     .distances = &distance_queries,
     .character = &character_controller,
+    .stop_on_hit = true,
 };
 
 }  // namespace instep::physics

@@ -171,6 +171,9 @@ struct Schema<ShapeSlot> {
         f("radius", Compact{shape.hull.radius});
         f("offset", Compact{shape.hull.origin});
         f("vertices", Vertices{shape.hull});
+        if (f.since(2)) {
+            f("stop_on_hit", shape.stop_on_hit);
+        }
     }
 };
 
@@ -258,6 +261,12 @@ struct Schema<HitEvent> : IsSchema {
         f("point", hit.point);
         f("normal", hit.normal);
         f("speed", hit.speed);
+        if (f.since(2)) {
+            f("position_a", hit.position_a);
+            f("angle_a", hit.angle_a);
+            f("position_b", hit.position_b);
+            f("angle_b", hit.angle_b);
+        }
     }
 };
 

@@ -31,6 +31,7 @@ void break_joints(const BreakJoints& stage) {
         }
     }
     std::ranges::sort(stage.joints_broken, {}, &BreakEvent::joint);
+    drop_repeats(stage.joints_broken, [](const BreakEvent& event) { return event.joint; });
     for (const BreakEvent& event : stage.joints_broken) {
         remove_joint(stage.model, event.joint.index);
     }

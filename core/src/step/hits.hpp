@@ -21,20 +21,13 @@ inline void add_to_total(ContactState& contact, Speed impulse) {
     contact.total_impulse = pack(contact.total_impulse + impulse / total_scale);
 }
 
-/// Reports the faster of a contact's points as a hit, if it is fast enough. The bodies must not have been
-/// moved yet.
-inline void report_hit(const Config& config, const BodySet& bodies, const std::vector<Pose>& poses,
-                       const ContactState& contact, const ContactSim& sim, std::array<Speed, 2> closing,
-                       std::vector<HitEvent>& hits) {
-    const std::size_t point = closing[1] > closing[0] ? 1 : 0;
-    if (closing[point] < to<20>(config.settings.hit_speed)) {
-        return;
-    }
-    const RelativePose now = RelativePose::of(poses[sim.body_a], poses[sim.body_b]);
-    const Point center = to<20>(bodies.awake[sim.body_a].motion.center) -
-                         PoseDelta::between(contact.relative_pose, now).offset;
-    hits.push_back({bodies.pair_of(contact), to_position(center + contact.points[point]),
-                    to_vec2(contact.normal), to_fixed(closing[point])});
+/// How fast the bodies of a contact close at a point, m/s.
+inline Speed closing_speed(const ContactState& contact, const ContactSim& sim, std::size_t point,
+                           const Velocity& a, const Velocity& b, const Inertia& inertia_a,
+                           const Inertia& inertia_b) {
+    return along(contact.normal, b.linear() - a.linear()) +
+           to<20>(to<24>(sim.lever_b[point] * inertia_b.inv_rim) * b.spin -
+                  to<24>(sim.lever_a[point] * inertia_a.inv_rim) * a.spin);
 }
 
 }  // namespace instep::physics

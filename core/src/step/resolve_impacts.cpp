@@ -1,146 +1,337 @@
-#include "solver/impact.hpp"
+// Takes a tick's impacts in the order of time. Each bends the paths of the bodies in it, which are then swept
+// again for the rest of the tick, and may add later impacts.
+#include "collision/precision.hpp"
+#include "collision/seams.hpp"
 #include "step/hits.hpp"
+#include "step/impact_group.hpp"
 #include "step/narrow_phase.hpp"
+#include "step/rebounds.hpp"
 #include "step/stages.hpp"
 #include "step/sweep_body.hpp"
-#include "world/islands.hpp"
 
+#include <algorithm>
+#include <tuple>
 #include <utility>
 
 namespace instep::physics {
 namespace {
 
-struct ImpactScratch {
-    /// The bodies that kinematic ones hit, by awake index, and how far each is taken along.
-    std::vector<std::pair<std::uint32_t, Point>> carried;
-    std::vector<Impact> obstacles;
+/// Two shapes that are due to meet, unless a path bends first.
+struct Meeting {
+    /// They touch; they are as deep in each other as they may go; or one enters the other, a sensor.
+    enum class Kind : std::uint8_t { touch, deep, sensor };
+
+    TickFraction time;
+    std::uint32_t shape_a;
+    std::uint32_t shape_b;
+    Kind kind;
+    /// How often the pair has touched, on these paths, with nothing coming of it.
+    std::uint8_t misses = 0;
+    /// The bends of both paths when it was foreseen.
+    std::array<std::uint32_t, 2> bends{};
 };
 
-/// Wakes the body of a shape that was hit, and returns its awake index. What wakes so late gets a velocity
-/// from the impact, but stays where it is until the next tick.
-std::uint32_t wake_struck(const ResolveImpacts& stage, std::uint32_t shape) {
-    const std::uint32_t index = wake_owner(stage.model, shape);
-    const std::vector<AwakeBody>& awake = stage.model.bodies.awake;
-    BodyMotions& motions = stage.motions;
-    for (std::size_t woken = motions.poses.size(); woken < awake.size(); ++woken) {
-        motions.poses.push_back({wrap(to<20>(awake[woken].motion.center)), awake[woken].motion.angle, {}});
-        motions.initial_velocities.emplace_back();
-        motions.velocities.emplace_back();
-        motions.integrators.emplace_back();
-        motions.displacements.emplace_back();
-        motions.translations.emplace_back();
-        motions.stops.push_back(end_of_tick);
-    }
-    return index;
+bool later(const Meeting& one, const Meeting& other) {
+    const auto rank = [](const Meeting& m) {
+        return std::tuple(m.time.raw, m.shape_a, m.shape_b, m.kind, m.misses, m.bends[0], m.bends[1]);
+    };
+    return rank(other) < rank(one);
 }
 
-/// How far a kinematic body B takes the point where it meets A in the rest of the tick.
-Point remaining_translation(const SweptPair& pair, const ContactState& contact, TickFraction fraction) {
-    const Sweep& a = pair.a.sweep;
-    const Point point =
-        a.center + a.displacement.until(fraction).translation + contact.points[contact.deepest()];
-    const PlacedHull then = pair.b.sweep.at(fraction);
-    const PlacedHull last = pair.b.sweep.at(end_of_tick);
-    return last.origin + rotated<20>(last.rotation, unrotated<20>(then.rotation, point - then.origin)) -
-           point;
-}
+/// After this many misses, a pair is only kept from sinking deep.
+constexpr std::uint8_t max_misses = 3;
+/// Impacts this close together may be two halves of a symmetric one.
+constexpr TickFraction same_instant = end_of_tick / 256;
 
-/// A slow body that is hit keeps its whole tick, so that a hail of bullets cannot hold it in place.
-void stop_fast_bodies(const BodySet& bodies, const ContactSim& sim, TickFraction fraction,
-                      BodyMotions& motions) {
-    const bool stop_b = is_fast(bodies.sims[sim.body_b], motions.displacements[sim.body_b]);
-    if (stop_b) {
-        motions.stops[sim.body_b] = fraction;
-    }
-    if (!stop_b || is_fast(bodies.sims[sim.body_a], motions.displacements[sim.body_a])) {
-        motions.stops[sim.body_a] = fraction;
-    }
-}
+struct ResolveImpactsScratch {
+    Paths paths;
+    Neighbours neighbours;
+    ImpactGroup group;
+    /// A heap, with the earliest on top.
+    std::vector<Meeting> meetings;
+    std::vector<std::uint32_t> bent;
+    SortOrder blow_order;
+    SortOrder woken_order;
+};
 
-/// Adds an impact's impulse to the pair's contact, which is made if there is none, and has it touch.
-void record_impact(const ResolveImpacts& stage, const NewContact& at_impact, Speed impulse) {
-    const std::uint32_t index = stage.view.contacts.find(at_impact.state.key());
-    ContactState& contact =
-        index != none ? stage.contacts[index] : stage.new_contacts.emplace_back(at_impact).state;
-    add_to_total(contact, impulse);
-    if (std::exchange(contact.touching, 1) == 0) {
-        stage.contact_begin.push_back(stage.view.bodies.pair_of(contact));
+class ImpactQueue {
+public:
+    ImpactQueue(const ResolveImpacts& stage, ResolveImpactsScratch& scratch)
+        : stage_(stage),
+          view_(stage.view),
+          scratch_(scratch),
+          paths_(scratch.paths),
+          work_left_(limits::max_impact_work * 2 +
+                     limits::impact_work_per_body * std::int64_t{view_.bodies.awake_size()}) {
+        paths_.begin(stage.model, stage.motions);
+        scratch.neighbours.begin(stage.model, paths_);
+        scratch.group.begin(view_, paths_, scratch.neighbours);
     }
-}
 
-void resolve_impact(const ResolveImpacts& stage, const Impact& impact, ImpactScratch& scratch) {
-    const CollisionView& view = stage.view;
-    BodyMotions& motions = stage.motions;
-    const SweptPair pair = view.pair(impact.shape_a, impact.shape_b);
-    if (min(motions.stops[pair.a.body->awake], motions.stops[pair.b.body->awake]) < impact.fraction) {
-        return;
+    void run() {
+        for (const Impact& impact : stage_.impacts) {
+            add({impact.fraction, impact.shape_a, impact.shape_b,
+                 impact.kind == Impact::Kind::fast ? Meeting::Kind::touch : Meeting::Kind::deep});
+        }
+        for (const Impact& crossing : stage_.sensor_crossings) {
+            add({crossing.fraction, crossing.shape_a, crossing.shape_b, Meeting::Kind::sensor});
+        }
+        stage_.sensor_crossings.clear();
+        for (const auto& [a, b] : stage_.deferred_pairs) {
+            mark_bullets(a, b);
+            foresee(a, b, TickFraction{}, 0);
+        }
+        std::vector<Meeting>& meetings = scratch_.meetings;
+        while (!meetings.empty()) {
+            std::pop_heap(meetings.begin(), meetings.end(), later);
+            const Meeting meeting = meetings.back();
+            meetings.pop_back();
+            if (meeting.bends == bends_of(meeting)) {
+                meet(meeting);
+            }
+        }
+        paths_.finish();
     }
-    const std::optional<ContactState> contact =
-        view.config.rules->narrow_phase->contact_at(view, pair, impact.fraction);
-    if (!contact) {
-        return;
+
+private:
+    [[nodiscard]] std::uint32_t body_of(std::uint32_t shape) const {
+        return view_.bodies.owner_of(shape).awake;
     }
-    ContactSim sim = sim_of(pair, *contact);
-    const Point carry = pair.b.body->type == BodyType::kinematic_body
-                            ? remaining_translation(pair, *contact, impact.fraction)
-                            : Point{};
-    const Inertia a = pair.a.body->mass_data.inertia;
-    const Inertia b = pair.b.body->mass_data.inertia;
-    std::array<Speed, 2> closing{};
-    for (std::size_t point = 0; point < contact->count; ++point) {
-        if (contact->gaps[point] <= contact->gaps[contact->deepest()] + view.tolerances.release_gap) {
-            closing[point] = closing_speed(*contact, sim, point, motions.velocities[sim.body_a],
-                                           motions.velocities[sim.body_b], a, b);
+
+    [[nodiscard]] std::array<std::uint32_t, 2> bends_of(const Meeting& meeting) const {
+        return {paths_[body_of(meeting.shape_a)].bends, paths_[body_of(meeting.shape_b)].bends};
+    }
+
+    /// Bodies that may bounce, or meet a moving one, are swept against moving bodies once their paths bend.
+    void mark_bullets(std::uint32_t a, std::uint32_t b) {
+        const BodySet& bodies = view_.bodies;
+        if (bodies.owner_of(a).bullet || !bodies.owner_of(b).is_static() || bodies.shapes[a].rebounds() ||
+            bodies.shapes[b].rebounds()) {
+            paths_[body_of(a)].bullet = true;
+            paths_[body_of(b)].bullet = true;
         }
     }
-    if (impact.kind == Impact::Kind::fast && max(closing[0], closing[1]) <= Speed{}) {
-        return;
+
+    void add(Meeting meeting) {
+        mark_bullets(meeting.shape_a, meeting.shape_b);
+        meeting.bends = bends_of(meeting);
+        scratch_.meetings.push_back(meeting);
+        std::push_heap(scratch_.meetings.begin(), scratch_.meetings.end(), later);
     }
 
-    // Waking may copy slots, so `pair` is not used from here on.
-    sim.body_a = wake_struck(stage, impact.shape_a);
-    sim.body_b = wake_struck(stage, impact.shape_b);
-    if (motions.stops[sim.body_a] == end_of_tick && along(contact->normal, carry) > Length{}) {
-        scratch.carried.emplace_back(sim.body_a, carry);
+    /// For shapes that touch already: when, in the rest of the tick, a point comes down that would bounce or
+    /// hit, or else sink in further than the next tick's contact should have to undo.
+    std::optional<TickFraction> next_point(const SweptPair& pair, TickFraction time) {
+        const ContactState contact = contact_now(view_, pair);
+        if (contact.count == 0) {
+            return std::nullopt;
+        }
+        const ContactSim sim = sim_of(pair, contact);
+        const Speed notable = max(rebound_speed(view_.config, *pair.a.shape, *pair.b.shape),
+                                  pull_along(view_.bodies, contact, sim));
+        const PoseDelta rest = delta_of(pair.a.sweep.displacement, pair.b.sweep.displacement);
+        const Velocity a = paths_.velocity(sim.body_a, time);
+        const Velocity b = paths_.velocity(sim.body_b, time);
+        std::optional<TickFraction> first;
+        for (std::size_t point = 0; point < contact.count; ++point) {
+            const Speed closing = closing_speed(contact, sim, point, a, b, pair.a.body->mass_data.inertia,
+                                                pair.b.body->mass_data.inertia);
+            const Length gap = max(contact.gaps[point], Length{});
+            const Length approach = -sim.gap_change(contact.normal, point, rest);
+            if (closing > Speed{} &&
+                approach - gap > (closing > notable ? Length{} : view_.tolerances.release_gap)) {
+                first = min(first.value_or(end_of_tick), quotient<24>(gap, approach));
+            }
+        }
+        return first;
     }
-    stop_fast_bodies(view.bodies, sim, impact.fraction, motions);
 
-    Velocity& velocity_a = motions.velocities[sim.body_a];
-    Velocity& velocity_b = motions.velocities[sim.body_b];
-    const ImpactSolver solver(*contact, sim, a, b);
-    const Speed impulse =
-        solver.apply_restitution(velocity_a, velocity_b, closing, to<20>(view.config.settings.bounce_speed));
-    solver.apply_friction(velocity_a, velocity_b, impulse);
-    report_hit(view.config, view.bodies, motions.poses, *contact, sim, closing, stage.hits);
-    record_impact(stage, {*contact, sim}, impulse);
+    /// Adds the next meeting of two solid shapes, if they have one.
+    void foresee(std::uint32_t one, std::uint32_t other, TickFraction time, std::uint8_t misses) {
+        const SweptPair pair = paths_.pair(one, other, time);
+        const Sweep& a = pair.a.sweep;
+        const Sweep& b = pair.b.sweep;
+        if (paths_.attached(one, other) || (b.hull->form == Form::link && !in_front(a.start(), b.start()))) {
+            return;
+        }
+        const bool touching = separate(a.start(), b.start()).gap <= view_.tolerances.touch_gap;
+        std::optional<TickFraction> touch;
+        if (misses < max_misses) {
+            touch = touching ? next_point(pair, time) : time_of_impact(a, b, Length{});
+        }
+        // The time of first touch is sure only for shapes that are apart and do not turn.
+        const bool sure =
+            !touching && misses < max_misses && a.displacement.arc_length(max_extent_of(a)).raw == 0;
+        const std::optional<Impact> deep = sure ? std::nullopt : sweep_solid_pair(pair);
+        const auto in_tick = [&](TickFraction share) { return time + to<24>((end_of_tick - time) * share); };
+        if (deep && (!touch || deep->fraction < *touch)) {
+            add({in_tick(deep->fraction), pair.a.index, pair.b.index, Meeting::Kind::deep, misses});
+        } else if (touch) {
+            add({in_tick(*touch), pair.a.index, pair.b.index, Meeting::Kind::touch, misses});
+        }
+    }
+
+    void sweep(std::uint32_t body, TickFraction time) {
+        for (const auto& [own, other, relation] :
+             scratch_.neighbours.find(body, time, Neighbours::Reach::rest_of_tick)) {
+            work_left_ -= work_per_pair;
+            if (relation == Relation::solid) {
+                foresee(own, other, time, 0);
+                continue;
+            }
+            const SweptPair pair = paths_.pair(own, other, time);
+            const auto share = time_of_impact(pair.a.sweep, pair.b.sweep, -sweep_tolerance);
+            if (share && share->raw > 0) {
+                add({time + to<24>((end_of_tick - time) * *share), pair.a.index, pair.b.index,
+                     Meeting::Kind::sensor});
+            }
+        }
+    }
+
+    /// Bends the paths of the bodies in `bent`, and of those that move with them, and sweeps them. One that
+    /// is past a limit stays where it is instead, which is always safe.
+    void bend_paths(TickFraction time) {
+        std::vector<std::uint32_t>& bent = scratch_.bent;
+        std::ranges::sort(bent);
+        drop_repeats(bent, [](std::uint32_t body) { return body; });
+        for (std::size_t i = 0; i < bent.size(); ++i) {
+            const std::uint32_t body = bent[i];
+            Paths::Path& path = paths_[body];
+            path.stopped = path.stopped || path.bends >= limits::max_bends;
+            paths_.bend(body, time);
+            scratch_.neighbours.update(body);
+            for (std::uint32_t guest = path.first_guest; guest != none && --work_left_ > 0;
+                 guest = paths_[guest].next_guest) {
+                bent.push_back(guest);
+            }
+        }
+        for (const std::uint32_t body : bent) {
+            if (work_left_ <= 0) {
+                paths_[body].stopped = true;
+                paths_.bend(body, time);
+            } else if (paths_[body].bends <= limits::max_bends + 1) {
+                sweep(body, time);
+            }
+        }
+    }
+
+    [[nodiscard]] ImpactGroup::Spread spread_for(const Meeting& meeting) const {
+        if (work_left_ <= 0) {
+            return ImpactGroup::Spread::pair_only;
+        }
+        const bool coincides =
+            !scratch_.meetings.empty() && scratch_.meetings.front().time - meeting.time <= same_instant;
+        return coincides ? ImpactGroup::Spread::eagerly : ImpactGroup::Spread::as_reached;
+    }
+
+    /// For shapes whose paths lead deep into each other although their velocities do not. A path that the
+    /// solve gave is bent to follow the velocity, and one that does so already ends here, unless a kinematic
+    /// body would run over it.
+    void hold_back(const Meeting& meeting) {
+        const bool overtaken = view_.bodies.owner_of(meeting.shape_b).type == BodyType::kinematic_body;
+        for (const std::uint32_t body : {body_of(meeting.shape_a), body_of(meeting.shape_b)}) {
+            const bool bent = paths_[body].bends > 0;
+            if (view_.bodies.sims[body].dynamic && !paths_[body].stopped && !(bent && overtaken)) {
+                paths_[body].stopped = bent;
+                scratch_.bent.push_back(body);
+            }
+        }
+    }
+
+    void meet(const Meeting& meeting) {
+        if (meeting.kind == Meeting::Kind::sensor) {
+            stage_.sensor_crossings.push_back({meeting.time, meeting.shape_a, meeting.shape_b});
+            return;
+        }
+        const bool deep = meeting.kind == Meeting::Kind::deep;
+        const SweptPair pair = paths_.pair(meeting.shape_a, meeting.shape_b, meeting.time);
+        const bool against_static = pair.b.body->is_static();
+        ContactState contact = contact_now(view_, pair);
+        if (deep && contact.count == 0) {
+            contact = view_.config.rules->narrow_phase->contact_at(view_, pair, {}).value_or(contact);
+        }
+        // Waking may copy slots, so `pair` is not used from here on.
+        std::vector<std::uint32_t>& bent = scratch_.bent;
+        bent.clear();
+        if (contact.count > 0 && (deep || contact.gaps[contact.deepest()] <= view_.tolerances.touch_gap)) {
+            const ImpactGroup::Outcome outcome =
+                scratch_.group.resolve(contact, meeting.time, spread_for(meeting));
+            work_left_ -= outcome.work;
+            bent = scratch_.group.deflected;
+            if (outcome.closes && against_static) {
+                paths_[body_of(meeting.shape_a)].stopped = true;
+                bent.push_back(body_of(meeting.shape_a));
+            } else if (deep && bent.empty()) {
+                hold_back(meeting);
+            }
+        }
+        bend_paths(meeting.time);
+        if (!deep && meeting.bends == bends_of(meeting)) {
+            foresee(meeting.shape_a, meeting.shape_b, meeting.time,
+                    static_cast<std::uint8_t>(meeting.misses + 1));
+        }
+    }
+
+    const ResolveImpacts& stage_;
+    const CollisionView& view_;
+    ResolveImpactsScratch& scratch_;
+    Paths& paths_;
+    std::int64_t work_left_;
+};
+
+/// The contact of a pair that was struck. It is made if the pair has none.
+ContactState& contact_for(const ResolveImpacts& stage, const SortOrder& woken, const NewContact& at_impact) {
+    const std::uint64_t key = at_impact.state.key();
+    if (const std::uint32_t index = stage.view.contacts.find(key); index != none) {
+        return stage.contacts[index];
+    }
+    const auto found = std::lower_bound(woken.begin(), woken.end(), std::pair(key, 0U));
+    if (found != woken.end() && found->first == key) {
+        return stage.model.pending.woken_contacts[found->second];
+    }
+    return stage.new_contacts.emplace_back(at_impact).state;
 }
 
-/// A kinematic body cannot be stopped, so what it hit goes along with it, as far as static shapes allow.
-void carry_along(const ResolveImpacts& stage, std::uint32_t index, Point carry,
-                 std::vector<Impact>& obstacles) {
-    BodyMotions& motions = stage.motions;
-    Displacement& displacement = motions.displacements[index];
-    displacement = displacement.until(std::exchange(motions.stops[index], end_of_tick));
-    displacement.translation = displacement.translation + carry;
-    motions.translations[index] = to<32>(displacement.translation);
-    obstacles.clear();
-    sweep_body(stage.view, index, /*bullet=*/false, obstacles, stage.sensor_crossings);
-    for (const Impact& obstacle : obstacles) {
-        motions.stops[index] = min(motions.stops[index], obstacle.fraction);
+/// Has each pair that was struck touch, adds its impulses to its contact, and reports its fastest hit.
+void record_blows(const ResolveImpacts& stage, ResolveImpactsScratch& scratch) {
+    const std::vector<Blow>& blows = scratch.group.blows;
+    const std::vector<ContactState>& woken = stage.model.pending.woken_contacts;
+    SortOrder& order = scratch.blow_order;
+    sort_indices(order, blows.size(), [&](std::uint32_t index) { return blows[index].contact.state.key(); });
+    sort_indices(scratch.woken_order, woken.size(), [&](std::uint32_t index) { return woken[index].key(); });
+    for (std::size_t next = 0; next < order.size();) {
+        const auto [key, first] = order[next];
+        ContactState& contact = contact_for(stage, scratch.woken_order, blows[first].contact);
+        const HitEvent* fastest = &blows[first].hit;
+        for (; next < order.size() && order[next].first == key; ++next) {
+            const Blow& blow = blows[order[next].second];
+            add_to_total(contact, blow.impulse);
+            fastest = blow.hit.speed > fastest->speed ? &blow.hit : fastest;
+        }
+        if (std::exchange(contact.touching, 1) == 0) {
+            stage.contact_begin.push_back(stage.view.bodies.pair_of(contact));
+        }
+        if (fastest->speed > 0) {
+            stage.hits.push_back(*fastest);
+        }
     }
 }
 
 }  // namespace
 
 void resolve_impacts(const ResolveImpacts& stage) {
-    auto& scratch = stage.scratch.as<ImpactScratch>();
     stage.motions.stops.assign(stage.view.bodies.awake.size(), end_of_tick);
-    scratch.carried.clear();
-    for (const Impact& impact : stage.impacts) {
-        resolve_impact(stage, impact, scratch);
+    if (stage.impacts.empty() && stage.deferred_pairs.empty()) {
+        return;
     }
-    for (const auto& [index, carry] : scratch.carried) {
-        carry_along(stage, index, carry, scratch.obstacles);
+    auto& scratch = stage.scratch.as<ResolveImpactsScratch>();
+    ImpactQueue(stage, scratch).run();
+    record_blows(stage, scratch);
+    const JointSet& joints = stage.view.joints;
+    for (const std::uint32_t slot : scratch.group.overloaded_joints) {
+        const JointSlot& joint = joints[slot];
+        stage.joints_broken.push_back({joints.id(slot), stage.view.bodies.id(joint.bodies[0]),
+                                       stage.view.bodies.id(joint.bodies[1]), joint.setup.tag});
     }
 }
 

@@ -50,6 +50,16 @@ struct WakeTouched {
 };
 void wake_touched(const WakeTouched& stage);
 
+/// Lists, in ascending order, the fast bodies whose new contacts show them to be running along a static
+/// surface that curves toward them.
+struct FindSkimmingBodies {
+    const BodySet& bodies;
+    const std::vector<Displacement>& displacements;
+    const std::vector<NewContact>& new_contacts;
+    std::vector<std::uint32_t>& skimming_bodies;
+};
+void find_skimming_bodies(const FindSkimmingBodies& stage);
+
 /// Colours the new contacts, and empties them and the woken ones into the array.
 struct AddContacts {
     const BodySet& bodies;
@@ -71,6 +81,19 @@ struct UpdateManifolds {
     StageScratch& scratch;
 };
 void update_manifolds(const UpdateManifolds& stage);
+
+/// Keeps the points that are about to bounce, to stop on a hit or to deflect a skimming body from the
+/// substeps, and lists their pairs for `resolve_impacts`.
+struct DeferImpacts {
+    const Config& config;
+    const BodySet& bodies;
+    const BodyMotions& motions;
+    const std::vector<std::uint32_t>& skimming_bodies;
+    ContactSet& contacts;
+    std::vector<FastPair>& deferred_pairs;
+    StageScratch& scratch;
+};
+void defer_impacts(const DeferImpacts& stage);
 
 /// Runs the substeps, which give the bodies their velocities and displacements. `fast_bodies` gets the awake
 /// indices of those that must be swept.
@@ -103,8 +126,8 @@ struct StoreImpulses {
 };
 void store_impulses(const StoreImpulses& stage);
 
-/// Reports the hits among the struck contacts, and makes them bounce.
-struct ApplyRestitution {
+/// Reports the hits among the struck contacts.
+struct ReportHits {
     const Config& config;
     const BodySet& bodies;
     const std::vector<std::uint32_t>& struck_contacts;
@@ -112,7 +135,7 @@ struct ApplyRestitution {
     BodyMotions& motions;
     std::vector<HitEvent>& hits;
 };
-void apply_restitution(const ApplyRestitution& stage);
+void report_hits(const ReportHits& stage);
 
 /// Sweeps the fast bodies and pairs along their displacements. It replaces `impacts`, in the order of time,
 /// and `sensor_crossings`.
@@ -134,10 +157,12 @@ struct DeflectSunkBodies {
 };
 bool deflect_sunk_bodies(const DeflectSunkBodies& stage);
 
-/// Stops each body at its first impact, and applies the impulse there. A pair that has no contact gets one.
+/// Resolves the impacts, and those of the deferred pairs, in the order of time, and has the bodies go on from
+/// there. A pair that has no contact gets one. Joints that it overloads are added to `joints_broken`.
 struct ResolveImpacts {
     CollisionView view;
     const std::vector<Impact>& impacts;
+    const std::vector<FastPair>& deferred_pairs;
     Model& model;
     std::vector<ContactState>& contacts;
     BodyMotions& motions;
@@ -145,6 +170,7 @@ struct ResolveImpacts {
     std::vector<Impact>& sensor_crossings;
     std::vector<ShapePair>& contact_begin;
     std::vector<HitEvent>& hits;
+    std::vector<BreakEvent>& joints_broken;
     StageScratch& scratch;
 };
 void resolve_impacts(const ResolveImpacts& stage);
@@ -205,11 +231,13 @@ struct Stages {
     Function<Predict> predict = skip;
     Function<FindContacts> find_contacts = skip;
     Function<WakeTouched> wake_touched = skip;
+    Function<FindSkimmingBodies> find_skimming_bodies = skip;
     Function<AddContacts> add_contacts = skip;
     Function<UpdateManifolds> update_manifolds = skip;
+    Function<DeferImpacts> defer_impacts = skip;
     Function<Solve> solve = skip;
     Function<StoreImpulses> store_impulses = skip;
-    Function<ApplyRestitution> apply_restitution = skip;
+    Function<ReportHits> report_hits = skip;
     Function<FindImpacts> find_impacts = skip;
     Function<DeflectSunkBodies, bool> deflect_sunk_bodies = skip;
     Function<ResolveImpacts> resolve_impacts = skip;

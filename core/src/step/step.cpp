@@ -15,6 +15,8 @@ struct StepMemory::Buffers {
     std::vector<Aabb> swept_aabbs;
     std::vector<NewContact> new_contacts;
     std::vector<FastPair> fast_pairs;
+    std::vector<FastPair> deferred_pairs;
+    std::vector<std::uint32_t> skimming_bodies;
     std::vector<JointLoad> joint_loads;
     std::vector<std::uint32_t> fast_bodies;
     std::vector<std::uint32_t> struck_contacts;
@@ -28,6 +30,7 @@ struct StepMemory::Buffers {
         StageScratch wake_touched;
         StageScratch add_contacts;
         StageScratch update_manifolds;
+        StageScratch defer_impacts;
         StageScratch solve;
         StageScratch store_impulses;
         StageScratch resolve_impacts;
@@ -39,6 +42,8 @@ struct StepMemory::Buffers {
     void clear() {
         stale_contacts.clear();
         fast_pairs.clear();
+        deferred_pairs.clear();
+        skimming_bodies.clear();
         joint_loads.clear();
         fast_bodies.clear();
         struck_contacts.clear();
@@ -84,7 +89,9 @@ void sort_events(Events& events) {
     sort_if_needed(events.contact_begin, key_of);
     sort_if_needed(events.contact_end, key_of);
     sort_if_needed(events.hits, [](const HitEvent& hit) {
-        return std::tuple(key_of(hit.pair), hit.speed, hit.point.x, hit.point.y, hit.normal.x, hit.normal.y);
+        return std::tuple(key_of(hit.pair), hit.speed, hit.point.x, hit.point.y, hit.normal.x, hit.normal.y,
+                          hit.position_a.x, hit.position_a.y, hit.angle_a, hit.position_b.x, hit.position_b.y,
+                          hit.angle_b);
     });
     sort_if_needed(events.out_of_range, [](BodyId id) { return id.index; });
 }
@@ -133,6 +140,7 @@ void step(WorldState& world, StepMemory& memory) {
     if (bodies.awake_size() > predicted) {
         stages.predict({config, bodies, predicted, motions});
     }
+    stages.find_skimming_bodies({bodies, motions.displacements, data.new_contacts, data.skimming_bodies});
     stages.add_contacts(
         {bodies, data.new_contacts, model.pending.woken_contacts, contacts, scratch.add_contacts});
     stages.update_manifolds({view, motions.poses, contacts, broad.solid_pairs, data.fast_pairs,
@@ -140,11 +148,13 @@ void step(WorldState& world, StepMemory& memory) {
     release_removed_shapes(model);
 
     // 4. Solve.
+    stages.defer_impacts({config, bodies, motions, data.skimming_bodies, contacts, data.deferred_pairs,
+                          scratch.defer_impacts});
     stages.solve({config, bodies, joints.sims, joints.awake, contacts.colours, motions, data.joint_loads,
                   data.fast_bodies, scratch.solve});
     stages.store_impulses({config, bodies, motions.poses, contacts, events.contact_begin, events.contact_end,
                            data.fast_bodies, data.struck_contacts, scratch.store_impulses});
-    stages.apply_restitution({config, bodies, data.struck_contacts, contacts, motions, events.hits});
+    stages.report_hits({config, bodies, data.struck_contacts, contacts, motions, events.hits});
 
     // 5. Sweep. Deflecting a body changes its displacement, so impacts are then sought once more.
     const bool bullets =
@@ -159,9 +169,9 @@ void step(WorldState& world, StepMemory& memory) {
     if (stages.deflect_sunk_bodies({view, data.impacts, motions})) {
         find_impacts();
     }
-    stages.resolve_impacts({view, data.impacts, model, contacts.states, motions, data.new_contacts,
-                            data.sensor_crossings, events.contact_begin, events.hits,
-                            scratch.resolve_impacts});
+    stages.resolve_impacts({view, data.impacts, data.deferred_pairs, model, contacts.states, motions,
+                            data.new_contacts, data.sensor_crossings, events.contact_begin, events.hits,
+                            events.joints_broken, scratch.resolve_impacts});
     stages.add_contacts(
         {bodies, data.new_contacts, model.pending.woken_contacts, contacts, scratch.add_contacts});
 

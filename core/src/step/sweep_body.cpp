@@ -5,7 +5,6 @@
 #include "step/hits.hpp"
 
 namespace instep::physics {
-namespace {
 
 std::optional<Impact> sweep_solid_pair(const SweptPair& pair) {
     const Sweep& a = pair.a.sweep;
@@ -31,8 +30,6 @@ std::optional<Impact> sweep_solid_pair(const SweptPair& pair) {
     }
     return Impact{fraction, pair.a.index, pair.b.index, sunk ? Impact::Kind::sunk : Impact::Kind::deep};
 }
-
-}  // namespace
 
 void sweep_body(const CollisionView& view, std::uint32_t awake_index, bool bullet,
                 std::vector<Impact>& impacts, std::vector<Impact>& sensor_crossings) {

@@ -146,6 +146,7 @@ void ShapeEdit::replace(std::uint32_t index, const ShapeSlot& shape) {
     replacement.body = slot.body;
     replacement.siblings = slot.siblings;
     model_->bodies.sensor_count += (shape.sensor ? 1 : 0) - (slot.sensor ? 1 : 0);
+    model_->bodies.rebounding_count += (shape.rebounds() ? 1 : 0) - (slot.rebounds() ? 1 : 0);
     slot = replacement;
     if (static_) {
         index_static_shape(*model_, index);

@@ -26,6 +26,7 @@ void BodySet::attach_shape(std::uint32_t shape) {
     body.first_shape = shape;
     ++body.shape_count;
     sensor_count += shapes[shape].sensor ? 1 : 0;
+    rebounding_count += shapes[shape].rebounds() ? 1 : 0;
 }
 
 void BodySet::detach_shape(std::uint32_t shape) {
@@ -37,6 +38,7 @@ void BodySet::detach_shape(std::uint32_t shape) {
     }
     --body.shape_count;
     sensor_count -= shapes[shape].sensor ? 1 : 0;
+    rebounding_count -= shapes[shape].rebounds() ? 1 : 0;
 }
 
 }  // namespace instep::physics

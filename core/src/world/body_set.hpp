@@ -16,6 +16,7 @@ struct BodySet : Slots<BodySlot, BodyId> {
     /// Derived. The sims lie beside `awake`.
     std::vector<BodySim> sims{1};
     std::uint32_t sensor_count = 0;
+    std::uint32_t rebounding_count = 0;
 
     [[nodiscard]] std::uint32_t awake_size() const { return static_cast<std::uint32_t>(awake.size()); }
 

@@ -85,6 +85,7 @@ struct alignas(64) ShapeSlot : SlotHeader {
     /// It outlasts the shape until the next step, for the events that end its contacts.
     BodyId body;
     bool sensor = false;
+    bool stop_on_hit = false;
     Vec2 one_way;
     Hull hull;
     Filter filter;
@@ -95,6 +96,9 @@ struct alignas(64) ShapeSlot : SlotHeader {
     std::uint64_t tag = 0;
     /// Derived.
     ListNode siblings;
+
+    /// Whether a fast contact with it is an impact, to be resolved at its instant.
+    [[nodiscard]] bool rebounds() const { return !sensor && (restitution > 0 || stop_on_hit); }
 };
 
 struct JointSlot : SlotHeader {

@@ -58,6 +58,8 @@ struct Rules {
     const Casts* casts;
     const DistanceQueries* distances;
     const CharacterController* character;
+    /// Whether a shape may stop on a hit.
+    bool stop_on_hit = false;
 };
 
 /// What a world was made with, and what follows from that.

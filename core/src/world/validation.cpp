@@ -44,6 +44,7 @@ Result<ShapeSlot> make_shape(const ShapeDef& def) {
         return hull.error();
     }
     const ShapeSlot shape{.sensor = def.sensor,
+                          .stop_on_hit = def.stop_on_hit,
                           .one_way = def.one_way,
                           .hull = *hull,
                           .filter = def.filter,
@@ -144,6 +145,9 @@ Status check_shapes(const Model& model, const BodySlot& body, Vector<32> origin,
     const auto shape_mass = model.config.rules->mass->of_shape;
     Wide mass;
     for (const ShapeSlot& shape : added) {
+        if (shape.stop_on_hit && !model.config.rules->stop_on_hit) {
+            return Error{"stop_on_hit needs rules 2"};
+        }
         if (status) {
             status = body.is_static() ? check_static_position(shape, origin, rotation)
                                       : check_shape_on(shape, body.type);

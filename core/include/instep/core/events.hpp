@@ -34,6 +34,12 @@ struct HitEvent {
     Vec2 point;
     Vec2 normal;
     Fixed speed;
+    /// The position and angle of each body at that instant. They are zero under rules 1, and are not among
+    /// the `fields` of a copy that a game keeps.
+    Vec2 position_a{};
+    Fixed angle_a{};
+    Vec2 position_b{};
+    Fixed angle_b{};
 
     friend constexpr bool operator==(const HitEvent&, const HitEvent&) = default;
 

@@ -58,6 +58,17 @@ inline constexpr std::uint32_t max_joints = 1U << 20;
 /// The most shapes of one dynamic or kinematic body.
 inline constexpr std::uint32_t max_body_shapes = 1024;
 
+/// From rules 2 on: the most impacts that change one body's course in a tick. At the next it stops until the
+/// tick ends, and keeps its velocity.
+inline constexpr std::uint32_t max_bends = 64;
+/// One impact takes in no more contacts and joints once it has this many constraint rows, and ends once it
+/// has visited rows this many times. What is left of the blow goes on as further impacts.
+inline constexpr std::size_t max_impact_rows = 1024;
+inline constexpr std::int64_t max_impact_work = 32768;
+/// A step has the work of two such impacts, and this much more for each awake body. Once that is spent,
+/// bodies bounce in pairs and stop until the tick ends.
+inline constexpr std::int64_t impact_work_per_body = 256;
+
 }  // namespace instep::limits
 
 #include <instep/core/detail/pop_macros.hpp>

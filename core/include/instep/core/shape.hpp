@@ -47,6 +47,10 @@ struct ShapeDef {
     Filter filter;
     /// The game's own number.
     std::uint64_t tag = 0;
+    /// For arrows. At a hit, its body stops where it struck and moves with the other body until the step
+    /// ends, so that the game can fix it there. On a body that is not dynamic, it stops what hits it. Needs
+    /// rules 2.
+    bool stop_on_hit = false;
 };
 
 /// A shape as it is now.

@@ -1,13 +1,14 @@
-#include "solver/impact.hpp"
+#include "rules1/impact.hpp"
+#include "rules1/rules1.hpp"
 #include "step/hits.hpp"
 #include "step/stages.hpp"
 
-namespace instep::physics {
+namespace instep::physics::rules1 {
 namespace {
 
 /// What gravity and forces added to a point's closing speed while its gap closed: what they add in a tick,
 /// times the share of the tick that the closing took.
-Speed gained_before_impact(const ApplyRestitution& stage, const ContactState& contact, const ContactSim& sim,
+Speed gained_before_impact(const ReportHits& stage, const ContactState& contact, const ContactSim& sim,
                            std::size_t point, Speed closing) {
     const BodyMotions& motions = stage.motions;
     const Timing& timing = stage.config.timing;
@@ -24,7 +25,7 @@ Speed gained_before_impact(const ApplyRestitution& stage, const ContactState& co
 }  // namespace
 
 /// The solve has stopped each contact, so a hit and a bounce go by how fast its points closed before that.
-void apply_restitution(const ApplyRestitution& stage) {
+void apply_restitution(const ReportHits& stage) {
     BodyMotions& motions = stage.motions;
     const Speed bounce_speed = to<20>(stage.config.settings.bounce_speed);
     const Speed slowest = min(bounce_speed, to<20>(stage.config.settings.hit_speed));
@@ -58,4 +59,4 @@ void apply_restitution(const ApplyRestitution& stage) {
     }
 }
 
-}  // namespace instep::physics
+}  // namespace instep::physics::rules1

@@ -1,6 +1,6 @@
-#include "solver/impact.hpp"
+#include "rules1/impact.hpp"
 
-namespace instep::physics {
+namespace instep::physics::rules1 {
 namespace {
 
 /// Two points that bounce together must agree, or a box that lands flat would leave spinning.
@@ -46,4 +46,4 @@ void ImpactSolver::apply_friction(Velocity& a, Velocity& b, Speed normal_impulse
     bodies.store(a, b);
 }
 
-}  // namespace instep::physics
+}  // namespace instep::physics::rules1
