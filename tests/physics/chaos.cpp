@@ -94,8 +94,9 @@ void Chaos::add_joint(World& world, BodyId a, BodyId b) {
         def.limits = JointLimits{type == JointType::distance ? 0 : -random_.unit(), 3 * random_.unit()};
     }
     if (drives && random_.chance(0.3_fx)) {
-        def.motor = Motor{spread(wild_ ? limits::max_speed : 3),
-                          Wide{magnitude(1, 100)} * (wild_ ? magnitude(1, 20000) : 1)};
+        const Fixed speed = spread(wild_ ? limits::max_speed : 3);
+        const Fixed boost = wild_ ? magnitude(1, 20000) : 1;
+        def.motor = Motor{speed, Wide{magnitude(1, 100)} * boost};
     }
     if (random_.chance(0.4_fx)) {
         def.spring = Spring{magnitude(0.1_fx, wild_ ? limits::max_spring_hertz : 10),
