@@ -90,6 +90,7 @@ std::size_t slots_shown(const World& base, const World& changed) {
 TEST_CASE("a description leaves out the tables and pages that a describer turns down") {
     Stage base;
     std::vector<BodyId> bodies;
+    bodies.reserve(1040);
     for (int i = 0; i < 1040; ++i) {
         bodies.push_back(base.add({2 * (i % 40), 2 * (i / 40)}, unit_ball, {.awake = false}));
     }

@@ -206,26 +206,25 @@ TEMPLATE_TEST_CASE("a field of later rules is left out of older bytes and descri
     records[1].old = 3;
     records[1].added = 4;
     const std::uint32_t rules = GENERATE(1U, 2U, 3U);
-    const physics::SchemaVisitor version(rules);
 
     Bytes bytes;
     VectorSink sink(bytes);
     Writer writer(sink);
-    physics::SchemaWriter(version, writer)("records", records);
+    physics::SchemaWriter(rules, writer)("records", records);
     writer.flush();
     CHECK(bytes == (rules == 1 ? Bytes{2, 1, 0, 0, 0, 3, 0, 0, 0}
                                : Bytes{2, 1, 0, 0, 0, 2, 0, 0, 0, 3, 0, 0, 0, 4, 0, 0, 0}));
 
     Reader reader(bytes);
     std::vector<TestType> loaded;
-    physics::SchemaReader(version, reader)("records", loaded);
+    physics::SchemaReader(rules, reader)("records", loaded);
     reader.expect_end();
     REQUIRE(reader.ok());
     CHECK(loaded.at(1).old == 3);
     CHECK(loaded.at(1).added == (rules == 1 ? 7U : 4U));
 
     LeafNames leaves;
-    physics::SchemaDescriber(version, leaves)("records", records);
+    physics::SchemaDescriber(rules, leaves)("records", records);
     CHECK(leaves.names == (rules == 1 ? "old old " : "old added old added "));
 }
 

@@ -164,7 +164,8 @@ struct SharedBlock {
     Pointer& pointer;
 
     void write(const SchemaWriter& f) const {
-        f.writer.block(pointer->digest, [&](Writer& inner) { SchemaWriter(f, inner)({}, *pointer); });
+        f.writer.block(pointer->digest,
+                       [&](Writer& inner) { SchemaWriter(f.version(), inner)({}, *pointer); });
     }
     void read(const SchemaReader& f) const {
         Record record;

@@ -24,7 +24,7 @@ struct SlotArray {
 
     void write(const SchemaWriter& f) const {
         f({}, SlotIndex{slots.first_free});
-        slots.write(f.writer, slot_writer(f));
+        slots.write(f.writer, slot_writer(f.version()));
     }
 
     void read(const SchemaReader& f) const {
@@ -68,7 +68,7 @@ private:
         return std::min(slots.size(), first + length);
     }
 
-    [[nodiscard]] auto slot_writer(SchemaVisitor version) const {
+    [[nodiscard]] auto slot_writer(std::uint32_t version) const {
         return [this, version](Writer& writer, std::uint32_t index, const Slot& slot) INSTEP_FLATTEN {
             const SchemaWriter f(version, writer);
             Schema<Slot>::fields(slot, f, index, model);
@@ -96,8 +96,8 @@ private:
         }
         const bool table = length == Array::per_table;
         const auto content = [&](Writer& writer) {
-            table ? slots.write_table(writer, first, slot_writer(f))
-                  : slots.write_page(writer, first, slot_writer(f));
+            table ? slots.write_table(writer, first, slot_writer(f.version()))
+                  : slots.write_page(writer, first, slot_writer(f.version()));
             if constexpr (requires { Schema<Slot>::borrowed(writer, slots[0], model); }) {
                 for (std::uint32_t index = first; index < end_of(first, length); ++index) {
                     Schema<Slot>::borrowed(writer, slots[index], model);

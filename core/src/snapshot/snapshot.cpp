@@ -10,7 +10,7 @@ namespace instep::physics {
 void write_world(Writer& writer, const WorldState& world) {
     const std::uint32_t number = world.model.config.rules->number;
     writer.count(number);
-    const SchemaWriter f{SchemaVisitor(number), writer};
+    const SchemaWriter f(number, writer);
     world_fields(world, f);
 }
 
@@ -21,7 +21,7 @@ void read_world(Reader& reader, WorldState& world, std::span<const Rules* const>
         reader.fail("the world has rules " + std::to_string(number) +
                     ", from a newer release; this one knows up to " + std::to_string(known.size()));
     }
-    const SchemaReader f{SchemaVisitor(number), reader};
+    const SchemaReader f(number, reader);
     world_fields(world, f);
     if (!reader.ok()) {
         return;
@@ -39,7 +39,7 @@ void read_world(Reader& reader, WorldState& world, std::span<const Rules* const>
 
 void describe_world(Describer& describer, Label label, const WorldState& world) {
     const std::uint32_t number = world.model.config.rules->number;
-    const SchemaDescriber f{SchemaVisitor(number), describer};
+    const SchemaDescriber f(number, describer);
     describer.begin(label);
     f("rules", number);
     world_fields(world, f);

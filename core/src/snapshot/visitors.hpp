@@ -30,6 +30,7 @@ class SchemaVisitor {
 public:
     explicit SchemaVisitor(std::uint32_t rules) : rules_(rules) {}
 
+    [[nodiscard]] std::uint32_t version() const { return rules_; }
     [[nodiscard]] bool since(std::uint32_t rules) const { return rules_ >= rules; }
 
 private:
@@ -58,10 +59,10 @@ class LayoutProbe : public SchemaVisitor {
 public:
     /// How many of a record's first bytes are its portable form; 0 if that must be made member by member.
     template <class T>
-    static std::size_t portable_prefix(SchemaVisitor version, const T& record) {
+    static std::size_t portable_prefix(std::uint32_t rules, const T& record) {
         if constexpr (std::endian::native == std::endian::little && std::is_trivially_copyable_v<T>) {
             const auto* start = static_cast<const unsigned char*>(static_cast<const void*>(&record));
-            LayoutProbe probe(version, start);
+            LayoutProbe probe(rules, start);
             probe({}, record);
             return probe.memory_.portable ? static_cast<std::size_t>(probe.memory_.next - start) : 0;
         } else {
@@ -85,14 +86,14 @@ public:
     }
 
 private:
-    LayoutProbe(SchemaVisitor version, const unsigned char* start) : SchemaVisitor(version), memory_{start} {}
+    LayoutProbe(std::uint32_t rules, const unsigned char* start) : SchemaVisitor(rules), memory_{start} {}
 
     detail::MemoryProbe<Reading> memory_;
 };
 
 class SchemaWriter : public SchemaVisitor {
 public:
-    SchemaWriter(SchemaVisitor version, Writer& target) : SchemaVisitor(version), writer(target) {}
+    SchemaWriter(std::uint32_t rules, Writer& target) : SchemaVisitor(rules), writer(target) {}
 
     template <class T>
     void operator()(std::string_view /*name*/, const T& value) const {
@@ -118,7 +119,7 @@ private:
     void list(std::span<const T> records) const {
         writer.count(records.size());
         const std::size_t prefix =
-            records.empty() ? 0 : LayoutProbe<false>::portable_prefix(*this, records.front());
+            records.empty() ? 0 : LayoutProbe<false>::portable_prefix(version(), records.front());
         if (prefix == sizeof(T)) {
             writer.raw(records.data(), records.size_bytes());
             return;
@@ -131,7 +132,7 @@ private:
 
 class SchemaReader : public SchemaVisitor {
 public:
-    SchemaReader(SchemaVisitor version, Reader& source) : SchemaVisitor(version), reader(source) {}
+    SchemaReader(std::uint32_t rules, Reader& source) : SchemaVisitor(rules), reader(source) {}
 
     /// Reads into a default-made member. A list is added to.
     template <class T>
@@ -185,7 +186,7 @@ private:
 
     template <class T>
     bool read_in_bulk(std::vector<T>& records, std::size_t count) const {
-        const std::size_t prefix = LayoutProbe<true>::portable_prefix(*this, T{});
+        const std::size_t prefix = LayoutProbe<true>::portable_prefix(version(), T{});
         if (prefix == 0 || count > reader.remaining() / prefix) {
             return false;
         }
@@ -202,7 +203,7 @@ private:
 /// It shows the solver's formats as numbers rather than as their raw bits, and angles in turns.
 class SchemaDescriber : public SchemaVisitor {
 public:
-    SchemaDescriber(SchemaVisitor version, Describer& target) : SchemaVisitor(version), describer(target) {}
+    SchemaDescriber(std::uint32_t rules, Describer& target) : SchemaVisitor(rules), describer(target) {}
 
     template <int Bits, class Raw>
     void operator()(Label label, Q<Bits, Raw> value) const {
