@@ -66,7 +66,7 @@ TEST_CASE("file names and other values are taken as they are typed") {
         std::filesystem::copy_file(folder.path("a"), folder.path(name));
         CHECK(result_of(folder, "verify " + name).at("path") == name);
         CHECK(result_of(folder, "info a " + name).at("path") == name);
-        CHECK(result_of(folder, "diff " + name + " " + name).at("difference") == "none");
+        CHECK(Process(folder, Words{"diff", name, name}).wait() == 0);
         std::filesystem::remove(folder.path(name));
     }
     CHECK(result_of(folder, "demo --ticks 1 --players 1 --record=[b]").at("path") == "[b]");
