@@ -106,7 +106,8 @@ Result<ShapeState> World::shape(ShapeId id) const {
                  .sensor = shape.sensor,
                  .filter = shape.filter,
                  .tag = shape.tag,
-                 .stop_on_hit = shape.stop_on_hit};
+                 .stop_on_hit = shape.stop_on_hit,
+                 .rolling_resistance = shape.rolling_resistance};
     return ShapeState{shape.body, std::move(def), model_of(*this).bodies.placed(shape).aabb().bounds()};
 }
 

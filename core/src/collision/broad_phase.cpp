@@ -42,10 +42,23 @@ void BroadPhase::remove(std::uint32_t index) {
 }
 
 void BroadPhase::invalidate_pairs(const Aabb& aabb) {
+    if (!has_all_pairs_) {
+        return;
+    }
     query_awake(aabb, [&](const Entry& entry) {
         proxies[entry.id].paired_aabb = {};
         mark_moved(entry.id);
     });
+}
+
+void BroadPhase::forget_pairs() {
+    solid_pairs.clear();
+    sensing_pairs.clear();
+    for (std::uint32_t index = 0; index < proxies.size(); ++index) {
+        proxies[index].paired_aabb = {};
+        mark_moved(index);
+    }
+    has_all_pairs_ = false;
 }
 
 void BroadPhase::clear_awake() {

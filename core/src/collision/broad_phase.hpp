@@ -82,18 +82,29 @@ public:
     void invalidate_pairs(const Aabb& aabb);
 
     /// Brings both lists of pairs up to date. `relate(shape, shape)` gives a new pair's `Relation`.
+    /// If they grow beyond `capacity`, it gives up and forgets them.
     template <class Relate>
-    void find_pairs(Scratch& scratch, const Relate& relate) {
+    void find_pairs(Scratch& scratch, std::size_t capacity, const Relate& relate) {
         maintain(scratch);
         for (const std::uint32_t index : moved_) {
             find_pairs_of(index, relate);
+            if (solid_pairs.size() + sensing_pairs.size() > capacity) {
+                forget_pairs();
+                return;
+            }
         }
+        has_all_pairs_ = true;
         for (const std::uint32_t index : moved_) {
             proxies[index].paired_aabb = proxies[index].fat_aabb;
             proxies[index].moved = false;
         }
         moved_.clear();
     }
+
+    /// Empties both lists. The next search starts afresh, and drops whatever was put into them meanwhile.
+    void forget_pairs();
+    /// False from `forget_pairs` until a search has succeeded.
+    [[nodiscard]] bool has_all_pairs() const { return has_all_pairs_; }
 
     /// Calls `visit(entry)`, whose id is a proxy, for each fat box that overlaps the given one.
     template <class Visit>
@@ -163,6 +174,7 @@ private:
     std::size_t leaf_moves_ = 0;
     /// Solid pairs dropped since they were last sorted.
     std::size_t unsorted_ = 0;
+    bool has_all_pairs_ = true;
 };
 
 }  // namespace instep::physics

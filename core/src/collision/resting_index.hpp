@@ -39,6 +39,15 @@ public:
         }
     }
 
+    /// The same until `visit` returns false. Returns whether it never did.
+    template <class Visit>
+    [[nodiscard]] bool query_while(const Aabb& aabb, const Visit& visit) const {
+        return std::ranges::all_of(trees_,
+                                   [&](const auto& tree) { return tree->query_while(aabb, visit); }) &&
+               std::ranges::all_of(
+                   recent_, [&](const Entry& entry) { return !entry.aabb.overlaps(aabb) || visit(entry); });
+    }
+
     [[nodiscard]] std::span<const std::shared_ptr<const Tree>> trees() const { return trees_; }
     [[nodiscard]] std::span<const Entry> recent() const { return recent_; }
 

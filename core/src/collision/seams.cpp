@@ -28,73 +28,24 @@ Smoothed flatten(Manifold& manifold, const PlacedHull& a, const PlacedHull& b, s
     return Smoothed::passed_on;
 }
 
-}  // namespace
-
+/// How far the surface falls away beyond a seam, as a sine: negative in a hollow.
 Ratio convexity(const PlacedHull& b, const Seam& seam) {
     return cosine(seam.normal, over_end(b.normal(seam.face), seam.vertex, seam.face));
 }
 
-bool leans_over(const Manifold& manifold, const PlacedHull& b, std::size_t vertex, std::size_t face) {
-    return cosine(manifold.axis.normal, over_end(b.normal(face), vertex, face)) > same_normal;
+/// On a ridge, every normal from this face's to the neighbour's is real.
+bool within_ridge(Direction normal, const Seam& seam) {
+    return cosine(normal, over_end(seam.normal, seam.vertex, seam.face)) <= ridge_tolerance;
 }
 
-Smoothed smooth(Manifold& manifold, const PlacedHull& a, const PlacedHull& b, const Seam& seam) {
-    if (convexity(b, seam) <= same_normal) {
-        return flatten(manifold, a, b, seam.face);
-    }
-    // On a ridge, every normal from this face's to the neighbour's is real.
-    if (cosine(manifold.axis.normal, over_end(seam.normal, seam.vertex, seam.face)) <= ridge_tolerance) {
-        return Smoothed::kept;
-    }
-    manifold = collide_with_line(a, b.vertex(seam.vertex), seam.normal);
-    return Smoothed::passed_on;
-}
-
-Smoothed smooth_link(Manifold& manifold, const PlacedHull& a, const PlacedHull& link) {
-    for (const std::size_t end : {0U, 1U}) {
-        if (link.hull->continues(end) && leans_over(manifold, link, end, 0)) {
-            return smooth(manifold, a, link, {end, 0, link.normal(end + 2)});
-        }
-    }
-    return cosine(manifold.axis.normal, link.normal(0)) < -same_normal ? flatten(manifold, a, link, 0)
-                                                                       : Smoothed::kept;
-}
-
-bool in_front(const PlacedHull& a, const PlacedHull& link) {
-    return along(link.normal(0), a.point(a.hull->centroid) - link.vertex(0)) >= Length{};
-}
-
-std::optional<std::size_t> nearby_corner(const Manifold& manifold, const PlacedHull& a, const PlacedHull& b) {
-    std::array<Point, 2> on_b{};
-    for (std::size_t i = 0; i < 2; ++i) {
-        const std::size_t point = i < manifold.count ? i : 0;
-        on_b[i] =
-            unrotated<20>(b.rotation, manifold.points[point] -
-                                          toward(manifold.axis.normal, manifold.gaps[point]) - b.origin);
-    }
-    std::optional<std::size_t> corner;
-    Length nearest = to<20>(a.hull->thickness);
-    for (std::size_t vertex = 0; vertex < b.hull->count; ++vertex) {
-        const Point at = to<20>(b.hull->vertices[vertex]);
-        const Length away = max(rough_length(on_b[0] - at), rough_length(on_b[1] - at));
-        if (away < nearest) {
-            nearest = away;
-            corner = vertex;
-        }
-    }
-    return corner;
-}
-
-std::optional<Seam> find_seam(const PlacedHull& a, const PlacedHull& b, std::size_t vertex, std::size_t face,
+std::optional<Seam> find_seam(Point viewer, const PlacedHull& b, std::size_t vertex, std::size_t face,
                               const PlacedHull& neighbour) {
     const Hull& hull = *neighbour.hull;
     const Point corner = b.vertex(vertex);
-    const Point centroid = a.point(a.hull->centroid);
     const std::size_t faces = hull.form == Form::convex ? hull.face_count() : 1;
     for (std::size_t other = 0; other < faces && hull.radius == 0; ++other) {
         const Direction normal = neighbour.normal(other);
-        if (cosine(normal, b.normal(face)) < whole_ratio / 2 ||
-            along(normal, centroid - corner) <= Length{}) {
+        if (cosine(normal, b.normal(face)) < whole_ratio / 2 || along(normal, viewer - corner) <= Length{}) {
             continue;
         }
         if (hull.form == Form::plane) {
@@ -111,6 +62,76 @@ std::optional<Seam> find_seam(const PlacedHull& a, const PlacedHull& b, std::siz
         }
     }
     return std::nullopt;
+}
+
+}  // namespace
+
+bool leans_over(const Manifold& manifold, const PlacedHull& b, std::size_t vertex, std::size_t face) {
+    return cosine(manifold.axis.normal, over_end(b.normal(face), vertex, face)) > same_normal;
+}
+
+Smoothed smooth(Manifold& manifold, const PlacedHull& a, const PlacedHull& b, const Seam& seam) {
+    if (convexity(b, seam) <= same_normal) {
+        const Smoothed flat = flatten(manifold, a, b, seam.face);
+        return flat == Smoothed::passed_on && convexity(b, seam) < -same_normal ? Smoothed::extended : flat;
+    }
+    if (within_ridge(manifold.axis.normal, seam)) {
+        return Smoothed::kept;
+    }
+    manifold = collide_with_line(a, b.vertex(seam.vertex), seam.normal);
+    return Smoothed::passed_on;
+}
+
+std::optional<Direction> surface_normal(Direction normal, const PlacedHull& b, const Seam& seam) {
+    if (convexity(b, seam) <= same_normal) {
+        return b.normal(seam.face);
+    }
+    return within_ridge(normal, seam) ? std::nullopt : std::optional{seam.normal};
+}
+
+Smoothed smooth_link(Manifold& manifold, const PlacedHull& a, const PlacedHull& link) {
+    for (const std::size_t end : {0U, 1U}) {
+        if (link.hull->continues(end) && leans_over(manifold, link, end, 0)) {
+            return smooth(manifold, a, link, {end, 0, link.normal(end + 2)});
+        }
+    }
+    return cosine(manifold.axis.normal, link.normal(0)) < -same_normal ? flatten(manifold, a, link, 0)
+                                                                       : Smoothed::kept;
+}
+
+bool in_front(const PlacedHull& a, const PlacedHull& link) {
+    return along(link.normal(0), a.point(a.hull->centroid) - link.vertex(0)) >= Length{};
+}
+
+std::optional<std::size_t> nearby_corner(const Manifold& manifold, const PlacedHull& b, Length reach) {
+    std::array<Point, 2> on_b{};
+    for (std::size_t i = 0; i < 2; ++i) {
+        const std::size_t point = i < manifold.count ? i : 0;
+        on_b[i] =
+            unrotated<20>(b.rotation, manifold.points[point] -
+                                          toward(manifold.axis.normal, manifold.gaps[point]) - b.origin);
+    }
+    std::optional<std::size_t> corner;
+    Length nearest = reach;
+    for (std::size_t vertex = 0; vertex < b.hull->count; ++vertex) {
+        const Point at = to<20>(b.hull->vertices[vertex]);
+        const Length away = max(rough_length(on_b[0] - at), rough_length(on_b[1] - at));
+        if (away < nearest) {
+            nearest = away;
+            corner = vertex;
+        }
+    }
+    return corner;
+}
+
+void HighestSeam::consider(std::uint32_t index, const PlacedHull& neighbour) {
+    if (const std::optional<Seam> found = find_seam(viewer_, *b_, vertex_, face_, neighbour)) {
+        const std::pair rank{convexity(*b_, *found).raw, index};
+        if (!seam_ || rank < rank_) {
+            seam_ = found;
+            rank_ = rank;
+        }
+    }
 }
 
 }  // namespace instep::physics

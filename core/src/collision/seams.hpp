@@ -3,6 +3,7 @@
 #include "collision/manifold.hpp"
 
 #include <optional>
+#include <utility>
 
 // A surface that is built of pieces has corners inside it. Left alone, they catch what slides over them.
 // So where a piece's face is continued by a neighbour's, only the normals of the whole surface are allowed.
@@ -22,6 +23,9 @@ enum class Smoothed : std::uint8_t {
     kept,
     /// The contact is the neighbour's. The manifold now stands for that neighbour's surface.
     passed_on,
+    /// A is not before B's face, but the seam is a hollow, where that face's plane runs on beneath the
+    /// neighbour. The manifold stands for the plane.
+    extended,
 };
 
 /// Whether the normal leans from the seam's face toward its corner and beyond.
@@ -36,15 +40,31 @@ Smoothed smooth_link(Manifold& manifold, const PlacedHull& a, const PlacedHull& 
 /// Whether A's centroid is on the solid side of a link.
 bool in_front(const PlacedHull& a, const PlacedHull& link);
 
-/// The corner of B that the whole manifold lies near, as measured by A's thickness; none if there is none.
-std::optional<std::size_t> nearby_corner(const Manifold& manifold, const PlacedHull& a, const PlacedHull& b);
+/// What the whole surface has in place of a normal that leans over a seam; nothing if that one is real.
+std::optional<Direction> surface_normal(Direction normal, const PlacedHull& b, const Seam& seam);
 
-/// The seam at a corner of B, if a face of the neighbour carries on from there within 60° of B's face, and
-/// A lies outside it.
-std::optional<Seam> find_seam(const PlacedHull& a, const PlacedHull& b, std::size_t vertex, std::size_t face,
-                              const PlacedHull& neighbour);
+/// The corner of B that the whole manifold lies nearest to, if that is within `reach`.
+std::optional<std::size_t> nearby_corner(const Manifold& manifold, const PlacedHull& b, Length reach);
 
-/// How far the surface falls away beyond a seam, as a sine: negative in a hollow.
-Ratio convexity(const PlacedHull& b, const Seam& seam);
+/// Finds the seam at one end of a face of B. A neighbour makes one if a face of it carries on from there
+/// within 60° of B's, and the viewer lies outside that face. Of several, the one that falls away least
+/// counts, and then that of the lowest index.
+class HighestSeam {
+public:
+    HighestSeam(Point viewer, const PlacedHull& b, std::size_t vertex, std::size_t face)
+        : viewer_(viewer), b_(&b), vertex_(vertex), face_(face) {}
+
+    void consider(std::uint32_t index, const PlacedHull& neighbour);
+
+    [[nodiscard]] const std::optional<Seam>& seam() const { return seam_; }
+
+private:
+    Point viewer_;
+    const PlacedHull* b_;
+    std::size_t vertex_;
+    std::size_t face_;
+    std::optional<Seam> seam_;
+    std::pair<std::int64_t, std::uint32_t> rank_;
+};
 
 }  // namespace instep::physics

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/inline.hpp"
 #include "geometry/aabb.hpp"
 
 #include <array>
@@ -80,19 +81,29 @@ public:
     /// Calls `visit(entry)` for every leaf that overlaps the box, in no stated order.
     template <class Visit>
     void query(const Aabb& aabb, const Visit& visit) const {
+        query_while(aabb, [&](const Entry& entry) INSTEP_INLINE_LAMBDA {
+            visit(entry);
+            return true;
+        });
+    }
+
+    /// The same until `visit` returns false. Returns whether it never did.
+    template <class Visit>
+    bool query_while(const Aabb& aabb, const Visit& visit) const {
         std::array<std::uint32_t, max_stack> pending;
         pending[0] = 0;
         for (std::size_t count = nodes_.empty() ? 0 : 1; count > 0;) {
             const Node& node = nodes_[pending[--count]];
             for (unsigned bits = node.overlapping(aabb); bits != 0; bits &= bits - 1) {
                 const auto i = static_cast<std::size_t>(std::countr_zero(bits));
-                if ((node.child[i] & leaf_bit) != 0) {
-                    visit(Entry{node.aabb(i), node.child[i] & ~leaf_bit});
-                } else {
+                if ((node.child[i] & leaf_bit) == 0) {
                     pending[count++] = node.child[i];
+                } else if (!visit(Entry{node.aabb(i), node.child[i] & ~leaf_bit})) {
+                    return false;
                 }
             }
         }
+        return true;
     }
 
 private:

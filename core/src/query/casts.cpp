@@ -1,5 +1,7 @@
 // Ray casts and shape casts.
 #include "base/checks.hpp"
+#include "collision/precision.hpp"
+#include "query/outer_face.hpp"
 #include "query/queries.hpp"
 #include "query/query_shape.hpp"
 #include "query/ray.hpp"
@@ -9,6 +11,37 @@ namespace {
 
 /// A motion that leads into a surface at a smaller sine than this is parallel to it, but for rounding.
 constexpr Ratio min_slope = whole_ratio / 1024;
+
+/// A ray that descends to a surface at a smaller sine than this runs along it.
+constexpr Ratio min_ray_slope = whole_ratio / 16384;
+/// A probe is at a seam if it meets a shape this near to the corner, as one does that has sunk in a little.
+constexpr Length seam_reach = to<20>(0.02_fx);
+
+/// The corner of a polygon without a skin whose `distance(vertex)` is least, if that is at most `reach`.
+template <class Distance>
+std::optional<std::size_t> corner_within(const RoundedPolygon& polygon, Length reach,
+                                         const Distance& distance) {
+    std::optional<std::size_t> corner;
+    for (std::size_t index = 0; polygon.count > 2 && polygon.radius.raw == 0 && index < polygon.count;
+         ++index) {
+        if (const Length away = distance(polygon.vertices[index]); away <= reach) {
+            reach = away;
+            corner = index;
+        }
+    }
+    return corner;
+}
+
+/// The world that a cast goes through.
+struct Surroundings {
+    const Model* model;
+    const QueryFilter* filter;
+
+    [[nodiscard]] std::optional<Direction> outer_normal(const FoundShape& target,
+                                                        const CornerHit& hit) const {
+        return target.shape->sensor ? std::nullopt : physics::outer_normal(*model, *filter, target, hit);
+    }
+};
 
 /// The hit at a distance along a ray, unless the shape lets it through. `position` is the mover's origin.
 std::optional<CastHit> hit_at(const Ray& ray, const FoundShape& target, Length distance, Point position,
@@ -34,14 +67,17 @@ Length descent_to_plane(const Ray& ray, Length start, Length end) {
 
 class RayCast {
 public:
-    RayCast(Vec2 from, Vec2 onto, const QueryFilter& filter)
-        : ray_(to<20>(from), exact(onto) - exact(from)), end_(to<20>(onto)), two_sided_(filter.two_sided) {}
+    RayCast(const Model& model, Vec2 from, Vec2 onto, const QueryFilter& filter)
+        : surroundings_{&model, &filter},
+          ray_(to<20>(from), exact(onto) - exact(from)),
+          end_(to<20>(onto)),
+          two_sided_(filter.two_sided) {}
 
     [[nodiscard]] RayMetric metric() const { return {ray_, {}}; }
 
     std::optional<CastHit> operator()(const FoundShape& target) const {
         const std::optional<Gap> entry =
-            target.shape->hull.form == Form::plane ? enter_plane(target.placed) : enter_hull(target.placed);
+            target.shape->hull.form == Form::plane ? enter_plane(target.placed) : enter_hull(target);
         if (!entry) {
             return std::nullopt;
         }
@@ -60,17 +96,50 @@ private:
         return Gap{descent_to_plane(ray_, start, end), normal};
     }
 
-    [[nodiscard]] std::optional<Gap> enter_hull(const PlacedHull& placed) const {
-        const std::optional<Gap> entry =
-            ray_entry(RoundedPolygon(*placed.hull, relative_rotation(ray_.rotation(), placed.rotation)),
-                      ray_.local(placed.origin));
+    [[nodiscard]] std::optional<Gap> enter_hull(const FoundShape& target) const {
+        const PlacedHull& placed = target.placed;
+        const RoundedPolygon polygon(*placed.hull, relative_rotation(ray_.rotation(), placed.rotation));
+        const Point center = ray_.local(placed.origin);
+        const std::optional<Gap> entry = ray_entry(polygon, center);
         if (!entry || entry->distance < -ray_thickness || entry->distance > ray_.length() + ray_thickness) {
             return std::nullopt;
         }
-        return Gap{min(max(entry->distance, Length{}), ray_.length()),
-                   rotated<30>(ray_.rotation(), entry->normal)};
+        const Gap own{min(max(entry->distance, Length{}), ray_.length()),
+                      rotated<30>(ray_.rotation(), entry->normal)};
+        // Of the ends of the face that was hit, the first that the ray passes closely.
+        const std::optional<std::size_t> corner =
+            corner_within(polygon, no_corner - Length{1}, [&](Point vertex) {
+                const Point at = vertex + center;
+                return abs(at.y) <= seam_tolerance &&
+                               abs(along_far(entry->normal, at - Point{entry->distance, {}})) <=
+                                   seam_tolerance
+                           ? at.x
+                           : no_corner;
+            });
+        return corner ? enter_at_corner(target, own, *corner, polygon.vertices[*corner].x + center.x) : own;
     }
 
+    /// A ray that meets a buried face meets the surface instead, where it passes the corner; or runs along
+    /// it.
+    [[nodiscard]] std::optional<Gap> enter_at_corner(const FoundShape& target, const Gap& own,
+                                                     std::size_t corner, Length corner_distance) const {
+        const Point viewer = ray_.start() + ray_.translation(max(own.distance - farthest_viewer, Length{}));
+        const std::optional<Direction> outer =
+            surroundings_.outer_normal(target, {corner, own.normal, viewer});
+        if (!outer) {
+            return own;
+        }
+        if (to<30>(dot(*outer, axis_of(ray_.rotation()))) > -min_ray_slope) {
+            return std::nullopt;
+        }
+        return Gap{min(own.distance, max(corner_distance, Length{})), *outer};
+    }
+
+    static constexpr Length no_corner = whole<20>(1 << 20);
+    /// It keeps the viewer within the range of `along`.
+    static constexpr Length farthest_viewer = whole<20>(1000);
+
+    Surroundings surroundings_;
     Ray ray_;
     Point end_;
     bool two_sided_;
@@ -78,8 +147,9 @@ private:
 
 class ShapeCast {
 public:
-    ShapeCast(const Hull& probe, Vec2 from, Vec2 onto, const QueryFilter& filter)
-        : probe_(&probe),
+    ShapeCast(const Model& model, const Hull& probe, Vec2 from, Vec2 onto, const QueryFilter& filter)
+        : surroundings_{&model, &filter},
+          probe_(&probe),
           ray_(to<20>(probe.origin), exact(onto) - exact(from)),
           from_(to<20>(from)),
           displacement_(to<20>(onto) - from_),
@@ -95,8 +165,8 @@ public:
     }
 
     std::optional<CastHit> operator()(const FoundShape& target) const {
-        const std::optional<Stop> stop = target.shape->hull.form == Form::plane ? stop_at_plane(target.placed)
-                                                                                : stop_at_hull(target.placed);
+        const std::optional<Stop> stop =
+            target.shape->hull.form == Form::plane ? stop_at_plane(target.placed) : stop_at_hull(target);
         if (!stop) {
             return std::nullopt;
         }
@@ -140,7 +210,8 @@ private:
         return leads_in(stop) ? std::optional{stop} : std::nullopt;
     }
 
-    [[nodiscard]] std::optional<Stop> stop_at_hull(const PlacedHull& placed) const {
+    [[nodiscard]] std::optional<Stop> stop_at_hull(const FoundShape& target) const {
+        const PlacedHull& placed = target.placed;
         const Point center = ray_.local(placed.origin);
         const RoundedPolygon own(*placed.hull, relative_rotation(ray_.rotation(), placed.rotation));
         const RoundedPolygon blocked = minkowski_difference(own, polygon_);
@@ -161,10 +232,33 @@ private:
             return std::nullopt;
         }
         const Point offset = Point{stop.distance, {}} - center;
-        stop.arm = rotated<20>(ray_.rotation(), witness_point(own, polygon_, offset, stop.normal) - offset);
-        return stop;
+        const Point witness = witness_point(own, polygon_, offset, stop.normal);
+        stop.arm = rotated<20>(ray_.rotation(), witness - offset);
+        const std::optional<std::size_t> corner =
+            corner_within(own, seam_reach, [&](Point vertex) { return rough_length(vertex - witness); });
+        return corner ? stop_at_corner(target, stop, *corner, blocked, offset) : stop;
     }
 
+    /// A probe that meets a buried face meets the surface instead, or slides along it.
+    [[nodiscard]] std::optional<Stop> stop_at_corner(const FoundShape& target, const Stop& own,
+                                                     std::size_t corner, const RoundedPolygon& blocked,
+                                                     Point offset) const {
+        const Point centroid = ray_.start() + ray_.translation(own.distance) + to<20>(probe_->centroid);
+        const std::optional<Direction> outer =
+            surroundings_.outer_normal(target, {corner, rotated<30>(ray_.rotation(), own.normal), centroid});
+        if (!outer) {
+            return own;
+        }
+        Stop stop = own;
+        stop.normal = unrotated<30>(ray_.rotation(), *outer);
+        stop.depth = max(blocked.reach(stop.normal) - along(stop.normal, offset), Length{});
+        if (stop.depth > seam_reach * 2) {
+            return own;
+        }
+        return leads_in(stop) ? std::optional{stop} : std::nullopt;
+    }
+
+    Surroundings surroundings_;
     const Hull* probe_;
     Ray ray_;
     Point from_;
@@ -191,7 +285,7 @@ std::optional<CastHit> first_ray_hit(const Model& model, Vec2 from, Vec2 to, con
     if (from == to) {
         return std::nullopt;
     }
-    const RayCast cast(from, to, filter);
+    const RayCast cast(model, from, to, filter);
     return find_first<CastHit>(model, filter, cast.metric(), cast);
 }
 
@@ -199,7 +293,7 @@ std::vector<CastHit> all_ray_hits(const Model& model, Vec2 from, Vec2 to, const 
     if (from == to) {
         return {};
     }
-    const RayCast cast(from, to, filter);
+    const RayCast cast(model, from, to, filter);
     return find_all<CastHit>(model, filter, cast.metric(), cast);
 }
 
@@ -212,7 +306,7 @@ Result<std::optional<CastHit>> first_shape_hit(const Model& model, const Probe& 
     if (probe.position == to) {
         return std::optional<CastHit>{};
     }
-    const ShapeCast cast(*hull, probe.position, to, filter);
+    const ShapeCast cast(model, *hull, probe.position, to, filter);
     return find_first<CastHit>(model, filter, cast.metric(), cast);
 }
 
@@ -225,7 +319,7 @@ Result<std::vector<CastHit>> all_shape_hits(const Model& model, const Probe& pro
     if (probe.position == to) {
         return std::vector<CastHit>{};
     }
-    const ShapeCast cast(*hull, probe.position, to, filter);
+    const ShapeCast cast(model, *hull, probe.position, to, filter);
     return find_all<CastHit>(model, filter, cast.metric(), cast);
 }
 

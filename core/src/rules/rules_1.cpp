@@ -1,10 +1,8 @@
 // Rules 1. Their results are final. When an algorithm named here is superseded, its file is copied to the
 // folder `rules1`, and the entry here then names that copy.
 #include "character/controller.hpp"
-#include "query/queries.hpp"
 #include "rules/known_rules.hpp"
 #include "rules1/rules1.hpp"
-#include "step/narrow_phase.hpp"
 #include "step/stages.hpp"
 #include "world/mass.hpp"
 
@@ -55,11 +53,12 @@ constinit const Rules rules_1{
     .make_timing = make_timing,
     .mass = &mass_formulas,
     .joints = &joint_formulas,
-    .narrow_phase = &narrow_phase,
+    .narrow_phase = &rules1::narrow_phase,
     .stages = &stages_1,
-    .casts = &casts,
+    .casts = &rules1::casts,
     .distances = &distance_queries,
     .character = &character_controller,
+    .note_static_edit = rules1::note_static_edit,
 };
 
 }  // namespace instep::physics

@@ -5,6 +5,7 @@
 #include "step/narrow_phase.hpp"
 #include "step/stages.hpp"
 #include "world/mass.hpp"
+#include "world/static_edits.hpp"
 
 namespace instep::physics {
 namespace {
@@ -12,6 +13,7 @@ namespace {
 constexpr Stages stages_2{
     .absorb_edits = absorb_edits,
     .predict = predict,
+    .limit_contacts = limit_contacts,
     .find_contacts = find_contacts,
     .wake_touched = wake_touched,
     .find_skimming_bodies = find_skimming_bodies,
@@ -26,6 +28,7 @@ constexpr Stages stages_2{
     .resolve_impacts = resolve_impacts,
     .move_bodies = move_bodies,
     .break_joints = break_joints,
+    .limit_overlaps = limit_overlaps,
     .update_sensors = update_sensors,
     .sleep_islands = sleep_islands,
 };
@@ -61,6 +64,9 @@ constinit const Rules rules_2{
     .distances = &distance_queries,
     .character = &character_controller,
     .stop_on_hit = true,
+    .note_static_edit = note_static_edit,
+    .limits_pairs = true,
+    .rolling_resistance = true,
 };
 
 }  // namespace instep::physics

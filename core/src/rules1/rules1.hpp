@@ -1,5 +1,7 @@
 #pragma once
 
+#include "query/queries.hpp"
+#include "step/narrow_phase.hpp"
 #include "step/stages.hpp"
 
 // The algorithms of rules 1 that later rules have superseded. Their results are final.
@@ -7,5 +9,8 @@ namespace instep::physics::rules1 {
 
 void apply_restitution(const ReportHits& stage);
 void resolve_impacts(const ResolveImpacts& stage);
+extern const NarrowPhase narrow_phase;
+extern const Casts casts;
+void note_static_edit(Model& model, std::span<const std::uint32_t> shapes);
 
 }  // namespace instep::physics::rules1

@@ -89,7 +89,7 @@ Status check_contact(const Model& model, const ContactState& contact) {
          check_range("shape_b", contact.shape_b, 0, std::int64_t{model.bodies.shapes.size()} - 1),
          check_range("count", contact.count, 1, 2),
          check_range("colour", contact.colour, 0, colour_count - 1),
-         check_range("touching", contact.touching, 0, 1),
+         check_range("touching", contact.touching, 0, 1), check_range("overloaded", contact.overloaded, 0, 1),
          require(contact.reuse_distance.raw > 0, "leeway is 0"),
          require(is_unit(contact.normal), "normal is not a unit vector"),
          require(std::ranges::all_of(contact.impulses, in_range), "impulses are out of range")});
@@ -215,18 +215,23 @@ Status check_overlaps(const std::vector<SensorEvent>& overlaps) {
 /// The check of the bodies relies on those before it, and that of the joints on that of the bodies.
 Status check_state(WorldState& world) {
     Model& model = world.model;
-    Status status =
-        first_failure({check_vacancies("bodies", model.bodies),
-                       check_vacancies("shapes", model.bodies.shapes, model.pending.removed_shapes),
-                       check_vacancies("joints", model.joints),
-                       check_contacts("contacts", model, world.contacts.states, true),
-                       check_contacts("arrivals", model, model.pending.woken_contacts, false),
-                       check_overlaps(world.overlaps),
-                       check_each("awake", model.bodies.awake.size(),
-                                  [&](std::uint32_t i) { return restore_awake_body(model, i); }),
-                       check_each("awake_joints", model.joints.awake.size(),
-                                  [&](std::uint32_t i) { return restore_awake_joint(model, i); }),
-                       check_slots("shapes", model, model.bodies.shapes, restore_shape)});
+    Status status = first_failure(
+        {check_vacancies("bodies", model.bodies),
+         check_vacancies("shapes", model.bodies.shapes, model.pending.removed_shapes),
+         check_vacancies("joints", model.joints),
+         check_contacts("contacts", model, world.contacts.states, true),
+         check_contacts("arrivals", model, model.pending.woken_contacts, false),
+         check_overlaps(world.overlaps),
+         check_each("edited_statics", model.pending.edited_statics.size(),
+                    [&](std::uint32_t i) {
+                        return require(model.pending.edited_statics[i] < model.bodies.shapes.size(),
+                                       "its shape does not exist");
+                    }),
+         check_each("awake", model.bodies.awake.size(),
+                    [&](std::uint32_t i) { return restore_awake_body(model, i); }),
+         check_each("awake_joints", model.joints.awake.size(),
+                    [&](std::uint32_t i) { return restore_awake_joint(model, i); }),
+         check_slots("shapes", model, model.bodies.shapes, restore_shape)});
     status = status ? check_slots("bodies", model, model.bodies, restore_body) : status;
     return status ? check_slots("joints", model, model.joints, restore_joint) : status;
 }

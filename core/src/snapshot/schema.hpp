@@ -47,6 +47,10 @@ struct Schema<ContactState> : IsSchema {
         f("colour", contact.colour);
         f("touching", contact.touching);
         f("leeway", contact.reuse_distance);
+        if (f.since(2)) {
+            f("rolling_impulse", contact.rolling_impulse);
+            f("overloaded", contact.overloaded);
+        }
     }
 };
 
@@ -173,6 +177,7 @@ struct Schema<ShapeSlot> {
         f("vertices", Vertices{shape.hull});
         if (f.since(2)) {
             f("stop_on_hit", shape.stop_on_hit);
+            f("rolling_resistance", Compact{shape.rolling_resistance});
         }
     }
 };
@@ -280,6 +285,9 @@ struct Schema<Events> : IsSchema {
         f("sensor_leave", events.sensor_leave);
         f("joints_broken", events.joints_broken);
         f("out_of_range", events.out_of_range);
+        if (f.since(2)) {
+            f("crowded", events.crowded);
+        }
     }
 };
 
@@ -306,6 +314,9 @@ void world_fields(auto& world, F& f) {
     f("arrivals", model.pending.woken_contacts);
     f("removed_shapes", model.pending.removed_shapes);
     f("statics_edited", model.pending.statics_edited);
+    if (f.since(2)) {
+        f("edited_statics", model.pending.edited_statics);
+    }
 }
 
 }  // namespace instep::physics

@@ -33,6 +33,10 @@ struct ContactState {
     std::uint8_t touching = 0;
     /// How far the shapes may move against each other before the manifold is made again, m, above 0.
     Q<12, std::uint8_t> reuse_distance{};
+    /// The last substep's impulse against rolling; see solver/rolling.hpp.
+    Packed<20> rolling_impulse{};
+    /// 1 while a heavy body presses hard on a light one, else 0; see step/heavy_loads.hpp.
+    std::uint32_t overloaded = 0;
 
     [[nodiscard]] std::uint64_t key() const { return pair_key(shape_a, shape_b); }
     [[nodiscard]] std::size_t deepest() const { return count == 2 && gaps[1] < gaps[0] ? 1 : 0; }
@@ -60,8 +64,13 @@ struct ContactSim {
     Fixed friction;
     Fixed restitution;
     Fixed surface_speed;
+    /// The largest torque against rolling, over the normal force.
+    Packed<20> rolling_arm{};
     /// Whether its manifold was made in this tick, perhaps for a time of impact within it.
     bool fresh = false;
+
+    /// Whether one body is at least eight times as heavy as the other, as any that is not dynamic is.
+    [[nodiscard]] bool lopsided() const { return min(share_b, whole_ratio - share_b) * 9 <= whole_ratio; }
 
     /// How much a point's gap grows, to first order: n·Δoffset + (rA × n) ΔθA - (rB × n) ΔθB.
     [[nodiscard]] Length gap_change(PackedVector<30> normal, std::size_t point,

@@ -1,5 +1,8 @@
 #include "step/stages.hpp"
 #include "world/awake_bodies.hpp"
+#include "world/static_edits.hpp"
+
+#include <algorithm>
 
 namespace instep::physics {
 namespace {
@@ -14,9 +17,13 @@ struct AbsorbScratch {
 void withdraw_stale_contacts(const AbsorbEdits& stage, AbsorbScratch& scratch) {
     const std::vector<AwakeBody>& awake = stage.model.bodies.awake;
     const bool statics_edited = stage.model.pending.statics_edited;
+    sort_static_edits(stage.model.pending);
+    const std::vector<std::uint32_t>& edited_statics = stage.model.pending.edited_statics;
     stage.contacts.erase_if(scratch.erased, [&](const ContactState& contact, const ContactSim& sim) {
-        const bool edited = awake[sim.body_a].edited != 0 ||
-                            (sim.body_b == 0 ? statics_edited : awake[sim.body_b].edited != 0);
+        const bool edited =
+            awake[sim.body_a].edited != 0 ||
+            (sim.body_b == 0 ? statics_edited || std::ranges::binary_search(edited_statics, contact.shape_b)
+                             : awake[sim.body_b].edited != 0);
         if (sim.body_a != 0 && !edited) {
             return false;
         }
@@ -55,6 +62,7 @@ void absorb_edits(const AbsorbEdits& stage) {
         }
     }
     pending.statics_edited = false;
+    pending.edited_statics.clear();
     pending.bodies_edited = false;
     maintain_resting(model, /*full=*/true);
 }

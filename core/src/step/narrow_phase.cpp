@@ -1,79 +1,13 @@
 #include "step/narrow_phase.hpp"
 
 #include "collision/precision.hpp"
-#include "collision/seams.hpp"
-
-#include <tuple>
+#include "step/smooth_seams.hpp"
 
 namespace instep::physics {
 namespace {
 
 Length radii_of(const SweptShape& a, const SweptShape& b) {
     return to<20>(a.shape->hull.radius + b.shape->hull.radius);
-}
-
-/// Calls `visit(index, placed)` for the shapes that are fixed to B and may touch a point of it.
-template <class Visit>
-void for_each_neighbour(const CollisionView& view, const SweptShape& b, const PlacedHull& placed,
-                        Point corner, const Visit& visit) {
-    if (b.body->is_static()) {
-        view.broad.statics.query(Aabb::between(corner, corner), [&](const Entry& entry) {
-            const ShapeSlot& shape = view.bodies.shapes[entry.id];
-            if (entry.id != b.index && shape.alive && view.bodies[shape.body.index].is_static()) {
-                visit(entry.id, view.bodies.placed(shape));
-            }
-        });
-        return;
-    }
-    view.bodies.for_each_shape(*b.body, [&](std::uint32_t index, const ShapeSlot& shape) {
-        if (index != b.index) {
-            visit(index, PlacedHull{&shape.hull, placed.point(shape.hull.origin - placed.hull->origin),
-                                    placed.rotation});
-        }
-    });
-}
-
-/// Of the surfaces that carry on from a corner of B, the one that falls away least.
-std::optional<Seam> highest_seam(const CollisionView& view, const SweptPair& pair, const PlacedHull& a,
-                                 const PlacedHull& b, std::size_t corner, std::size_t face) {
-    std::optional<Seam> best;
-    std::tuple<std::int64_t, std::uint32_t> best_rank;
-    for_each_neighbour(
-        view, pair.b, b, b.vertex(corner), [&](std::uint32_t index, const PlacedHull& neighbour) {
-            const ShapeSlot& shape = view.bodies.shapes[index];
-            const bool solid = !shape.sensor && filters_pass(shape.filter, pair.a.shape->filter);
-            if (const std::optional<Seam> seam =
-                    solid ? find_seam(a, b, corner, face, neighbour) : std::nullopt) {
-                const std::tuple rank{convexity(b, *seam).raw, index};
-                if (!best || rank < best_rank) {
-                    best = seam;
-                    best_rank = rank;
-                }
-            }
-        });
-    return best;
-}
-
-Smoothed smooth_seams(Manifold& manifold, const CollisionView& view, const SweptPair& pair,
-                      const PlacedHull& a, const PlacedHull& b) {
-    if (b.hull->form == Form::link) {
-        return smooth_link(manifold, a, b);
-    }
-    const BodySlot& body = *pair.b.body;
-    if (body.is_dynamic() || (!body.is_static() && body.shape_count == 1) || b.hull->form == Form::plane ||
-        b.hull->radius != 0) {
-        return Smoothed::kept;
-    }
-    if (const std::optional<std::size_t> corner = nearby_corner(manifold, a, b)) {
-        for (const std::size_t face : {*corner, b.hull->previous(*corner)}) {
-            if (leans_over(manifold, b, *corner, face)) {
-                if (const std::optional<Seam> seam = highest_seam(view, pair, a, b, *corner, face)) {
-                    return smooth(manifold, a, b, *seam);
-                }
-            }
-        }
-    }
-    return Smoothed::kept;
 }
 
 bool has_one_way_shape(const SweptPair& pair) {
@@ -157,8 +91,7 @@ SpeculativeContact speculate(const CollisionView& view, const SweptPair& pair, b
             return {axis};
         }
     }
-    if (manifold.count == 0 ||
-        smooth_seams(manifold, view, pair, placed_a, placed_b) == Smoothed::passed_on) {
+    if (manifold.count == 0 || smooth_pair(manifold, view, pair, placed_a, placed_b) == Smoothed::passed_on) {
         return {axis};
     }
     if (has_one_way_shape(pair) && (!from_solid_side(tolerances, pair, manifold.axis.normal) ||
@@ -178,7 +111,7 @@ std::optional<ContactState> contact_at(const CollisionView& view, const SweptPai
         manifold = collide_with_line(a, a.origin, manifold.axis.normal);
         manifold.gaps[0] = gap_along(a, b, manifold.axis.normal);
     }
-    smooth_seams(manifold, view, pair, a, b);
+    smooth_pair(manifold, view, pair, a, b);
     if (has_one_way_shape(pair)) {
         const bool had_contact = view.contacts.find(pair_key(pair.a.index, pair.b.index)) != none;
         if (!from_solid_side(tolerances, pair, manifold.axis.normal) ||
@@ -193,11 +126,13 @@ std::optional<ContactState> contact_at(const CollisionView& view, const SweptPai
 void inherit(const Tolerances& tolerances, ContactState& contact, const ContactState& old) {
     contact.touching = old.touching;
     contact.colour = old.colour;
+    contact.overloaded = old.overloaded;
     if (contact.shape_a != old.shape_a ||
         to<30>(dot(contact.normal, old.normal)) < tolerances.warm_start_cosine) {
         return;
     }
     contact.friction_impulse = old.friction_impulse;
+    contact.rolling_impulse = old.rolling_impulse;
     if (contact.count == old.count) {
         contact.impulses = old.impulses;
     } else if (contact.count == 1) {

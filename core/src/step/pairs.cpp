@@ -37,9 +37,13 @@ void enlarge_proxies(const Tolerances& tolerances, const BodySet& bodies,
     }
 }
 
-void find_pairs(const BodySet& bodies, const JointSet& joints, BroadPhase& broad,
+void find_pairs(const Rules& rules, const BodySet& bodies, const JointSet& joints, BroadPhase& broad,
                 BroadPhase::Scratch& scratch) {
-    broad.find_pairs(scratch, [&](std::uint32_t one, std::uint32_t other) {
+    constexpr std::size_t pairs_per_proxy = 16;
+    const std::size_t capacity = rules.limits_pairs ? pairs_per_proxy * broad.proxies.size() +
+                                                          2 * std::size_t{limits::max_crowded_pairs}
+                                                    : ~std::size_t{0};
+    broad.find_pairs(scratch, capacity, [&](std::uint32_t one, std::uint32_t other) {
         return relation_of(bodies, joints, one, other);
     });
 }

@@ -10,8 +10,9 @@ void enlarge_proxies(const Tolerances& tolerances, const BodySet& bodies,
                      const std::vector<Displacement>& displacements, BroadPhase& broad,
                      std::vector<Aabb>& swept_aabbs);
 
-/// Brings the broad phase's pairs up to date.
-void find_pairs(const BodySet& bodies, const JointSet& joints, BroadPhase& broad,
+/// Brings the broad phase's pairs up to date. Under rules that limit pairs, it gives up if there are very
+/// many.
+void find_pairs(const Rules& rules, const BodySet& bodies, const JointSet& joints, BroadPhase& broad,
                 BroadPhase::Scratch& scratch);
 
 /// The pair to hand back to the broad phase when the contact of two shapes ends. One of them must be awake.

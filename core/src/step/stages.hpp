@@ -27,6 +27,21 @@ struct Predict {
 };
 void predict(const Predict& stage);
 
+/// Keeps the broad phase's solid pairs, the contacts and the stale ones within the limit that
+/// step/limit_pairs.cpp states. `unswept_bodies` gets the awake indices, ascending, of those that are too
+/// crowded to be swept.
+struct LimitContacts {
+    CollisionView view;
+    BroadPhase& broad;
+    ContactSet& contacts;
+    std::vector<ContactState>& stale_contacts;
+    std::vector<std::uint32_t>& unswept_bodies;
+    std::vector<ShapePair>& contact_end;
+    std::vector<ShapeId>& crowded;
+    StageScratch& scratch;
+};
+void limit_contacts(const LimitContacts& stage);
+
 /// Makes a contact for each stale contact and each pair of the broad phase whose shapes are near, or will
 /// meet. A pair that gets one leaves `pairs`, and one that loses it goes back there.
 struct FindContacts {
@@ -107,6 +122,7 @@ struct Solve {
     std::vector<JointLoad>& joint_loads;
     std::vector<std::uint32_t>& fast_bodies;
     StageScratch& scratch;
+    ContactSet& contacts;
 };
 void solve(const Solve& stage);
 
@@ -195,6 +211,16 @@ struct BreakJoints {
 };
 void break_joints(const BreakJoints& stage);
 
+/// Keeps the broad phase's sensing pairs within the same limit as contacts.
+struct LimitOverlaps {
+    CollisionView view;
+    std::size_t overlap_count;
+    BroadPhase& broad;
+    std::vector<ShapeId>& crowded;
+    StageScratch& scratch;
+};
+void limit_overlaps(const LimitOverlaps& stage);
+
 /// Finds what entered and left the sensors.
 struct UpdateSensors {
     CollisionView view;
@@ -229,6 +255,7 @@ struct Stages {
 
     Function<AbsorbEdits> absorb_edits = skip;
     Function<Predict> predict = skip;
+    Function<LimitContacts> limit_contacts = skip;
     Function<FindContacts> find_contacts = skip;
     Function<WakeTouched> wake_touched = skip;
     Function<FindSkimmingBodies> find_skimming_bodies = skip;
@@ -243,6 +270,7 @@ struct Stages {
     Function<ResolveImpacts> resolve_impacts = skip;
     Function<MoveBodies, bool> move_bodies = skip;
     Function<BreakJoints> break_joints = skip;
+    Function<LimitOverlaps> limit_overlaps = skip;
     Function<UpdateSensors> update_sensors = skip;
     Function<SleepIslands> sleep_islands = skip;
 };

@@ -19,6 +19,7 @@ struct StepMemory::Buffers {
     std::vector<std::uint32_t> skimming_bodies;
     std::vector<JointLoad> joint_loads;
     std::vector<std::uint32_t> fast_bodies;
+    std::vector<std::uint32_t> unswept_bodies;
     std::vector<std::uint32_t> struck_contacts;
     std::vector<Impact> impacts;
     std::vector<Impact> sensor_crossings;
@@ -26,6 +27,7 @@ struct StepMemory::Buffers {
     struct {
         StageScratch absorb_edits;
         BroadPhase::Scratch find_pairs;
+        StageScratch limit_pairs;
         StageScratch find_contacts;
         StageScratch wake_touched;
         StageScratch add_contacts;
@@ -46,6 +48,7 @@ struct StepMemory::Buffers {
         skimming_bodies.clear();
         joint_loads.clear();
         fast_bodies.clear();
+        unswept_bodies.clear();
         struck_contacts.clear();
     }
 };
@@ -71,6 +74,7 @@ void clear_events(Events& events) {
     events.sensor_leave.clear();
     events.joints_broken.clear();
     events.out_of_range.clear();
+    events.crowded.clear();
 }
 
 std::uint64_t key_of(const ShapePair& pair) {
@@ -124,7 +128,7 @@ void step(WorldState& world, StepMemory& memory) {
     data.clear();
 
     // 1. Absorb edits.
-    const bool statics_were_edited = model.pending.statics_edited;
+    const bool statics_were_edited = model.pending.statics_edited || !model.pending.edited_statics.empty();
     stages.absorb_edits({model, contacts, data.stale_contacts, scratch.absorb_edits});
 
     // 2. Predict.
@@ -133,7 +137,9 @@ void step(WorldState& world, StepMemory& memory) {
 
     // 3. Collide.
     enlarge_proxies(view.tolerances, bodies, motions.displacements, broad, data.swept_aabbs);
-    find_pairs(bodies, joints, broad, scratch.find_pairs);
+    find_pairs(*config.rules, bodies, joints, broad, scratch.find_pairs);
+    stages.limit_contacts({view, broad, contacts, data.stale_contacts, data.unswept_bodies,
+                           events.contact_end, events.crowded, scratch.limit_pairs});
     stages.find_contacts({view, motions.poses, data.swept_aabbs, data.stale_contacts, broad.solid_pairs,
                           data.new_contacts, data.fast_pairs, events.contact_end, scratch.find_contacts});
     stages.wake_touched({model, data.new_contacts, scratch.wake_touched});
@@ -151,12 +157,15 @@ void step(WorldState& world, StepMemory& memory) {
     stages.defer_impacts({config, bodies, motions, data.skimming_bodies, contacts, data.deferred_pairs,
                           scratch.defer_impacts});
     stages.solve({config, bodies, joints.sims, joints.awake, contacts.colours, motions, data.joint_loads,
-                  data.fast_bodies, scratch.solve});
+                  data.fast_bodies, scratch.solve, contacts});
     stages.store_impulses({config, bodies, motions.poses, contacts, events.contact_begin, events.contact_end,
                            data.fast_bodies, data.struck_contacts, scratch.store_impulses});
     stages.report_hits({config, bodies, data.struck_contacts, contacts, motions, events.hits});
 
     // 5. Sweep. Deflecting a body changes its displacement, so impacts are then sought once more.
+    std::erase_if(data.fast_bodies, [&](std::uint32_t index) {
+        return std::ranges::binary_search(data.unswept_bodies, index);
+    });
     const bool bullets =
         std::ranges::any_of(data.fast_bodies, [&](std::uint32_t index) { return bodies.sims[index].bullet; });
     const auto find_impacts = [&] {
@@ -182,7 +191,8 @@ void step(WorldState& world, StepMemory& memory) {
     // 7. Break, sense and sleep.
     stages.break_joints({data.joint_loads, model, events.joints_broken});
     if (bodies.sensor_count > 0 || !world.overlaps.empty()) {
-        find_pairs(bodies, joints, broad, scratch.find_pairs);
+        find_pairs(*config.rules, bodies, joints, broad, scratch.find_pairs);
+        stages.limit_overlaps({view, world.overlaps.size(), broad, events.crowded, scratch.limit_pairs});
         stages.update_sensors({view, statics_were_edited, data.sensor_crossings, motions.stops,
                                world.overlaps, events.sensor_enter, events.sensor_leave,
                                scratch.update_sensors});

@@ -11,7 +11,7 @@ namespace {
 void unindex_static_shape(Model& model, std::uint32_t shape) {
     wake_around(model, model.bodies.placed(model.bodies.shapes[shape]).aabb());
     model.broad.statics.retire(1);
-    model.pending.statics_edited = true;
+    model.config.rules->note_static_edit(model, {&shape, 1});
 }
 
 void index_static_shape(Model& model, std::uint32_t shape) {
@@ -114,7 +114,7 @@ void BodyEdit::follow_new_type() const {
     if (was_static_) {
         enter_awake(model, body_);
     }
-    model.pending.statics_edited = true;
+    model.config.rules->note_static_edit(model, model.bodies.shapes_of(body_));
     for (const std::uint32_t joint : model.joints_of(body_)) {
         model.joints.follow_bodies(model.config, model.bodies, joint);
         mark_edited(model, model.joints[joint].other_than(body_));

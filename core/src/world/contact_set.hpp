@@ -22,6 +22,9 @@ public:
     /// Derived. The sims lie beside the states.
     std::vector<ContactSim> sims;
     std::array<Colour, colour_count> colours;
+    /// Each is false only if no contact is of that kind, which spares the solver a search for them.
+    bool may_resist_rolling = false;
+    bool may_be_lopsided = false;
 
     /// The index of a pair's contact, or `none`.
     [[nodiscard]] std::uint32_t find(std::uint64_t key) const;

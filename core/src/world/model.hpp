@@ -15,6 +15,8 @@ struct PendingEdits {
     std::vector<std::uint32_t> removed_shapes;
     /// Whether every contact with a static shape is stale.
     bool statics_edited = false;
+    /// Static shapes whose own contacts are stale, in any order and perhaps more than once.
+    std::vector<std::uint32_t> edited_statics;
     /// Derived: false only if no awake body is edited and no contact in the array is stale.
     bool bodies_edited = false;
 };

@@ -93,6 +93,7 @@ struct alignas(64) ShapeSlot : SlotHeader {
     Fixed friction;
     Fixed restitution;
     Fixed surface_speed;
+    Fixed rolling_resistance;
     std::uint64_t tag = 0;
     /// Derived.
     ListNode siblings;

@@ -6,6 +6,7 @@
 
 namespace instep::physics {
 
+struct Model;
 struct MassFormulas;
 struct JointFormulas;
 struct NarrowPhase;
@@ -60,6 +61,12 @@ struct Rules {
     const CharacterController* character;
     /// Whether a shape may stop on a hit.
     bool stop_on_hit = false;
+    /// Makes contacts stale for static shapes that are edited, and for shapes whose body changes its type.
+    void (*note_static_edit)(Model& model, std::span<const std::uint32_t> shapes);
+    /// Whether contacts and overlaps are limited, so that the broad phase need not hold every pair.
+    bool limits_pairs = false;
+    /// Whether a shape may have rolling resistance.
+    bool rolling_resistance = false;
 };
 
 /// What a world was made with, and what follows from that.

@@ -45,6 +45,11 @@ ContactSim sim_of(const SweptPair& pair, const ContactState& contact) {
         .friction = friction_a == friction_b ? friction_a : sqrt(Wide{friction_a} * friction_b).to_fixed(),
         .restitution = max(a.shape->restitution, b.shape->restitution),
         .surface_speed = a.shape->surface_speed + b.shape->surface_speed};
+    if (const Fixed resistance = max(a.shape->rolling_resistance, b.shape->rolling_resistance);
+        resistance != 0) {
+        const Fixed radius = max(a.shape->hull.radius, b.body->is_dynamic() ? b.shape->hull.radius : 0);
+        sim.rolling_arm = pack(to<20>(exact(resistance) * exact(radius)));
+    }
     set_levers(sim, contact, a.body->mass_data.inertia, b.body->mass_data.inertia);
     return sim;
 }

@@ -52,6 +52,7 @@ Result<ShapeSlot> make_shape(const ShapeDef& def) {
                           .friction = def.friction,
                           .restitution = def.restitution,
                           .surface_speed = def.surface_speed,
+                          .rolling_resistance = def.rolling_resistance,
                           .tag = def.tag};
     if (const Status status = check_material(shape); !status) {
         return status.error();
@@ -64,6 +65,7 @@ Status check_material(const ShapeSlot& shape) {
         {check_range("density", shape.density, 0, Fixed::max()),
          check_range("friction", shape.friction, 0, limits::max_friction),
          check_range("restitution", shape.restitution, 0, 1),
+         check_range("rolling_resistance", shape.rolling_resistance, 0, limits::max_rolling_resistance),
          check_range("surface_speed", shape.surface_speed, -limits::max_speed, limits::max_speed)});
 }
 
@@ -147,6 +149,9 @@ Status check_shapes(const Model& model, const BodySlot& body, Vector<32> origin,
     for (const ShapeSlot& shape : added) {
         if (shape.stop_on_hit && !model.config.rules->stop_on_hit) {
             return Error{"stop_on_hit needs rules 2"};
+        }
+        if (shape.rolling_resistance != 0 && !model.config.rules->rolling_resistance) {
+            return Error{"rolling_resistance needs rules 2"};
         }
         if (status) {
             status = body.is_static() ? check_static_position(shape, origin, rotation)

@@ -101,6 +101,9 @@ struct Events {
     std::vector<BreakEvent> joints_broken;
     /// Bodies that reached `limits::max_coordinate` and stopped there, ordered by index.
     std::vector<BodyId> out_of_range;
+    /// Shapes that may have lost contacts or sensor overlaps to `limits::max_crowded_pairs`, ordered by
+    /// index. A world saves it; a copy in a game's own `fields` does not.
+    std::vector<ShapeId> crowded;
 
     friend bool operator==(const Events&, const Events&) = default;
 

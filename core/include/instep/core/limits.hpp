@@ -33,6 +33,8 @@ inline constexpr Fixed max_body_reach = 500;
 inline constexpr std::size_t max_polygon_corners = 8;
 /// The largest coefficient of friction.
 inline constexpr Fixed max_friction = 16;
+/// The largest coefficient of rolling resistance.
+inline constexpr Fixed max_rolling_resistance = 1;
 
 /// The lightest and the heaviest dynamic body, kg.
 inline constexpr Wide min_mass = 0.000001_wide;
@@ -68,6 +70,12 @@ inline constexpr std::int64_t max_impact_work = 32768;
 /// A step has the work of two such impacts, and this much more for each awake body. Once that is spent,
 /// bodies bounce in pairs and stop until the tick ends.
 inline constexpr std::int64_t impact_work_per_body = 256;
+
+/// The limit on contacts, and apart from them on sensor overlaps, from rules 2. A shape whose swept box
+/// overlaps those of more than `max_shape_pairs` others is crowded. Pairs without an uncrowded shape are kept
+/// up to `max_crowded_pairs` in all; the rest are dropped, and reported in `Events::crowded`.
+inline constexpr std::uint32_t max_shape_pairs = 64;
+inline constexpr std::uint32_t max_crowded_pairs = 1U << 16;
 
 }  // namespace instep::limits
 

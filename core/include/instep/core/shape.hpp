@@ -51,6 +51,9 @@ struct ShapeDef {
     /// ends, so that the game can fix it there. On a body that is not dynamic, it stops what hits it. Needs
     /// rules 2.
     bool stop_on_hit = false;
+    /// 0 to `limits::max_rolling_resistance`; needs rules 2. A contact resists rolling with a torque of up to
+    /// this, times the radius of the round shape, times the normal force. A pair of shapes uses the larger.
+    Fixed rolling_resistance;
 };
 
 /// A shape as it is now.

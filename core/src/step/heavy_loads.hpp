@@ -1,0 +1,69 @@
+#pragma once
+
+#include "solver/timing.hpp"
+#include "world/contact_set.hpp"
+
+// Extra passes of the contact solver, for where a light body holds up a heavy one.
+//
+// A pass moves a contact's impulse by the lighter body's mass times the error, so a load of R times that mass
+// converges R times as slowly, and sinks R times as deep into the soft contact. K more passes that are not
+// soft make the contacts K times as stiff and converge K times as fast, so that the load acts like one of
+// R / K. They solve the same rows, so momentum and friction stay right.
+//
+// They are given to the contacts of a group of touching bodies in which some contact is *overloaded*. The
+// larger the group, the fewer it gets, so that a pile pays nothing.
+namespace instep::physics {
+
+class HeavyLoads {
+public:
+    /// Updates which contacts are overloaded, and packs the contacts that get extra passes in this tick.
+    void prepare(const Timing& timing, const BodySet& bodies, ContactSet& contacts,
+                 const Velocity* velocities);
+
+    /// Each follows the pass of the same name over all contacts.
+    void solve(const ContactKernels& kernels, Velocity* velocities) {
+        repeat(kernels.solve, velocities, false);
+    }
+    void relax(const ContactKernels& kernels, Velocity* velocities) {
+        repeat(kernels.relax, velocities, true);
+    }
+
+private:
+    /// A group of touching bodies, as its root holds it.
+    struct Group {
+        std::uint32_t parent;
+        std::uint32_t contacts = 0;
+        Wide heaviest;
+        /// Of the bodies at overloaded contacts.
+        Wide lightest = Wide::max();
+    };
+
+    /// A contact's own lane, and its lane among `batches_`.
+    struct Copy {
+        Batch* batch;
+        std::size_t lane;
+        std::size_t packed_lane;
+    };
+
+    /// The batches up to `end` that are in no earlier run get this many passes.
+    struct Run {
+        std::size_t end;
+        std::uint32_t passes;
+    };
+
+    std::uint32_t root_of(std::uint32_t body);
+    void find_groups(const BodySet& bodies, const ContactSet& contacts);
+    void pack(ContactSet& contacts);
+    void repeat(void (*kernel)(const ContactPass&), Velocity* velocities, bool adds_to_totals);
+
+    /// By awake index. The velocities are all zero: an extra pass moves no body.
+    std::vector<Group> groups_;
+    std::vector<Velocity> unmoved_;
+    SortOrder order_;
+    std::vector<Batch> batches_;
+    std::vector<Copy> copies_;
+    std::vector<Run> runs_;
+    ContactSoftness softness_{};
+};
+
+}  // namespace instep::physics
