@@ -325,7 +325,7 @@ TEST_CASE("a body that bounces goes on for the rest of its tick", "[rules2]") {
 }
 
 TEST_CASE("a swept body goes on for the rest of its tick", "[rules2]") {
-    for (const double speed : {5.0, 10.0, 15.0, 250.0}) {
+    for (const double speed : {5.0, 10.0, 15.0, 20.0, 30.0, 60.0, 250.0}) {
         CAPTURE(speed);
         Stage stage = pool_table();
         std::vector<Vec2> ring;
@@ -382,11 +382,12 @@ TEST_CASE("a bounce into a sensor and out again is seen, and none on the way not
 }
 
 TEST_CASE("elastic scenes keep their energy", "[rules2]") {
-    for (std::uint64_t seed = 0; seed < 11; ++seed) {
+    for (std::uint64_t seed = 0; seed < 24; ++seed) {
         CAPTURE(seed);
         Random random(seed);
+        // Where there are more than balls, the tick rate is high enough that no spin reaches its limit.
         Stage stage({.gravity = {0, seed % 2 == 0 ? 0 : -2},
-                     .tick_rate = seed % 3 == 0 ? 120U : 60U,
+                     .tick_rate = seed % 4 < 2 ? 60U : 180U,
                      .substeps = seed % 5 == 0 ? 1U : 4U,
                      .bounce_speed = 0.01_fx,
                      .rules = newest_rules});
@@ -406,7 +407,7 @@ TEST_CASE("elastic scenes keep their energy", "[rules2]") {
         const double before = mechanical_energy(stage, bodies);
         double most = 0;
         std::size_t hits = 0;
-        for (int tick = 0; tick < 300; ++tick) {
+        for (int tick = 0; tick < 4 * static_cast<int>(stage.settings().tick_rate); ++tick) {
             stage.step();
             most = std::max(most, mechanical_energy(stage, bodies));
             hits += stage.events().hits.size();

@@ -8,6 +8,8 @@ namespace {
 
 /// An eager group takes in bodies until it has this many.
 constexpr std::size_t eager_bodies = 32;
+/// Enough for the rounds of a lone pair.
+constexpr std::int64_t min_solving_work = 64;
 /// The pair that met is stopped unless it closes slower than this.
 constexpr FineSpeed negligible_speed = to<32>(0.001_fx);
 
@@ -48,6 +50,10 @@ bool ImpactGroup::has_rows(std::uint32_t body) const {
     return body < member_of_.size() && solver_.bodies[member_of_[body]].complete;
 }
 
+bool ImpactGroup::has_room() const {
+    return solver_.rows.size() < limits::max_impact_rows && work_ < max_work_ / 2;
+}
+
 void ImpactGroup::add_contact(const ContactState& contact, bool first) {
     const Config& config = view_->config;
     const Tolerances& tolerances = view_->tolerances;
@@ -72,7 +78,7 @@ void ImpactGroup::add_contact(const ContactState& contact, bool first) {
             row.bounce_speed =
                 to<32>(max(to<20>(config.settings.bounce_speed), pull_along(view_->bodies, contact, sim)));
             row.stop_speed =
-                first ? negligible_speed : to<32>(tolerances.release_gap * config.timing.tick_rate);
+                first ? negligible_speed : to<32>(tolerances.contact_margin * config.timing.tick_rate);
             arm_a = arm_a + contact.points[point];
             arm_b = arm_b + contact.points[point] + contact.relative_pose.offset;
             touch.points[touch.count++] = point;
@@ -132,11 +138,10 @@ void ImpactGroup::add_bond(std::uint32_t body) {
 
 void ImpactGroup::add_rows_of(std::uint32_t member) {
     const std::uint32_t body = members_[member].body;
-    const auto has_room = [&] { return solver_.rows.size() < limits::max_impact_rows; };
     if ((*paths_)[body].host_slot != none) {
         add_bond(body);
     }
-    if (spread_ == Spread::pair_only || !has_room()) {
+    if (!has_room()) {
         return;
     }
     for (std::uint32_t guest = (*paths_)[body].first_guest; guest != none && has_room();
@@ -208,9 +213,10 @@ void ImpactGroup::store_results() {
     }
 }
 
-ImpactGroup::Outcome ImpactGroup::resolve(const ContactState& contact, TickFraction time, Spread spread) {
+ImpactGroup::Outcome ImpactGroup::resolve(const ContactState& contact, TickFraction time,
+                                          std::int64_t max_work, bool eager) {
     time_ = time;
-    spread_ = spread;
+    max_work_ = max_work;
     work_ = work_per_pair;
     bullets_ = !view_->bodies.owner_of(contact.shape_b).is_static() ||
                (*paths_)[view_->bodies.owner_of(contact.shape_a).awake].bullet;
@@ -220,25 +226,22 @@ ImpactGroup::Outcome ImpactGroup::resolve(const ContactState& contact, TickFract
     joints_.clear();
     deflected.clear();
     add_contact(contact, /*first=*/true);
-    const bool closed = touches_.front().count == 0 || closing(touches_.front());
-    if (closed) {
-        for (std::uint32_t member = 1;
-             member < members_.size() && spread == Spread::eagerly && members_.size() < eager_bodies;
+    if (touches_.front().count == 0 || closing(touches_.front())) {
+        for (std::uint32_t member = 1; member < members_.size() && eager && members_.size() < eager_bodies;
              ++member) {
             solver_.complete(member, *this);
         }
         const ContactSim sim = touches_.front().contact.sim;
         solver_.complete(member_of_[sim.body_a], *this);
         solver_.complete(member_of_[sim.body_b], *this);
-        const std::int64_t solving = solver_.resolve(
-            *this, spread == Spread::pair_only ? work_per_pair * work_per_pair : limits::max_impact_work);
+        const std::int64_t solving = solver_.resolve(*this, std::max(max_work - work_, min_solving_work));
         work_ += solving;
         store_results();
     }
     for (const Member& member : members_) {
         member_of_[member.body] = 0;
     }
-    return {work_, closed, closing(touches_.front())};
+    return {work_, closing(touches_.front())};
 }
 
 }  // namespace instep::physics

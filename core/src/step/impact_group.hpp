@@ -37,24 +37,16 @@ public:
 
     void begin(const CollisionView& view, Paths& paths, Neighbours& neighbours);
 
-    /// How far to look for others that take part.
-    enum class Spread : std::uint8_t {
-        /// Not at all.
-        pair_only,
-        /// As far as the blow reaches.
-        as_reached,
-        /// At first also through all that touches, since another blow may fall there in the same instant.
-        eagerly,
-    };
     struct Outcome {
         std::int64_t work;
-        /// Whether the pair was closing before, and whether it still is.
-        bool closed;
+        /// Whether the pair is closing still.
         bool closes;
     };
 
     /// Resolves the impact of the two shapes of a contact, which changes the velocities of the paths.
-    Outcome resolve(const ContactState& contact, TickFraction time, Spread spread);
+    /// With no work to spend, it looks no further than the pair. An `eager` group begins by taking in all
+    /// that touches, since another blow may fall there in the same instant.
+    Outcome resolve(const ContactState& contact, TickFraction time, std::int64_t max_work, bool eager);
 
 private:
     /// A pair of shapes, or a joint, and its rows.
@@ -78,6 +70,7 @@ private:
     void add_rows_of(std::uint32_t member) override;
     std::uint32_t member_for(std::uint32_t body);
     [[nodiscard]] bool has_rows(std::uint32_t body) const;
+    [[nodiscard]] bool has_room() const;
     void add_contact(const ContactState& contact, bool first);
     void stop_on_hit(const Touch& touch);
     void add_bond(std::uint32_t body);
@@ -94,11 +87,12 @@ private:
     Paths* paths_ = nullptr;
     Neighbours* neighbours_ = nullptr;
     TickFraction time_{};
-    Spread spread_ = Spread::pair_only;
     /// False for a plain body that a sweep stops at a static shape. That impact goes no further, and what
     /// moves near the body or is joined to it is left to the next tick.
     bool bullets_ = false;
+    /// The work of finding rows so far, and the most that there may be in all.
     std::int64_t work_ = 0;
+    std::int64_t max_work_ = 0;
     ImpactSolver solver_;
     /// Beside the solver's bodies; and by awake index, a body's place among them, or 0.
     std::vector<Member> members_;

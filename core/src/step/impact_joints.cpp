@@ -61,7 +61,7 @@ void ImpactGroup::add_joints_of(std::uint32_t body) {
     });
     std::ranges::sort(joint_slots_);
     work_ += static_cast<std::int64_t>(joint_slots_.size());
-    for (std::size_t i = 0; i < joint_slots_.size() && solver_.rows.size() < limits::max_impact_rows; ++i) {
+    for (std::size_t i = 0; i < joint_slots_.size() && has_room(); ++i) {
         const auto first_row = static_cast<std::uint32_t>(solver_.rows.size());
         add_joint(joint_slots_[i]);
         joints_.push_back({joint_slots_[i], first_row, static_cast<std::uint32_t>(solver_.rows.size())});

@@ -40,6 +40,8 @@ bool later(const Meeting& one, const Meeting& other) {
 
 /// After this many misses, a pair is only kept from sinking deep.
 constexpr std::uint8_t max_misses = 3;
+/// The least work that an impact may do while the step has any left.
+constexpr std::int64_t min_share = 256;
 /// Impacts this close together may be two halves of a symmetric one.
 constexpr TickFraction same_instant = end_of_tick / 256;
 
@@ -61,8 +63,7 @@ public:
           view_(stage.view),
           scratch_(scratch),
           paths_(scratch.paths),
-          work_left_(limits::max_impact_work * 2 +
-                     limits::impact_work_per_body * std::int64_t{view_.bodies.awake_size()}) {
+          work_left_(limits::max_impact_work + 48 * std::int64_t{view_.bodies.awake_size()}) {
         paths_.begin(stage.model, stage.motions);
         scratch.neighbours.begin(stage.model, paths_);
         scratch.group.begin(view_, paths_, scratch.neighbours);
@@ -73,6 +74,12 @@ public:
             add({impact.fraction, impact.shape_a, impact.shape_b,
                  impact.kind == Impact::Kind::fast ? Meeting::Kind::touch : Meeting::Kind::deep});
         }
+        // How often a crossing is listed depends on the broad phase, and must not change the shares of work.
+        const auto key = [](const Impact& crossing) {
+            return std::tuple(crossing.shape_a, crossing.shape_b, crossing.fraction.raw);
+        };
+        std::ranges::sort(stage_.sensor_crossings, {}, key);
+        drop_repeats(stage_.sensor_crossings, key);
         for (const Impact& crossing : stage_.sensor_crossings) {
             add({crossing.fraction, crossing.shape_a, crossing.shape_b, Meeting::Kind::sensor});
         }
@@ -132,14 +139,15 @@ private:
         const PoseDelta rest = delta_of(pair.a.sweep.displacement, pair.b.sweep.displacement);
         const Velocity a = paths_.velocity(sim.body_a, time);
         const Velocity b = paths_.velocity(sim.body_b, time);
+        const Length slack =
+            pair.b.body->is_static() ? view_.tolerances.release_gap : view_.tolerances.contact_margin;
         std::optional<TickFraction> first;
         for (std::size_t point = 0; point < contact.count; ++point) {
             const Speed closing = closing_speed(contact, sim, point, a, b, pair.a.body->mass_data.inertia,
                                                 pair.b.body->mass_data.inertia);
             const Length gap = max(contact.gaps[point], Length{});
             const Length approach = -sim.gap_change(contact.normal, point, rest);
-            if (closing > Speed{} &&
-                approach - gap > (closing > notable ? Length{} : view_.tolerances.release_gap)) {
+            if (closing > Speed{} && approach - gap > (closing > notable ? Length{} : slack)) {
                 first = min(first.value_or(end_of_tick), quotient<24>(gap, approach));
             }
         }
@@ -215,13 +223,14 @@ private:
         }
     }
 
-    [[nodiscard]] ImpactGroup::Spread spread_for(const Meeting& meeting) const {
-        if (work_left_ <= 0) {
-            return ImpactGroup::Spread::pair_only;
-        }
-        const bool coincides =
-            !scratch_.meetings.empty() && scratch_.meetings.front().time - meeting.time <= same_instant;
-        return coincides ? ImpactGroup::Spread::eagerly : ImpactGroup::Spread::as_reached;
+    /// Each impact gets a share of the work that is left, so that in a crowd none spreads far.
+    ImpactGroup::Outcome resolve(const ContactState& contact, TickFraction time) {
+        const std::vector<Meeting>& meetings = scratch_.meetings;
+        const std::int64_t share = work_left_ / (static_cast<std::int64_t>(meetings.size()) + 2);
+        const std::int64_t work = work_left_ <= 0 ? 0 : std::clamp(share, min_share, limits::max_impact_work);
+        const bool eager =
+            share > min_share && !meetings.empty() && meetings.front().time - time <= same_instant;
+        return scratch_.group.resolve(contact, time, work, eager);
     }
 
     /// For shapes whose paths lead deep into each other although their velocities do not. A path that the
@@ -254,8 +263,7 @@ private:
         std::vector<std::uint32_t>& bent = scratch_.bent;
         bent.clear();
         if (contact.count > 0 && (deep || contact.gaps[contact.deepest()] <= view_.tolerances.touch_gap)) {
-            const ImpactGroup::Outcome outcome =
-                scratch_.group.resolve(contact, meeting.time, spread_for(meeting));
+            const ImpactGroup::Outcome outcome = resolve(contact, meeting.time);
             work_left_ -= outcome.work;
             bent = scratch_.group.deflected;
             if (outcome.closes && against_static) {
