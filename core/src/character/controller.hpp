@@ -17,7 +17,9 @@ struct CharacterState {
           ceiling(character.ceiling_),
           foothold(character.foothold_),
           dropping(character.dropping_),
-          crushed(character.crushed_) {}
+          crushed(character.crushed_),
+          knockback(character.knockback_),
+          body_velocity(character.body_velocity_) {}
 
     CharacterDef& def;
     BodyId& body;
@@ -30,10 +32,11 @@ struct CharacterState {
     Vec2& foothold;
     bool& dropping;
     bool& crushed;
+    Vec2& knockback;
+    Vec2& body_velocity;
 };
 
-/// The functions behind `Character`, which use only the world's public calls. A character reaches them
-/// through the rules of its world.
+/// The functions behind `Character`. A character reaches them through the rules of its world.
 struct CharacterController {
     /// Fills in a default-made character.
     Status (*create)(const CharacterState&, World&, Vec2 position, const CharacterDef&);

@@ -57,7 +57,7 @@ constinit const Rules rules_1{
     .stages = &stages_1,
     .casts = &rules1::casts,
     .distances = &distance_queries,
-    .character = &character_controller,
+    .character = &rules1::character_controller,
     .note_static_edit = rules1::note_static_edit,
 };
 

@@ -26,6 +26,7 @@ constexpr Stages stages_2{
     .find_impacts = find_impacts,
     .deflect_sunk_bodies = deflect_sunk_bodies,
     .resolve_impacts = resolve_impacts,
+    .sweep_sensors = sweep_sensors,
     .move_bodies = move_bodies,
     .break_joints = break_joints,
     .limit_overlaps = limit_overlaps,

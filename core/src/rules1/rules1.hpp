@@ -1,5 +1,6 @@
 #pragma once
 
+#include "character/controller.hpp"
 #include "query/queries.hpp"
 #include "step/narrow_phase.hpp"
 #include "step/stages.hpp"
@@ -12,5 +13,6 @@ void resolve_impacts(const ResolveImpacts& stage);
 extern const NarrowPhase narrow_phase;
 extern const Casts casts;
 void note_static_edit(Model& model, std::span<const std::uint32_t> shapes);
+extern const CharacterController character_controller;
 
 }  // namespace instep::physics::rules1

@@ -123,6 +123,10 @@ struct Schema<BodySlot> {
         f("longest_arm", Compact{body.longest_arm});
         f("tag", Compact{body.tag});
         f("own_mass", body.own_mass);
+        if (f.since(2)) {
+            f("character", body.character);
+            f("dropping", body.dropping);
+        }
 
         f.stored("at_rest", AtRest{body.awake, 0});
         if (body.awake == 0) {

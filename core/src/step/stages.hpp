@@ -191,6 +191,16 @@ struct ResolveImpacts {
 };
 void resolve_impacts(const ResolveImpacts& stage);
 
+/// Adds the sensors that fast kinematic bodies cross to `sensor_crossings`, and what their own sensors cross.
+struct SweepSensors {
+    CollisionView view;
+    BroadPhase& broad;
+    std::vector<Aabb>& swept_aabbs;
+    std::vector<Impact>& sensor_crossings;
+    StageScratch& scratch;
+};
+void sweep_sensors(const SweepSensors& stage);
+
 /// Moves the bodies and their proxies, and counts still ticks. Returns whether an island may be ready to
 /// sleep.
 struct MoveBodies {
@@ -268,6 +278,7 @@ struct Stages {
     Function<FindImpacts> find_impacts = skip;
     Function<DeflectSunkBodies, bool> deflect_sunk_bodies = skip;
     Function<ResolveImpacts> resolve_impacts = skip;
+    Function<SweepSensors> sweep_sensors = skip;
     Function<MoveBodies, bool> move_bodies = skip;
     Function<BreakJoints> break_joints = skip;
     Function<LimitOverlaps> limit_overlaps = skip;

@@ -36,6 +36,7 @@ struct StepMemory::Buffers {
         StageScratch solve;
         StageScratch store_impulses;
         StageScratch resolve_impacts;
+        StageScratch sweep_sensors;
         StageScratch update_sensors;
         StageScratch sleep_islands;
     } scratch;
@@ -183,6 +184,7 @@ void step(WorldState& world, StepMemory& memory) {
                             events.joints_broken, scratch.resolve_impacts});
     stages.add_contacts(
         {bodies, data.new_contacts, model.pending.woken_contacts, contacts, scratch.add_contacts});
+    stages.sweep_sensors({view, broad, data.swept_aabbs, data.sensor_crossings, scratch.sweep_sensors});
 
     // 6. Move.
     const bool may_sleep =

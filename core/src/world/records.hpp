@@ -71,6 +71,10 @@ struct alignas(64) BodySlot : SlotHeader {
     std::uint32_t first_shape = none;
     std::uint32_t shape_count = 0;
     std::uint32_t first_joint = none;
+    /// Whether it is a character's; and whether that is dropping through one-way shapes, which it then
+    /// ignores.
+    bool character = false;
+    bool dropping = false;
 
     [[nodiscard]] bool is_static() const { return type == BodyType::static_body; }
     [[nodiscard]] bool is_dynamic() const { return type == BodyType::dynamic_body; }

@@ -27,6 +27,9 @@ Relation relation_of(const BodySet& bodies, const JointSet& joints, std::uint32_
     if (a.sensor || b.sensor) {
         return body_a.is_static() && body_b.is_static() ? Relation::ignore : Relation::sensing;
     }
+    if ((a.one_way != Vec2{} && body_b.dropping) || (b.one_way != Vec2{} && body_a.dropping)) {
+        return Relation::ignore;
+    }
     const bool joined = body_a.joint_count > 0 && body_b.joint_count > 0 &&
                         joints.prevent_collision(bodies, a.body.index, b.body.index);
     return (body_a.is_dynamic() || body_b.is_dynamic()) && !joined ? Relation::solid : Relation::ignore;

@@ -76,6 +76,9 @@ inline constexpr std::int64_t impact_work_per_body = 256;
 /// up to `max_crowded_pairs` in all; the rest are dropped, and reported in `Events::crowded`.
 inline constexpr std::uint32_t max_shape_pairs = 64;
 inline constexpr std::uint32_t max_crowded_pairs = 1U << 16;
+/// The most pairs of a sensor and a shape that one step sweeps for fast kinematic bodies. Further pairs are
+/// judged only by where they end the tick.
+inline constexpr std::uint32_t max_sensor_sweeps = 1U << 16;
 
 }  // namespace instep::limits
 

@@ -1,0 +1,25 @@
+#include "character/body_marks.hpp"
+
+#include "api/engine.hpp"
+#include "world/body_edit.hpp"
+
+namespace instep::physics::character {
+
+void mark_as_character(World& world, BodyId body) {
+    model_of(world).bodies.edit(body.index).character = true;
+}
+
+bool is_kinematic_character(const World& world, BodyId body) {
+    const BodySlot& slot = model_of(world).bodies[body.index];
+    return slot.character && slot.type == BodyType::kinematic_body;
+}
+
+void set_dropping(World& world, BodyId body, bool dropping) {
+    Model& model = model_of(world);
+    if (model.bodies[body.index].dropping != dropping) {
+        const BodyEdit edit(model, body.index, BodyEdit::Changes::pose);
+        edit.slot().dropping = dropping;
+    }
+}
+
+}  // namespace instep::physics::character

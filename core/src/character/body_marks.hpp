@@ -1,0 +1,17 @@
+#pragma once
+
+#include <instep/core/world.hpp>
+
+// What a world knows of the characters in it. Each call needs a body that exists.
+namespace instep::physics::character {
+
+void mark_as_character(World& world, BodyId body);
+
+/// Whether a body is that of a kinematic character. Its velocity then foretells nothing, since the character
+/// may be yet to move in this tick.
+bool is_kinematic_character(const World& world, BodyId body);
+
+/// Has a dynamic body ignore one-way shapes, or meet them again.
+void set_dropping(World& world, BodyId body, bool dropping);
+
+}  // namespace instep::physics::character
