@@ -6,3 +6,6 @@ add_executable(instep_figures EXCLUDE_FROM_ALL figures/main.cpp)
 target_include_directories(instep_figures PRIVATE ..)
 target_link_libraries(instep_figures PRIVATE instep::core)
 instep_warnings(instep_figures)
+
+add_test(NAME physics.rules-1 COMMAND physics_tests "~[rules2]")
+set_tests_properties(physics.rules-1 PROPERTIES ENVIRONMENT INSTEP_TEST_RULES=1)

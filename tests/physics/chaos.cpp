@@ -1,5 +1,7 @@
 #include "physics/chaos.hpp"
 
+#include "support/rules.hpp"
+
 #include <algorithm>
 
 // Each random draw has a statement or a list element of its own: arguments are evaluated in no fixed order.
@@ -231,7 +233,7 @@ World Chaos::begin() {
         def.substeps = 1 + random_.below(limits::max_substeps);
         def.gravity = {spread(3), -magnitude(1, limits::max_gravity)};
     }
-    World world = *World::create(def);
+    World world = make_world(def);
     const BodyId level = *world.create_body({.type = BodyType::static_body, .position = origin_});
     for (int i = -14; i < 0; ++i) {
         static_cast<void>(world.add_shape(level, {.geometry = Box{1, 1}, .offset = Vec2{2 * i + 1, -1} / 2}));

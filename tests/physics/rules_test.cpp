@@ -33,7 +33,7 @@ struct TrialRules {
     TrialRules& operator=(const TrialRules&) = delete;
 
     [[nodiscard]] Stage world() const {
-        Stage stage;
+        Stage stage(World{});
         physics::model_of(stage).config.set({.rules = rules.number}, rules);
         return stage;
     }
@@ -102,7 +102,7 @@ TEST_CASE("a world that names no rules has rules 1") {
 
 TEST_CASE("a world follows its own rules, beside one that has others") {
     TrialRules trial;
-    Stage old;
+    Stage old(World{});
     SECTION("a tolerance") {
         trial.rules.tolerances.sleep_time = 2;
         Stage changed = trial.world();
@@ -117,7 +117,7 @@ TEST_CASE("a world follows its own rules, beside one that has others") {
         CHECK(ticks_awake(old) == 30);
     }
     SECTION("a stage, which does nothing unless the rules name it") {
-        trial.stages.apply_restitution = physics::Stages{}.apply_restitution;
+        trial.stages.report_hits = physics::Stages{}.report_hits;
         Stage changed = trial.world();
         const auto rebound = [](Stage& stage) {
             stage.ground();
@@ -172,7 +172,7 @@ TEST_CASE("copies and snapshots take their rules along") {
         stage.sensor_enter.resize(++stage.scratch.as<std::size_t>());
     };
     Stage changed = trial.world();
-    Stage old;
+    Stage old(World{});
     for (Stage* stage : {&changed, &old}) {
         ball_over_floor(*stage, 1);
         stage->fix({0, 1}, {.geometry = Circle{1}, .sensor = true});

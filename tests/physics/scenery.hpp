@@ -1,5 +1,7 @@
 #pragma once
 
+#include "support/rules.hpp"
+
 #include <instep/core/convert.hpp>
 #include <instep/core/fields.hpp>
 #include <instep/core/world.hpp>
@@ -54,7 +56,10 @@ struct Reading {
 
 /// A world, and short ways to fill and read it.
 struct Stage : World {
-    explicit Stage(const WorldDef& def = {}) : World(must(World::create(def))) {}
+    explicit Stage(const WorldDef& def = {}) : World(make_world(def)) {}
+    /// Takes a world as it is, with its own rules.
+    template <std::same_as<World> Given>
+    explicit Stage(Given world) : World(std::move(world)) {}
 
     static Stage weightless() { return Stage({.gravity = {}, .sleep = false}); }
 

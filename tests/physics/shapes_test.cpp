@@ -165,7 +165,7 @@ TEST_CASE("a bad definition is refused with its value and its limit, and changes
 
     check_refusal(World::create({.tick_rate = 0}), {"tick_rate", "0", "10"});
     check_refusal(World::create({.substeps = 17}), {"substeps", "17", "16"});
-    check_refusal(World::create({.rules = 2}), {"rules", "2", "1"});
+    check_refusal(World::create({.rules = 3}), {"rules", "3", "2"});
     check_refusal(stage.set_gravity({0, -2000}), {"gravity", "-2000", "1000"});
     check_refusal(stage.create_body({.position = {0, 30001}}), {"position", "30001", "30000"});
     check_refusal(stage.create_body({.velocity = {401, 0}}), {"velocity", "401", "400"});

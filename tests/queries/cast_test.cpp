@@ -1,4 +1,5 @@
 #include "scenes.hpp"
+#include "support/rules.hpp"
 
 #include <algorithm>
 #include <thread>
@@ -56,7 +57,7 @@ int check_hits(const Trial& trial, const std::vector<CastHit>& hits, const Figur
 }
 
 World tiled_floor(Fixed angle) {
-    World world;
+    World world = test::make_world();
     const BodyId floor = *world.create_body({.type = BodyType::static_body, .angle = angle});
     for (int x = -10; x < 10; ++x) {
         REQUIRE(world.add_shape(floor, {.geometry = Box{1, 1}, .offset = {x + 0.5_fx, -0.5_fx}}));
@@ -120,7 +121,7 @@ TEST_CASE("shape casts agree with the reference in random worlds, also after res
 }
 
 TEST_CASE("a long ray hits a circle, and a ray of no length hits nothing") {
-    World world;
+    World world = test::make_world();
     const BodyId ball = add_static(world, {}, {.geometry = Circle{10}});
     const CastHit hit = cast_ray(world, {-1000, 0}, {1000, 0}).value();
     CHECK(hit.body == ball);
@@ -144,7 +145,7 @@ TEST_CASE("a ray across the whole range finds the smallest shape, and misses it 
     const Vec2 to{Fixed::max(), 29001.3_fx};
     const Point heading = (point_of(to) - point_of(from)) / size_of(point_of(to) - point_of(from));
     for (const double aside : {0.0, 0.004 - 3e-5, 0.004 + 3e-5, -0.004 + 3e-5, -0.004 - 3e-5}) {
-        World world;
+        World world = test::make_world();
         add_static(world, vec2_of(point_of(from) + heading * Point{85000, aside}),
                    {.geometry = Circle{0.004_fx}});
         const std::optional<CastHit> hit = cast_ray(world, from, to);
@@ -156,7 +157,7 @@ TEST_CASE("a ray across the whole range finds the smallest shape, and misses it 
 }
 
 TEST_CASE("equally near hits are ordered by shape index") {
-    World world;
+    World world = test::make_world();
     std::vector<BodyId> bodies;
     for (const BodyType type : {BodyType::dynamic_body, BodyType::static_body, BodyType::kinematic_body}) {
         bodies.push_back(*world.create_body({.type = type, .shapes = {{.geometry = Box{2, 2}}}}));
@@ -177,7 +178,7 @@ TEST_CASE("nothing slips through a seam or the joint of a chain") {
     CHECK(cast_shape(tiles, {Segment{{0, 0}, {0, 1}}, {3, 1}}, {3, -5})->value().position == Vec2{3, 0});
 
     Random random(5);
-    World world;
+    World world = test::make_world();
     std::vector<Vec2> points;
     for (int x = -20; x <= 20; ++x) {
         points.push_back({x + random.unit() / 2, random.unit() / 4});
@@ -196,7 +197,7 @@ TEST_CASE("nothing slips through a seam or the joint of a chain") {
 }
 
 TEST_CASE("the corner of a hollow catches nothing from behind the chain") {
-    World world;
+    World world = test::make_world();
     REQUIRE(world.add_chain(*world.create_body({.type = BodyType::static_body}),
                             std::vector<Vec2>{{-5, 5}, {0, 0}, {5, 5}}));
     CHECK_FALSE(*cast_shape(world, {Circle{1}, {-3, -0.3_fx}}, {0, -0.3_fx}));
@@ -230,13 +231,13 @@ TEST_CASE("moves too short to be hits do not add up to a way through a wall") {
 }
 
 TEST_CASE("flat sides meet in the middle of what they share") {
-    World world;
+    World world = test::make_world();
     add_static(world, {}, {.geometry = Box{2, 2}});
     CHECK(cast_shape(world, {Box{2, 2}, {1, 5}}, {1, 0})->value().point == Vec2{0.5_fx, 1});
 }
 
 TEST_CASE("a one-way shape stops casts from its solid side only") {
-    World world;
+    World world = test::make_world();
     add_static(world, {}, {.geometry = Box{4, 1}, .one_way = {0, 1}});
     CHECK(cast_ray(world, {0, 5}, {0, -5}));
     CHECK_FALSE(cast_ray(world, {0, -5}, {0, 5}));
@@ -249,7 +250,7 @@ TEST_CASE("a one-way shape stops casts from its solid side only") {
 }
 
 TEST_CASE("filters choose what a query sees") {
-    World world;
+    World world = test::make_world();
     const auto add = [&](BodyType type, int x, Filter filter, bool sensor) {
         return *world.create_body(
             {.type = type,

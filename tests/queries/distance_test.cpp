@@ -1,4 +1,5 @@
 #include "scenes.hpp"
+#include "support/rules.hpp"
 
 #include <algorithm>
 
@@ -118,7 +119,7 @@ TEST_CASE("distances agree with the reference in random worlds, also after resto
 }
 
 TEST_CASE("distances between shapes in line, on top of each other, and to a plane") {
-    World world;
+    World world = test::make_world();
     const auto add = [&](Vec2 position, const Geometry& geometry) {
         return shape_of(world, add_static(world, position, {.geometry = geometry}));
     };
@@ -139,7 +140,7 @@ TEST_CASE("distances between shapes in line, on top of each other, and to a plan
 }
 
 TEST_CASE("outlines count as overlap, to the last raw unit") {
-    World world;
+    World world = test::make_world();
     add_static(world, {29000, 0}, {.geometry = Box{2, 2}});
     for (const int beyond : {0, 1}) {
         const Vec2 edge{29001 + Fixed::from_raw(beyond), 0};
@@ -152,7 +153,7 @@ TEST_CASE("outlines count as overlap, to the last raw unit") {
 }
 
 TEST_CASE("a bad probe or handle is refused with the reason") {
-    World world;
+    World world = test::make_world();
     const BodyId ground = add_static(world, {}, {.geometry = Plane{}});
     const ShapeId plane = shape_of(world, ground);
     CHECK(overlap_shape(world, {Plane{}}).error().message ==

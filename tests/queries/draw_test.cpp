@@ -1,4 +1,5 @@
 #include "scenes.hpp"
+#include "support/rules.hpp"
 
 #include <instep/core/draw.hpp>
 
@@ -39,7 +40,7 @@ struct Sheet : LineSheet {
 
 /// Three boxes of 1 kg, at rest on a plane.
 World resting_stack(bool sleep) {
-    World world = *World::create({.sleep = sleep});
+    World world = test::make_world({.sleep = sleep});
     add_static(world, {}, {.geometry = Plane{}});
     for (int i = 0; i < 3; ++i) {
         REQUIRE(world.create_body({.position = {0, i + 0.5_fx}, .shapes = {{.geometry = Box{1, 1}}}}));
@@ -80,7 +81,7 @@ TEST_CASE("every shape is drawn once, in order, where it is, and within its boun
 TEST_CASE("a drawer with lines alone gets closed outlines") {
     Random random(3);
     for (int i = 0; i < 40; ++i) {
-        World world;
+        World world = test::make_world();
         const Figure figure = figure_of(
             world,
             shape_of(world, add_static(world, {5, 5}, {.geometry = any_geometry(random, 1, false)}, 1)));
@@ -130,7 +131,7 @@ TEST_CASE("roles tell static, kinematic, awake, sleeping and sensing shapes apar
 }
 
 TEST_CASE("marks show a circle's angle and the solid side of links and one-way shapes") {
-    World world;
+    World world = test::make_world();
     add_static(world, {}, {.geometry = Circle{2}}, pi / 2);
     add_static(world, {10, 0}, {.geometry = ChainLink{{-1, 0}, {1, 0}}});
     add_static(world, {20, 0}, {.geometry = Box{4, 1}, .one_way = {0, -3}});
@@ -168,7 +169,7 @@ TEST_CASE("contacts are drawn with their normals, and their heat follows the wei
 }
 
 TEST_CASE("joints and velocities are drawn, between two states if asked") {
-    World world = *World::create({.gravity = {}});
+    World world = test::make_world({.gravity = {}});
     const BodyId body = *world.create_body(
         {.position = {2, 0}, .velocity = {60, 0}, .shapes = {{.geometry = Circle{0.1_fx}}}});
     const JointId rope = *world.create_joint(

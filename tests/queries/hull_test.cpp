@@ -1,4 +1,5 @@
 #include "scenes.hpp"
+#include "support/rules.hpp"
 
 #include <algorithm>
 
@@ -32,7 +33,7 @@ TEST_CASE("a hull is made of given points, holds them all and turns left at ever
         }
         random.shuffle(points);
         CHECK(convex_hull(points)->corners == corners);
-        World world;
+        World world = test::make_world();
         CHECK(world.create_body({.type = BodyType::static_body, .shapes = {{.geometry = *hull}}}));
     }
     CHECK(made > 340);

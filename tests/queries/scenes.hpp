@@ -2,6 +2,7 @@
 
 #include "reference.hpp"
 #include "support/catch.hpp"
+#include "support/rules.hpp"
 
 #include <instep/core/fields.hpp>
 #include <instep/core/random.hpp>
@@ -108,7 +109,7 @@ inline BodyDef any_body(Random& random, const Scale& scale) {
 /// Bodies of every type, awake and asleep, some of them moved or destroyed since, so that the broad phase
 /// holds entries that are out of date.
 inline World any_world(Random& random, const Scale& scale) {
-    World world = *World::create({.gravity = {}});
+    World world = test::make_world({.gravity = {}});
     if (random.chance(0.5_fx)) {
         const Vec2 normal = random.chance(0.5_fx) ? Vec2{0, 1} : Vec2{1, 3};
         add_static(world, scale.middle - Vec2{0, scale.spread}, {.geometry = Plane{normal}});
@@ -147,7 +148,7 @@ struct Trial {
 
     Random random;
     Scale scale;
-    World world;
+    World world = test::make_world();
     World restored;
     std::vector<std::pair<ShapeId, reference::Figure>> figures;
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "scenes.hpp"
+#include "support/rules.hpp"
 
 #include <instep/core/character.hpp>
 
@@ -12,7 +13,7 @@ inline constexpr double girth = 0.31;
 
 /// A world and a character, played as a platform game would.
 struct Walker {
-    World world;
+    World world = test::make_world();
     Character hero;
 
     void spawn(Vec2 position, const CharacterDef& def = {}) {
