@@ -188,7 +188,7 @@ TEST_CASE("a ball leaves a corner at the speed that it came with", "[rules2]") {
 TEST_CASE("a ball bounces off crates on the floor as off the floor", "[rules2]") {
     for (const double density : {0.01, 1.0, 300.0}) {
         for (const int crates : {1, 3}) {
-            for (const double crate_restitution : {0.0, 0.2}) {
+            for (const double crate_restitution : {0.0, 0.2, 0.7}) {
                 CAPTURE(density, crates, crate_restitution);
                 Stage stage({.rules = newest_rules});
                 stage.ground();

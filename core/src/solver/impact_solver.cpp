@@ -21,8 +21,7 @@ constexpr int solved_log2 = -16;
 constexpr int reached_log2 = -10;
 constexpr FineSpeed min_residual = to<32>(Q<20>{4});
 
-/// A part has as many sweeps as visit this many rows, within these bounds.
-constexpr std::int64_t visits_per_part = 8192;
+/// A part has the first number of sweeps even when the work is spent, and never more than the second.
 constexpr std::int64_t min_sweeps = 12;
 constexpr std::int64_t max_sweeps = 512;
 
@@ -102,7 +101,8 @@ ImpactSolver::Round ImpactSolver::next_round() const {
 }
 
 bool ImpactSolver::supports(const ImpactRow& row, const Round& round) const {
-    return round.restitution == 0 || bodies[row.b].mass == 0 || row.restitution * 2 < round.restitution;
+    return round.restitution == 0 || bodies[row.b].mass == 0 ||
+           row.restitution * (row.bears_weight ? 1 : 2) < round.restitution;
 }
 
 /// Gives each row that has not been considered its goal and bounds for a part, if it is in that part. What
@@ -216,14 +216,12 @@ bool ImpactSolver::solve(const Round& round, Part part, Surroundings& surroundin
         if (residual <= tolerance && !grown) {
             return true;
         }
-        const auto count = static_cast<std::int64_t>(active_.size());
-        if (sweeps >= max_sweeps ||
-            (sweeps >= min_sweeps && (sweeps * count >= visits_per_part || work_left_ <= 0))) {
+        if (sweeps >= (work_left_ > 0 ? max_sweeps : min_sweeps)) {
             return false;
         }
         const Q<30> ratio = residual < previous ? quotient<30>(residual, previous) : Q<30>{};
         extrapolate(to<30>(ratio * ratio));
-        previous = grown ? FineSpeed{} : residual;
+        previous = residual;
     }
 }
 

@@ -20,7 +20,8 @@
 // v' - v is perpendicular to v', so e = 1 keeps the energy and a smaller e loses some.
 //
 // Joints, and *supports*, hold in every round instead of waiting their turn, or they would swallow the
-// bounce. A support is a contact with what cannot be moved, or one far less bouncy than the round.
+// bounce. A support is a contact with what cannot be moved, one that is under half as bouncy as the round,
+// or one that bears weight and is less bouncy at all.
 namespace instep::physics {
 
 /// m/s.
@@ -70,6 +71,8 @@ struct ImpactRow {
     Fixed restitution;
     FineSpeed bounce_speed{};
     FineSpeed stop_speed{};
+    /// Of a point: whether one of its bodies rests on the other.
+    bool bears_weight = false;
     /// Of friction.
     std::uint32_t point_count = 0;
     Fixed friction;

@@ -13,6 +13,17 @@ constexpr std::int64_t min_solving_work = 64;
 /// The pair that met is stopped unless it closes slower than this.
 constexpr FineSpeed negligible_speed = to<32>(0.001_fx);
 
+/// Whether a contact between moving bodies pushed in the last substep, within about 60° of gravity.
+bool bears_weight(const CollisionView& view, const ContactState& contact, const ContactSim& sim) {
+    if (sim.body_b == 0 ||
+        pull_along(view.bodies, contact, sim) * 2 <= rough_length(pull_on(view.bodies, sim.body_a))) {
+        return false;
+    }
+    const std::uint32_t index = view.contacts.find(contact.key());
+    return index != none &&
+           view.contacts.states[index].impulses[0] + view.contacts.states[index].impulses[1] > Speed{};
+}
+
 }  // namespace
 
 ContactState contact_now(const CollisionView& view, SweptPair pair) {
@@ -68,6 +79,7 @@ void ImpactGroup::add_contact(const ContactState& contact, bool first) {
     const std::uint32_t b = member_for(body_b);
     const ContactSim sim = sim_of(view_->pair(contact.shape_a, contact.shape_b), contact);
     Touch touch{{contact, sim}, static_cast<std::uint32_t>(solver_.rows.size()), {}, 0};
+    const bool loaded = bears_weight(*view_, contact, sim);
     Point arm_a{};
     Point arm_b{};
     for (std::uint8_t point = 0; point < contact.count; ++point) {
@@ -75,6 +87,7 @@ void ImpactGroup::add_contact(const ContactState& contact, bool first) {
             ImpactRow& row = solver_.add_row(ImpactRow::Kind::point,
                                              {a, b, contact.normal, sim.lever_a[point], sim.lever_b[point]});
             row.restitution = sim.restitution;
+            row.bears_weight = loaded;
             row.bounce_speed =
                 to<32>(max(to<20>(config.settings.bounce_speed), pull_along(view_->bodies, contact, sim)));
             row.stop_speed =
