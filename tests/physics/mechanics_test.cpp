@@ -62,7 +62,9 @@ TEST_CASE("a ball rebounds to e² of its height and never gains") {
     const std::vector<double> peaks = rebounds(stage, ball, 1800);
     REQUIRE(peaks.size() >= 2);
     CHECK(peaks[0] - 0.5 == about(5 * restitution * restitution, 0.06));
-    CHECK(*std::ranges::max_element(peaks) <= 5.5);
+    // Substeps of h follow a parabola whose top is g h² / 8 above the start; heights are rounded to a
+    // `Fixed`.
+    CHECK(*std::ranges::max_element(peaks) <= 5.5 + g / (8 * 240 * 240) + to_double(Fixed::epsilon()));
     CHECK((restitution < 1 || peaks.back() > 4.8));
     CHECK(stage.read(ball).awake == (restitution == 1.0));
 }

@@ -63,7 +63,8 @@ public:
           view_(stage.view),
           scratch_(scratch),
           paths_(scratch.paths),
-          work_left_(limits::max_impact_work + 48 * std::int64_t{view_.bodies.awake_size()}) {
+          work_left_(limits::max_impact_work +
+                     limits::impact_work_per_body * std::int64_t{view_.bodies.awake_size()}) {
         paths_.begin(stage.model, stage.motions);
         scratch.neighbours.begin(stage.model, paths_);
         scratch.group.begin(view_, paths_, scratch.neighbours);

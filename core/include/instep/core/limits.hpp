@@ -67,9 +67,9 @@ inline constexpr std::uint32_t max_bends = 64;
 /// has visited rows this many times. What is left of the blow goes on as further impacts.
 inline constexpr std::size_t max_impact_rows = 1024;
 inline constexpr std::int64_t max_impact_work = 32768;
-/// A step has the work of two such impacts, and this much more for each awake body. Once that is spent,
+/// A step has the work of one such impact, and this much more for each awake body. Once that is spent,
 /// bodies bounce in pairs and stop until the tick ends.
-inline constexpr std::int64_t impact_work_per_body = 256;
+inline constexpr std::int64_t impact_work_per_body = 48;
 
 /// The limit on contacts, and apart from them on sensor overlaps, from rules 2. A shape whose swept box
 /// overlaps those of more than `max_shape_pairs` others is crowded. Pairs without an uncrowded shape are kept
