@@ -2,60 +2,91 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 namespace instep::physics {
 namespace {
 
-/// A lopsided contact is overloaded from the first of these loads until it is below the second, which keeps
-/// it from flickering. They are accelerations of the lighter body, m/s².
-constexpr Speed overload = whole<20>(128);
-constexpr Speed relief = whole<20>(16);
-/// It is also overloaded when its bodies are about to meet at this speed.
+/// A contact is overloaded from a load on, and so that it does not flicker, until that is below a lower one.
+/// Loads are accelerations of the pair's reduced mass, m/s².
+struct LoadRange {
+    Speed onset;
+    Speed relief;
+
+    [[nodiscard]] bool holds(const ContactState& contact, std::int64_t rate) const {
+        return (contact.impulses[0] + contact.impulses[1]) * rate >=
+               (contact.overloaded != 0 ? relief : onset);
+    }
+};
+constexpr LoadRange lopsided_load{whole<20>(128), whole<20>(16)};
+/// Between two bodies of a tower; and the least that the tower's foot then bears.
+constexpr LoadRange tower_load{whole<20>(256), whole<20>(160)};
+constexpr Speed foot_load = tower_load.onset / 2;
+/// A lopsided contact is also overloaded when its bodies are about to meet at this speed.
 constexpr Speed overloading_speed = whole<20>(1);
 
-/// A group gets one pass for every `ratio_per_pass` of its mass ratio, but no more than `pass_budget` over
-/// the square of its contacts. The number is a power of two, and a group that would get too few gets none.
+/// A group needs one pass for every `ratio_per_pass` of its mass ratio. A tower sags with the square of its
+/// height, and needs one for every `square_per_pass` of that.
 constexpr std::int64_t ratio_per_pass = 4;
-constexpr std::uint64_t pass_budget = 16384;
+constexpr std::uint64_t square_per_pass = 100;
+/// It gets no more than a budget over the square of its contacts. The number is a power of two, and a group
+/// that would get too few gets none.
+constexpr std::uint64_t pile_budget = 1U << 14;
+constexpr std::uint64_t tower_budget = 1U << 17;
 constexpr std::uint64_t min_passes = 2;
 constexpr std::uint64_t max_passes = 128;
 
+bool joins_lopsided_bodies(const BodySet& bodies, const ContactSim& sim) {
+    return sim.lopsided() && bodies.sims[sim.body_b].dynamic;
+}
+
+/// Whether a tall tower may stand anywhere: some body presses hard on one that is not dynamic, and has one
+/// other contact. This is far quicker to rule out than to look at every contact.
+bool has_loaded_foot(ContactSet& contacts, std::int64_t rate) {
+    const Speed least = foot_load / rate;
+    for (std::size_t colour = first_static_colour; colour < static_overflow; ++colour) {
+        for (const Batch& batch : contacts.colours[colour].batches()) {
+            for (std::size_t lane = 0; lane < batch_width; ++lane) {
+                if (batch.impulses[0][lane] + batch.impulses[1][lane] >= least &&
+                    contacts.count_at(batch.body_a[lane]) == 2) {
+                    return true;
+                }
+            }
+        }
+    }
+    return false;
+}
+
 /// Returns whether any contact is overloaded.
-bool update_overloads(const Timing& timing, const BodySet& bodies, ContactSet& contacts,
+bool update_overloads(std::int64_t rate, const BodySet& bodies, ContactSet& contacts,
                       const Velocity* velocities) {
+    const bool towers = has_loaded_foot(contacts, rate);
+    if (!towers && !contacts.may_be_overloaded) {
+        return false;
+    }
     bool any_lopsided = false;
     bool any_overloaded = false;
     for (std::size_t index = 0; index < contacts.sims.size(); ++index) {
         const ContactSim& sim = contacts.sims[index];
-        if (sim.lopsided() && bodies.sims[sim.body_b].dynamic) {
-            ContactState& contact = contacts.states[index];
-            const Speed load = (contact.impulses[0] + contact.impulses[1]) * timing.rate;
+        ContactState& contact = contacts.states[index];
+        bool overloaded = false;
+        if (joins_lopsided_bodies(bodies, sim)) {
             const Speed closing =
                 along(contact.normal, velocities[sim.body_b].linear() - velocities[sim.body_a].linear());
-            const bool overloaded =
-                load >= (contact.overloaded != 0 ? relief : overload) || closing >= overloading_speed;
-            contact.overloaded = overloaded ? 1 : 0;
+            overloaded = lopsided_load.holds(contact, rate) || closing >= overloading_speed;
             any_lopsided = true;
-            any_overloaded = any_overloaded || overloaded;
+        } else if (towers || contact.overloaded != 0) {
+            overloaded = tower_load.holds(contact, rate) && contacts.count_at(sim.body_a) == 2 &&
+                         contacts.count_at(sim.body_b) == 2;
         }
+        contact.overloaded = overloaded ? 1 : 0;
+        any_overloaded = any_overloaded || overloaded;
     }
-    contacts.may_be_lopsided = any_lopsided;
+    contacts.may_be_overloaded = any_lopsided || any_overloaded;
     return any_overloaded;
 }
 
-std::uint32_t passes_for(Wide heaviest, Wide lightest, std::uint64_t contact_count) {
-    // One contact alone converges at once.
-    if (lightest > heaviest || contact_count < 2) {
-        return 0;
-    }
-    const std::uint64_t needed =
-        bits_of(heaviest.raw() / std::max<std::int64_t>(lightest.raw(), 1) / ratio_per_pass);
-    const std::uint64_t passes = std::min(std::bit_ceil(std::min(needed, max_passes)),
-                                          std::bit_floor(pass_budget / (contact_count * contact_count)));
-    return passes < min_passes ? 0 : static_cast<std::uint32_t>(passes);
-}
-
-/// Copies all of a lane that stays the same through a tick.
+/// Copies all of a lane but its separations and totals.
 void copy_rows(const Batch& from, std::size_t source, Batch& onto, std::size_t target) {
     const auto copy = [&](const auto& column, auto& into) { into[target] = column[source]; };
     copy(from.body_a, onto.body_a);
@@ -67,6 +98,7 @@ void copy_rows(const Batch& from, std::size_t source, Batch& onto, std::size_t t
     copy(from.friction, onto.friction);
     copy(from.surface_speed, onto.surface_speed);
     for (std::size_t row = 0; row < from.rows.size(); ++row) {
+        copy(from.impulses[row], onto.impulses[row]);
         copy(from.rows[row].arm_a, onto.rows[row].arm_a);
         copy(from.rows[row].arm_b, onto.rows[row].arm_b);
         copy(from.rows[row].gain_a, onto.rows[row].gain_a);
@@ -82,14 +114,13 @@ void HeavyLoads::prepare(const Timing& timing, const BodySet& bodies, ContactSet
     batches_.clear();
     copies_.clear();
     runs_.clear();
-    if (!contacts.may_be_lopsided || !update_overloads(timing, bodies, contacts, velocities)) {
+    if (!update_overloads(timing.rate, bodies, contacts, velocities)) {
         return;
     }
     find_groups(bodies, contacts);
     pack(contacts);
     unmoved_.resize(bodies.awake.size());
     softness_ = timing.contact_softness;
-    softness_.mass_scale = physics::pack(whole<31>(1));
 }
 
 std::uint32_t HeavyLoads::root_of(std::uint32_t body) {
@@ -109,18 +140,22 @@ void HeavyLoads::find_groups(const BodySet& bodies, const ContactSet& contacts) 
         if (bodies.sims[sim.body_b].dynamic) {
             const std::uint32_t one = root_of(sim.body_a);
             const std::uint32_t other = root_of(sim.body_b);
-            groups_[std::max(one, other)].parent = std::min(one, other);
+            if (one != other) {
+                groups_[std::max(one, other)].parent = std::min(one, other);
+                groups_[std::min(one, other)].bodies += groups_[std::max(one, other)].bodies;
+            }
         }
-    }
-    for (const ContactSim& sim : contacts.sims) {
-        ++groups_[root_of(sim.body_a)].contacts;
     }
     const auto mass_of = [&](std::uint32_t body) { return bodies[bodies.awake[body].slot].mass_data.mass; };
     for (std::size_t index = 0; index < contacts.sims.size(); ++index) {
         const ContactSim& sim = contacts.sims[index];
         Group& group = groups_[root_of(sim.body_a)];
-        if (std::uint64_t{group.contacts} * group.contacts * min_passes <= pass_budget && sim.lopsided() &&
-            bodies.sims[sim.body_b].dynamic && contacts.states[index].overloaded != 0) {
+        ++group.contacts;
+        if (contacts.states[index].overloaded == 0) {
+            continue;
+        }
+        group.overloaded = true;
+        if (joins_lopsided_bodies(bodies, sim)) {
             const Wide a = mass_of(sim.body_a);
             const Wide b = mass_of(sim.body_b);
             group.heaviest = instep::max(group.heaviest, instep::max(a, b));
@@ -129,13 +164,27 @@ void HeavyLoads::find_groups(const BodySet& bodies, const ContactSet& contacts) 
     }
 }
 
+std::uint64_t HeavyLoads::Group::passes() const {
+    // One contact alone converges at once.
+    if (!overloaded || contacts < 2) {
+        return 0;
+    }
+    const bool tower = contacts <= bodies;
+    const std::uint64_t square = std::uint64_t{contacts} * contacts;
+    const std::uint64_t needed =
+        std::max(bits_of(heaviest.raw() / std::max<std::int64_t>(lightest.raw(), 1) / ratio_per_pass),
+                 tower ? square / square_per_pass : 0);
+    const std::uint64_t count = std::min(std::bit_ceil(std::min(needed, max_passes)),
+                                         std::bit_floor((tower ? tower_budget : pile_budget) / square));
+    return count < min_passes ? 0 : count;
+}
+
 /// Contacts keep their colours, so those that share a batch share no dynamic body.
 void HeavyLoads::pack(ContactSet& contacts) {
     order_.clear();
     for (std::uint32_t index = 0; index < contacts.sims.size(); ++index) {
         const Group& group = groups_[root_of(contacts.sims[index].body_a)];
-        if (const std::uint64_t passes = passes_for(group.heaviest, group.lightest, group.contacts);
-            passes > 0) {
+        if (const std::uint64_t passes = group.passes(); passes > 0) {
             order_.emplace_back(passes * colour_count + contacts.states[index].colour, index);
         }
     }
@@ -160,6 +209,28 @@ void HeavyLoads::pack(ContactSet& contacts) {
     }
 }
 
+/// The pass over all contacts was too soft for these, so it is taken back: a warm start applies the impulses
+/// that they had before it, less those that they have.
+void HeavyLoads::solve(const ContactKernels& kernels, Velocity* velocities) {
+    if (copies_.empty()) {
+        return;
+    }
+    for (const auto& [batch, lane, packed_lane] : copies_) {
+        Batch& packed = batches_[packed_lane / batch_width];
+        for (std::size_t row = 0; row < packed.impulses.size(); ++row) {
+            Packed<20>& impulse = packed.impulses[row][packed_lane % batch_width];
+            const Packed<20> after = std::exchange(batch->impulses[row][lane], impulse);
+            impulse = wrap(impulse - after);
+        }
+    }
+    kernels.warm_start({batches_.data(), batches_.size(), velocities, unmoved_.data(), softness_});
+    repeat(kernels.solve, velocities, /*adds_to_totals=*/false);
+}
+
+void HeavyLoads::relax(const ContactKernels& kernels, Velocity* velocities) {
+    repeat(kernels.relax, velocities, /*adds_to_totals=*/true);
+}
+
 void HeavyLoads::repeat(void (*kernel)(const ContactPass&), Velocity* velocities, bool adds_to_totals) {
     for (const auto& [batch, lane, packed_lane] : copies_) {
         Batch& packed = batches_[packed_lane / batch_width];
@@ -172,8 +243,10 @@ void HeavyLoads::repeat(void (*kernel)(const ContactPass&), Velocity* velocities
     }
     std::size_t first = 0;
     for (const auto& [end, passes] : runs_) {
+        ContactSoftness softness = softness_;
+        softness.mass_scale = physics::pack(whole<31>(1) - (whole<31>(1) - softness_.mass_scale) / passes);
         for (std::uint32_t pass = 0; pass < passes; ++pass) {
-            kernel({&batches_[first], end - first, velocities, unmoved_.data(), softness_});
+            kernel({&batches_[first], end - first, velocities, unmoved_.data(), softness});
         }
         first = end;
     }

@@ -3,15 +3,16 @@
 #include "solver/timing.hpp"
 #include "world/contact_set.hpp"
 
-// Extra passes of the contact solver, for where a light body holds up a heavy one.
+// Extra passes of the contact solver, for where a light body holds up a heavy one or a tall tower.
 //
 // A pass moves a contact's impulse by the lighter body's mass times the error, so a load of R times that mass
-// converges R times as slowly, and sinks R times as deep into the soft contact. K more passes that are not
-// soft make the contacts K times as stiff and converge K times as fast, so that the load acts like one of
-// R / K. They solve the same rows, so momentum and friction stay right.
+// converges R times as slowly, and sinks R times as deep into the soft contact. K passes, each with 1 / K of
+// the softness, make the contacts K times as stiff and converge K times as fast, so that the load acts like
+// one of R / K. They solve the same rows, so momentum and friction stay right.
 //
-// They are given to the contacts of a group of touching bodies in which some contact is *overloaded*. The
-// larger the group, the fewer it gets, so that a pile pays nothing.
+// They are given to a group of touching bodies in which some contact is *overloaded*: it bears much, and is
+// lopsided or within a tower. A tower is a group with no more contacts than bodies. The larger a group, the
+// fewer passes it may have, so that a large pile has none.
 namespace instep::physics {
 
 class HeavyLoads {
@@ -21,21 +22,21 @@ public:
                  const Velocity* velocities);
 
     /// Each follows the pass of the same name over all contacts.
-    void solve(const ContactKernels& kernels, Velocity* velocities) {
-        repeat(kernels.solve, velocities, false);
-    }
-    void relax(const ContactKernels& kernels, Velocity* velocities) {
-        repeat(kernels.relax, velocities, true);
-    }
+    void solve(const ContactKernels& kernels, Velocity* velocities);
+    void relax(const ContactKernels& kernels, Velocity* velocities);
 
 private:
     /// A group of touching bodies, as its root holds it.
     struct Group {
         std::uint32_t parent;
+        std::uint32_t bodies = 1;
         std::uint32_t contacts = 0;
+        bool overloaded = false;
+        /// Of the bodies at its overloaded, lopsided contacts.
         Wide heaviest;
-        /// Of the bodies at overloaded contacts.
         Wide lightest = Wide::max();
+
+        [[nodiscard]] std::uint64_t passes() const;
     };
 
     /// A contact's own lane, and its lane among `batches_`.

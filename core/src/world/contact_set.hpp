@@ -3,6 +3,7 @@
 #include "solver/colours.hpp"
 #include "world/body_set.hpp"
 
+#include <bit>
 #include <span>
 
 namespace instep::physics {
@@ -22,9 +23,10 @@ public:
     /// Derived. The sims lie beside the states.
     std::vector<ContactSim> sims;
     std::array<Colour, colour_count> colours;
-    /// Each is false only if no contact is of that kind, which spares the solver a search for them.
+    /// False only if no contact resists rolling; and if none is overloaded or joins lopsided dynamic bodies.
+    /// They spare the solver a search.
     bool may_resist_rolling = false;
-    bool may_be_lopsided = false;
+    bool may_be_overloaded = false;
 
     /// The index of a pair's contact, or `none`.
     [[nodiscard]] std::uint32_t find(std::uint64_t key) const;
@@ -32,6 +34,9 @@ public:
     [[nodiscard]] Batch& batch_of(const ContactState& contact, const ContactSim& sim) {
         return colours[contact.colour].batch_of(sim.lane);
     }
+
+    /// How many contacts a body of some contact has, outside the overflow colours; 0 unless it is dynamic.
+    [[nodiscard]] int count_at(std::uint32_t body) const { return std::popcount(body_colours_[body]); }
 
     /// Gives a new contact the first colour that is free at both its bodies.
     void assign_colour(const BodySet& bodies, NewContact& contact);
