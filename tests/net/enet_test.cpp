@@ -9,6 +9,32 @@
 #include "party.hpp"
 #include "support/catch.hpp"
 
+#ifdef __linux__
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <cerrno>
+
+namespace {
+
+std::uint16_t unreachable_port = 0;
+int refused_sends = 0;
+
+}  // namespace
+
+// Stands in for the C library's, which ENet calls, so that the route to one port can fail.
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
+extern "C" ssize_t sendmsg(int socket, const msghdr* message, int flags) {
+    const auto* to = static_cast<const sockaddr_in*>(message->msg_name);
+    if (unreachable_port != 0 && to != nullptr && ntohs(to->sin_port) == unreachable_port) {
+        ++refused_sends;
+        errno = ENETUNREACH;
+        return -1;
+    }
+    return syscall(SYS_sendmsg, socket, message, flags);
+}
+#endif
+
 namespace instep::test {
 namespace {
 
@@ -187,6 +213,41 @@ TEST_CASE("what is queued before a hang-up is sent, and a reused slot gets a new
     CHECK(wire.at_host != first);
     CHECK(wire.host.transport->address(first).empty());
 }
+
+#ifdef __linux__
+TEST_CASE("a peer that cannot be sent to holds back nobody else's packets") {
+    Wire wire;
+    const std::unique_ptr<Transport> other = enet_connect(loopback, wire.host.port).value();
+    const ConnectionId dialled = other->connect().value();
+    Transport& host = *wire.host.transport;
+    ConnectionId other_at_host = 0;
+    REQUIRE(repeat_until([&] {
+        other->send(dialled, Bytes{1});
+        drain(*other);
+        for (const Arrival& arrival : drain(host)) {
+            other_at_host = arrival.bytes == Bytes{1} ? arrival.connection : other_at_host;
+        }
+        return other_at_host != 0;
+    }));
+    // Connection attempts are counted by machine, whatever the port.
+    CHECK(host.address_key(other_at_host) == loopback);
+    CHECK(host.address_key(wire.at_host) == loopback);
+
+    const std::string first = host.address(wire.at_host);
+    unreachable_port = static_cast<std::uint16_t>(std::stoi(first.substr(first.rfind(':') + 1)));
+    refused_sends = 0;
+    for (int i = 0; i < 20; ++i) {
+        host.send(wire.at_host, Bytes(1000));
+        host.send(other_at_host, Bytes(1000));
+    }
+    host.flush();
+    unreachable_port = 0;
+    CHECK(refused_sends >= 20);
+    // The host does nothing more, so that one flush must have sent them all.
+    std::size_t arrived = 0;
+    CHECK(repeat_until([&] { return (arrived += drain(*other).size()) == 20; }));
+}
+#endif
 
 TEST_CASE("a small MTU caps packets, and a large packet from a stranger is not taken in") {
     const Listener listener = enet_listen({.address = loopback, .port = 0}).value();

@@ -59,7 +59,7 @@ public:
     EnetTransport& operator=(EnetTransport&&) = delete;
 
     ~EnetTransport() override {
-        enet_host_flush(host_);
+        flush();
         for (ENetPeer& peer : peers_) {
             enet_peer_disconnect_now(&peer, enet_hang_up_reason);
         }
@@ -91,7 +91,8 @@ public:
             if (outcome == 0) {
                 return false;
             }
-            // Version 1.3.17 reports any datagram over 4,096 bytes as a failure, and then works on.
+            // Version 1.3.17 reports any datagram over 4,096 bytes as a failure, and every version a send
+            // that the system refuses. Both work on.
             if (outcome < 0) {
                 ++failures;
             } else if (translate(event, arrival)) {
@@ -112,12 +113,27 @@ public:
         // and every 65,536th turns reliable.
         OwnedPacket packet(enet_packet_create(bytes.data(), bytes.size(), ENET_PACKET_FLAG_UNSEQUENCED));
         if (packet && enet_peer_send(peer, 0, packet.get()) == 0) {
-            [[maybe_unused]] const ENetPacket* const owned_by_enet = packet.release();
+            ENetPacket* const queued = packet.release();
+            ++queued_packets_;
+            queued->userData = &queued_packets_;
+            queued->freeCallback = [](ENetPacket* gone) { --*static_cast<std::size_t*>(gone->userData); };
         }
     }
 
     // `enet_peer_send` only queues. Unsequenced packets all leave here, so ENet's queues cannot grow.
-    void flush() override { enet_host_flush(host_); }
+    //
+    // ENet's flush returns in silence at the first datagram that the system refuses, as it does for a peer
+    // with no route, and the later peers' packets stay queued. The refused datagram is gone, so each further
+    // flush gets further. One that frees no packet has failed on ENet's own commands, which each peer can do
+    // once.
+    void flush() override {
+        std::size_t fruitless = 0;
+        do {
+            const std::size_t before = queued_packets_;
+            enet_host_flush(host_);
+            fruitless += queued_packets_ == before ? 1 : 0;
+        } while (queued_packets_ != 0 && fruitless <= peers_.size());
+    }
 
     void close(ConnectionId connection) override {
         if (ENetPeer* peer = find(connection)) {
@@ -231,6 +247,7 @@ private:
     std::map<ConnectionId, ENetPeer*> connections_;
     ConnectionId last_id_ = 0;
     std::optional<nanoseconds> last_sweep_;
+    std::size_t queued_packets_ = 0;
 };
 
 // On success ENet is left initialised, for the transport to undo.
