@@ -2,6 +2,7 @@
 
 #include <instep/replay/verify.hpp>
 
+#include "connection_pair.hpp"
 #include "party.hpp"
 #include "support/catch.hpp"
 
@@ -37,7 +38,7 @@ Verification verified(const Bytes& file) {
 
 TEST_CASE("a latecomer and a spectator catch up while the others play on") {
     Bytes file;
-    Party party(open_to_latecomers(600, GENERATE(0U, 8U)), {.game = {.ballast = Bytes(150'000, 3)}});
+    Party party(open_to_latecomers(600, GENERATE(0U, 8U)), {.game = {.ballast = *noise(150'000)}});
     Machine& early = party.join();
     party.host.input = [](int, std::uint32_t) { return Tally::Input{.action = Tally::Action::shoot}; };
     REQUIRE(party.run_to_tick(120));
@@ -62,7 +63,7 @@ TEST_CASE("a latecomer and a spectator catch up while the others play on") {
 }
 
 TEST_CASE("a 1 MiB snapshot on a 2 Mbit/s link does not hold back the ticks beside it") {
-    Party party(open_to_latecomers(0), {.game = {.ballast = Bytes(1 << 20, 3)}});
+    Party party(open_to_latecomers(0), {.game = {.ballast = *noise(1 << 20)}});
     party.host->start();
     Machine& late =
         party.admit({.round_trip = 60ms, .bytes_per_second = 250'000}, {.local = {.history_bytes = 0}});

@@ -213,7 +213,7 @@ TEST_CASE("a transfer that stands still is given up, though its peer keeps talki
         Result<ConnectionId> connect() override { return inner->connect(); }
         bool receive(Duration now, Arrival& arrival) override {
             while (inner->receive(now, arrival)) {
-                if (arrival.bytes.size() < 600) {
+                if (arrival.bytes.size() < 380) {
                     return true;
                 }
             }

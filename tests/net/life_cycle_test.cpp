@@ -43,6 +43,25 @@ struct instep::Codec<instep::test::Ruled<Newest>> {
 
 namespace instep::test {
 
+TEST_CASE("closing in any frame of admission is quick, and frees the seat") {
+    const bool in_match = GENERATE(false, true);
+    for (int frame = 0; frame < 30; ++frame) {
+        CAPTURE(in_match, frame);
+        HostOptions options = match_of(3, 0);
+        options.start_players = in_match ? 1 : 3;
+        // On this link the state would take ten seconds.
+        HostAndGuest<Tally> two(options, {.game = {.ballast = *noise(500'000)}},
+                                {.round_trip = 100ms, .bytes_per_second = 50'000});
+        two.run(frame * two.frame);
+        two.guest.close();
+        CHECK(two.run_until([&] { return two.guest.close_reason() == CloseReason::quit; }, 1s));
+        CHECK(two.run_until([&] { return two.host.peers().size() == 1; }, 100ms));
+        two.run(500ms);
+        CHECK(two.host.peers().size() == 1);
+        CHECK(two.at_guest.count(Kind::closed) == 1);
+    }
+}
+
 TEST_CASE("closing in any frame of a return frees the seat, once the host can hear it") {
     for (int frame = 0; frame < 8; ++frame) {
         CAPTURE(frame);

@@ -175,6 +175,27 @@ TEST_CASE("the most spectators watch, each hears the largest message, and one mo
     CHECK(std::count_if(party.machines.begin(), party.machines.end(), is_served) == 1 + max_spectators);
 }
 
+TEST_CASE("a match keeps time at the ends of the tick rates and speeds") {
+    const std::uint32_t tick_rate = GENERATE(1U, 1000U);
+    const std::uint32_t speed = GENERATE(min_speed_percent, max_speed_percent);
+    const auto timeout = GENERATE(min_timeout, max_timeout);
+    CAPTURE(tick_rate, speed, timeout.count());
+    const LocalOptions local{.catch_up_ticks = max_catch_up_ticks};
+    HostAndGuest<Tally> two(
+        {.match = {.tick_rate = tick_rate, .seats = 2}, .timeout = timeout, .local = local}, {},
+        {.round_trip = 2ms}, {.local = local});
+    two.frame = tick_rate == 1 ? 16ms : 2ms;
+    REQUIRE(two.run_until([&] { return two.host.phase() == SessionPhase::playing; }));
+    REQUIRE(two.host.set_speed(speed));
+    two.run(2s);
+    const std::uint32_t first_tick = two.guest.confirmed_tick();
+    const int seconds = tick_rate == 1 ? 60 : 2;
+    two.run(seconds * 1s);
+    CHECK(two.guest.confirmed_tick() - first_tick ==
+          Approx(seconds * tick_rate * speed / 100).epsilon(0.05).margin(1));
+    CHECK(two.at_guest.count(Kind::reconnecting) == 0);
+}
+
 TEST_CASE("an outage just short of the longest timeout is ridden out") {
     HostOptions options = match_of(2, 0);
     options.timeout = max_timeout;

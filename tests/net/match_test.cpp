@@ -221,7 +221,7 @@ TEST_CASE("a host that does not wait repeats the last input of a late player") {
 }
 
 TEST_CASE("the states to draw are consecutive, and drawn time runs evenly") {
-    Party party(match_of(2, 0, 8));
+    Party party(match_of(2, 0, 12));
     Machine& guest = party.join(bad_link);
     guest.frame = 6944us;
     REQUIRE(party.run_to_tick(180));

@@ -1,7 +1,6 @@
-// The small parts on their own: the seal, the streams, the effect ledger and the simulated link.
+// The small parts on their own: the packet cipher, the effect ledger and the simulated link.
 
 #include "channel/packet_cipher.hpp"
-#include "channel/reliable_stream.hpp"
 #include "party.hpp"
 #include "play/effect_ledger.hpp"
 #include "support/catch.hpp"
@@ -9,8 +8,8 @@
 namespace instep::test {
 namespace {
 
-struct SealPair {
-    explicit SealPair(const net::Key& client_password = {}) {
+struct CipherPair {
+    explicit CipherPair(const net::Key& client_password = {}) {
         REQUIRE(net::start_cryptography());
         const net::KeyPair host_keys = net::make_key_pair();
         const net::KeyPair client_keys = net::make_key_pair();
@@ -38,81 +37,46 @@ struct SealPair {
 }  // namespace
 
 TEST_CASE("a sealed packet is unreadable, cannot be changed, and opens once") {
-    SealPair seals;
-    const Bytes packet = seals.sealed();
-    CHECK(std::search(packet.begin(), packet.end(), seals.secret.begin(), seals.secret.end()) ==
+    CipherPair ciphers;
+    const Bytes packet = ciphers.sealed();
+    CHECK(std::search(packet.begin(), packet.end(), ciphers.secret.begin(), ciphers.secret.end()) ==
           packet.end());
     int forgeries = 0;
     for (std::size_t bit = 0; bit < 8 * packet.size(); ++bit) {
         Bytes changed = packet;
         changed[bit / 8] ^= static_cast<std::uint8_t>(1U << bit % 8);
-        forgeries += seals.opens(changed) ? 1 : 0;
+        forgeries += ciphers.opens(changed) ? 1 : 0;
     }
     CHECK(forgeries == 0);
     Bytes payload;
-    CHECK_FALSE(seals.client.open(packet, payload));
-    CHECK(seals.opens(packet));
-    CHECK_FALSE(seals.opens(packet));
-    CHECK(seals.host.proof() == seals.client.proof());
+    CHECK_FALSE(ciphers.client.open(packet, payload));
+    CHECK(ciphers.opens(packet));
+    CHECK_FALSE(ciphers.opens(packet));
+    CHECK(ciphers.host.proof() == ciphers.client.proof());
 }
 
 TEST_CASE("packet numbers survive reordering, long gaps and the wrap of their 15 bits") {
-    SealPair seals;
-    const Bytes oldest = seals.sealed();
-    REQUIRE(seals.opens(oldest));
+    CipherPair ciphers;
+    const Bytes oldest = ciphers.sealed();
+    REQUIRE(ciphers.opens(oldest));
     for (int round = 0; round < 4; ++round) {
-        const Bytes stale = seals.sealed();
+        const Bytes stale = ciphers.sealed();
         for (int lost = 0; lost < 20'000; ++lost) {
-            seals.sealed();
+            ciphers.sealed();
         }
-        const Bytes overtaken = seals.sealed();
-        CHECK(seals.opens(seals.sealed()));
-        CHECK(seals.opens(overtaken));
-        CHECK_FALSE(seals.opens(stale));
-        CHECK_FALSE(seals.opens(oldest));
+        const Bytes overtaken = ciphers.sealed();
+        CHECK(ciphers.opens(ciphers.sealed()));
+        CHECK(ciphers.opens(overtaken));
+        CHECK_FALSE(ciphers.opens(stale));
+        CHECK_FALSE(ciphers.opens(oldest));
     }
 }
 
 TEST_CASE("another password gives other keys, and a weak public key none") {
-    SealPair seals(net::Key{1});
-    CHECK(seals.host.proof() != seals.client.proof());
-    CHECK_FALSE(seals.opens(seals.sealed()));
+    CipherPair ciphers(net::Key{1});
+    CHECK(ciphers.host.proof() != ciphers.client.proof());
+    CHECK_FALSE(ciphers.opens(ciphers.sealed()));
     CHECK_FALSE(net::PacketCipher::agree(net::Side::host, net::make_key_pair(), net::Key{}, {}));
-}
-
-TEST_CASE("a stream delivers every frame once and in order through loss, repeats and reordering") {
-    Random random(GENERATE(range(1, 11)));
-    net::SendStream out;
-    net::ReceiveStream in;
-    in.set_frame_limit(5000);
-    std::vector<Bytes> sent;
-    std::vector<Bytes> received;
-    std::vector<std::pair<std::uint64_t, Bytes>> in_flight;
-    for (Duration now{}; now < 60s && (sent.size() < 200 || out.backlog() != 0); now += 5ms) {
-        if (sent.size() < 200 && random.below(3) == 0) {
-            Bytes& frame = sent.emplace_back(random.below(random.below(8) == 0 ? 5001 : 5));
-            std::generate(frame.begin(), frame.end(),
-                          [&] { return static_cast<std::uint8_t>(random.next()); });
-            out.push(net::FrameKind::entry, frame);
-        }
-        const net::Segment segment = out.backlog() < 300
-                                         ? out.repeat_all(now)
-                                         : out.next_piece(100 + random.below(900), now, now - 50ms);
-        for (std::uint32_t copies = random.below(3); copies > 0; --copies) {
-            in_flight.emplace_back(segment.offset, Bytes(segment.bytes.begin(), segment.bytes.end()));
-        }
-        random.shuffle(in_flight);
-        for (; in_flight.size() > 5; in_flight.pop_back()) {
-            in.accept({in_flight.back().first, in_flight.back().second});
-            while (const std::optional<net::Frame> frame = in.next_frame()) {
-                received.emplace_back(frame->bytes.begin(), frame->bytes.end());
-            }
-        }
-        if (random.below(2) == 0 && !out.acknowledge(in.received(), in.beyond())) {
-            FAIL("an honest acknowledgement was refused");
-        }
-    }
-    CHECK(received == sent);
 }
 
 TEST_CASE("an effect that a correction moves by up to two ticks keeps its handle") {

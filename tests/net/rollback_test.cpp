@@ -163,6 +163,61 @@ TEST_CASE("one slow player does not delay corrections between two fast ones") {
 
 namespace {
 
+// Its input is as large as one may be.
+struct Mocap {
+    static constexpr std::string_view name = "mocap/1";
+    struct Input {
+        std::array<std::uint8_t, max_input_bytes> pose{};
+        static void fields(auto& self, auto& f) { f("pose", self.pose); }
+    };
+
+    std::array<std::uint8_t, max_seats> last_bytes{};
+    void tick(Tick<Input>& tick) {
+        for (const auto& player : tick.players()) {
+            last_bytes[player.seat] = player.input.pose.back();
+        }
+    }
+    static void fields(auto& self, auto& f) { f("last_bytes", self.last_bytes); }
+};
+
+}  // namespace
+
+TEST_CASE("the largest inputs of many seats get hints, in the smallest packets") {
+    const auto [seats, changes_every] = GENERATE(std::pair(1U, 1U), std::pair(max_local_players, 4U));
+    CAPTURE(seats);
+    SimulatedNetwork network;
+    HostOptions options = match_of(seats + 2, 0, 30, 0);
+    options.local_players = seats;
+    auto host = Session<Mocap>::host(network.host(), options).value();
+    const auto join = [&](Duration round_trip) {
+        const LinkOptions link{.round_trip = round_trip, .loss = 0.02, .packet_limit = min_packet_bytes};
+        return Session<Mocap>::join(network.client(network.add_link(link))).value();
+    };
+    auto fast = join(20ms);
+    auto slow = join(400ms);
+    const auto pose = [period = changes_every](int /*seat*/, std::uint32_t tick) {
+        Mocap::Input input;
+        input.pose.back() = static_cast<std::uint8_t>(tick / period);
+        return input;
+    };
+    // The slow player keeps each tick unconfirmed for a dozen more, so only hints can bring these inputs
+    // sooner.
+    std::uint32_t oldest = 0;
+    for (; fast.tick() < 240 && network.now() < 10s; network.advance(16'667us)) {
+        host.update(network.now(), pose);
+        fast.update(network.now());
+        slow.update(network.now());
+        for (std::uint32_t seat = 0; seat < seats && fast.tick() > 120; ++seat) {
+            oldest = std::max(oldest, fast.tick() / changes_every - fast.current().last_bytes[seat]);
+        }
+    }
+    CHECK(fast.tick() == 240);
+    CHECK(fast.tick() - fast.confirmed_tick() >= 12);
+    CHECK(oldest * changes_every <= 4);
+}
+
+namespace {
+
 // Its input counts up, and it says so.
 struct Metronome {
     static constexpr std::string_view name = "metronome/1";

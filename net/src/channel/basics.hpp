@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdint>
+#include <limits>
 
 #include <instep/core/bytes.hpp>
 
@@ -18,6 +19,16 @@ inline double seconds(Time time) {
 
 inline Time from_seconds(double count) {
     return std::chrono::duration_cast<Time>(std::chrono::duration<double>(count));
+}
+
+/// Maps 0, -1, 1, -2 ... to 0, 1, 2, 3 ..., so that a small number of either sign makes a short varint.
+constexpr std::uint64_t to_zigzag(std::int64_t number) {
+    return static_cast<std::uint64_t>(number >= 0 ? 2 * number : -2 * number - 1);
+}
+
+constexpr std::int64_t from_zigzag(std::uint64_t code) {
+    const auto half = static_cast<std::int64_t>(code / 2);
+    return code % 2 == 0 ? half : -half - 1;
 }
 
 /// Allows `rate` units a second, and `burst` at once. It starts full.
@@ -49,8 +60,10 @@ public:
         return true;
     }
 
-    /// Takes the amount even if that leaves a debt.
-    void spend(double amount) { tokens_ -= amount; }
+    /// Takes the amount even if that leaves a debt, and forgives any debt beyond `max_debt`.
+    void spend(double amount, double max_debt = std::numeric_limits<double>::infinity()) {
+        tokens_ = std::max(tokens_ - amount, -max_debt);
+    }
 
 private:
     double rate_;

@@ -1,78 +1,150 @@
+// A connection's state, and how it receives. connection_send.cpp has the sending.
+
 #include "channel/connection.hpp"
+
+#include "channel/packet_flags.hpp"
 
 namespace instep::net {
 namespace {
 
-// The first byte of a payload: three bits for the main stream, three for the side stream, and the echo.
-constexpr unsigned has_acknowledgement = 1;
-constexpr unsigned has_ranges = 2;
-constexpr unsigned has_segment = 4;
-constexpr unsigned bits_per_stream = 3;
-constexpr unsigned has_echo = 64;
-constexpr unsigned known_packet_flags = 127;
+// Ticks cannot wait, so the main stream assumes a fast link, and slows down only for a queue that outlasts
+// what the others do about it.
+constexpr CongestionControl::Policy main_stream_policy{
+    .initial_rate = 2'000'000, .least_rate = 8'000, .queue = 20ms, .patience = 600ms};
+// Repeats, repairs and extra notes give way to the ticks, but not to the short queue of a large command.
+constexpr CongestionControl::Policy redundancy_policy{
+    .initial_rate = 1'000'000, .least_rate = 1'000, .queue = 8ms, .patience = 150ms, .yields = true};
+// The side stream gives way at the first sign of a queue.
+constexpr CongestionControl::Policy side_stream_policy{.initial_rate = 56'000,
+                                                       .least_rate = 4'000,
+                                                       .queue = 8ms,
+                                                       .patience = 40ms,
+                                                       .yields = true,
+                                                       .starts_slowly = true};
 
-constexpr std::size_t max_ranges = 32;
-// Keeps sums of offsets far from overflow.
-constexpr std::uint64_t max_stream_offset = std::uint64_t{1} << 48U;
-constexpr std::size_t segment_header_bytes = 7 + 2;
-// After this much silence the link is taken to be down, and is only probed.
-constexpr Time outage_silence = 1s;
-constexpr Time probe_interval = 100ms;
-
-unsigned write_acknowledgement(Writer& writer, std::uint64_t offset, std::span<const Range> ranges) {
-    writer.count(offset);
-    if (ranges.empty()) {
-        return has_acknowledgement;
-    }
-    writer.count(ranges.size());
-    for (const Range range : ranges) {
-        writer.count(range.begin - offset);
-        writer.count(range.end - range.begin);
-        offset = range.end;
-    }
-    return has_acknowledgement | has_ranges;
-}
+// Acknowledgements get lost too, so each goes in this many packets.
+constexpr int acknowledgement_repeats = 2;
+// Bytes that have been read are kept for repairs for once to twice this long.
+constexpr Time repair_memory = 500ms;
 
 }  // namespace
 
-Connection::Connection(Transport& transport, ConnectionId id, const PacketCipher& seal, Time now)
+Connection::Connection(Transport& transport, ConnectionId id, const PacketCipher& cipher, Time now)
     : transport_(&transport),
       id_(id),
       address_(transport.address(id)),
-
-      cipher_(seal),
+      cipher_(cipher),
+      streams_{ReliableStream(main_stream_policy), ReliableStream(side_stream_policy)},
+      redundancy_(redundancy_policy),
+      updated_at_(now),
       heard_at_(now),
-      sent_at_(now - probe_interval),
+      sent_at_(now - 1s),
+      forgot_at_(now),
+      answered_at_(now),
       transfer_progress_at_(now) {}
+
+void Connection::set_frame_limit(std::size_t bytes) {
+    for (ReliableStream& each : streams_) {
+        each.in.set_frame_limit(bytes);
+    }
+}
+
+void Connection::set_transfer_limit(std::size_t bytes) {
+    transfer_in_.set_limit(bytes);
+    // Only an end that is trusted with a large transfer can make this one hold a large window.
+    stream(StreamId::side).in.set_window(std::min(bytes, stream_window_bytes));
+}
 
 void Connection::transfer(SharedBytes message) {
     transfer_out_.add(std::move(message));
     transfer_progress_at_.reset();
 }
 
-void Connection::set_frame_limit(std::size_t bytes) {
-    for (ReliableStream& stream : ends_) {
-        stream.in.set_frame_limit(bytes);
+bool Connection::is_transferring() const {
+    return !transfer_out_.empty() || stream(StreamId::side).out.acknowledged() < transfer_out_.stream_end();
+}
+
+std::size_t Connection::backlog() const {
+    const SendStream& side = stream(StreamId::side).out;
+    return stream(StreamId::main).out.backlog() +
+           static_cast<std::size_t>(side.end() - std::max(side.acknowledged(), transfer_out_.stream_end()));
+}
+
+Connection::StreamPart Connection::read_stream(Reader& reader, unsigned flags, ReliableStream& own) {
+    StreamPart part;
+    if ((flags & packet_flag::acknowledgement) != 0 &&
+        !own.out.acknowledge(reader.number(max_stream_offset))) {
+        reader.fail("it acknowledges bytes that were never sent");
+    }
+    if ((flags & packet_flag::segment) != 0) {
+        const std::uint64_t offset = reader.number(max_stream_offset);
+        const ByteView bytes = reader.raw(reader.count(max_packet_bytes));
+        part = {own.in.accept({offset, bytes}), offset + bytes.size()};
+    }
+    if ((flags & packet_flag::repair) != 0) {
+        own.repairs_in.read(reader, own.in);
+    }
+    if ((flags & (packet_flag::segment | packet_flag::repair)) != 0) {
+        own.repairs_in.restore(own.in);
+        own.acknowledgements_owed = acknowledgement_repeats;
+    }
+    return part;
+}
+
+void Connection::read_timing(Reader& reader, unsigned flags, std::uint64_t number, std::uint64_t main_end,
+                             Time now) {
+    const auto sent = reader.word<std::uint16_t>();
+    std::optional<TimingReport> report;
+    if ((flags & packet_flag::report) != 0) {
+        report = TimingReport{.complete_through = reader.word<std::uint16_t>()};
+    }
+    const bool answers = report && (flags & packet_flag::transit) != 0;
+    if (answers) {
+        report->least_transit = static_cast<std::uint16_t>(sent - report->complete_through +
+                                                           from_zigzag(reader.number(UINT16_MAX)));
+    }
+    const bool has_feedback = (flags & packet_flag::feedback) != 0;
+    const Feedback feedback = has_feedback ? read_feedback(reader) : Feedback{};
+    if (!reader.ok()) {
+        return;
+    }
+
+    meter_.on_packet(number, sent, now);
+    if ((flags & packet_flag::regular) == 0) {
+        return;
+    }
+    meter_.on_report(report, main_end, now);
+    if (answers) {
+        answered_at_ = now;
+        unanswered_packets_ = 0;
+        for (CongestionControl* control : controls()) {
+            control->on_path_delay(meter_.path_delay());
+        }
+    }
+    if (has_feedback) {
+        for (ReliableStream& each : streams_) {
+            const auto [delivered, lost] = each.out.acknowledge(feedback);
+            each.congestion.on_outcomes(delivered, lost, now);
+        }
+    }
+    if (answers && has_feedback) {
+        on_feedback(feedback, sent, now);
     }
 }
 
-void Connection::read_stream(Reader& reader, unsigned flags, ReliableStream& stream) {
-    if ((flags & has_acknowledgement) != 0) {
-        const std::uint64_t offset = reader.number(max_stream_offset);
-        ranges_.resize((flags & has_ranges) != 0 ? reader.count(max_ranges) : 0);
-        std::uint64_t at = offset;
-        for (Range& range : ranges_) {
-            range.begin = at + reader.number(stream_window_bytes);
-            range.end = at = range.begin + reader.number(stream_window_bytes);
-        }
-        if (reader.ok() && !stream.out.acknowledge(offset, ranges_)) {
-            reader.fail("it acknowledges bytes that were never sent");
-        }
-    }
-    if ((flags & has_segment) != 0) {
-        const std::uint64_t offset = reader.number(max_stream_offset);
-        stream.in.accept({offset, reader.raw(reader.count(max_packet_bytes))});
-        stream.acknowledgements_owed = 2;
+void Connection::on_feedback(const Feedback& feedback, std::uint16_t sent, Time now) {
+    outward_loss_ = feedback.loss;
+    delivery_.add(feedback, sent);
+    const LinkSample link{.path_delay = meter_.path_delay(),
+                          .packets = feedback.packets,
+                          // Some links delay packets unevenly and still keep them in order.
+                          .scatter = std::max(feedback.reordering, 2 * meter_.jitter()),
+                          .update_interval = std::max(feedback.update_interval, update_interval_),
+                          .send_rate = sent_.rate(),
+                          .delivery_rate = delivery_.rate(),
+                          .loss = feedback.loss};
+    for (CongestionControl* control : controls()) {
+        control->on_feedback(link, now);
     }
 }
 
@@ -84,47 +156,55 @@ ByteView Connection::receive(ByteView packet, Time now) {
     }
     heard_at_ = now;
     bytes_received_ += packet.size() + transport_->packet_overhead();
-    meter_.on_received(*number);
-    if (*number > newest_) {
-        newest_ = *number;
-        echo_since_ = now;
+    ReliableStream& main = stream(StreamId::main);
+    ReliableStream& side = stream(StreamId::side);
+    if (now - forgot_at_ >= repair_memory) {
+        forgot_at_ = now;
+        main.in.forget_old();
+        side.in.forget_old();
     }
 
     Reader reader(incoming_);
-    const unsigned flags = reader.word<std::uint8_t>();
-    if ((flags & ~known_packet_flags) != 0) {
-        reader.fail("it has an unknown flag");
-    }
-    if ((flags & has_echo) != 0) {
-        const auto echoed = reader.word<std::uint16_t>();
-        meter_.on_echo(echoed, std::chrono::milliseconds(reader.word<std::uint8_t>()), now);
-    }
-    read_stream(reader, flags, end(StreamId::main));
-    ReliableStream& side = end(StreamId::side);
-    const std::pair progress{side.out.backlog(), side.in.received()};
-    read_stream(reader, flags >> bits_per_stream, side);
-    if (progress != std::pair{side.out.backlog(), side.in.received()}) {
-        transfer_progress_at_ = now;
-    }
+    const auto flags = static_cast<unsigned>(reader.number(packet_flag::all));
+    const std::pair side_progress{side.out.acknowledged(), side.in.received()};
+    const StreamPart main_part = read_stream(reader, flags, main);
+    const StreamPart side_part = read_stream(reader, flags >> packet_flag::shift(StreamId::side), side);
+    read_timing(reader, flags, *number, main_part.segment_end, now);
     if (!reader.ok()) {
         fault_ = "a packet is malformed: " + reader.message();
-    }
-    if (reader.remaining() == 0 || *number < newest_note_) {
         return {};
     }
-    newest_note_ = *number;
+    meter_.on_stream_received(main.in.received());
+    // A packet whose bytes found no room counts as lost, which also slows its sender down.
+    if (main_part.accepted && side_part.accepted) {
+        receipts_.add(*number);
+    }
+    if (side_progress != std::pair{side.out.acknowledged(), side.in.received()}) {
+        transfer_progress_at_ = now;
+    }
+    if ((flags & packet_flag::wants_feedback) != 0) {
+        feedback_owed_ = acknowledgement_repeats;
+    }
+    other_end_compresses_ = other_end_compresses_ || (flags & packet_flag::compression) != 0;
+
+    if (reader.remaining() != 0 && (flags & packet_flag::regular) != 0) {
+        if (*number < newest_note_) {
+            return {};
+        }
+        newest_note_ = *number;
+    }
     return reader.raw(reader.remaining());
 }
 
-std::optional<Frame> Connection::next_frame(StreamId stream) {
+std::optional<Frame> Connection::next_frame(StreamId id) {
     transferred_ = Bytes();
-    ReceiveStream& in = end(stream).in;
-    while (fault_.empty()) {
+    ReceiveStream& in = stream(id).in;
+    while (fault_.empty() && (id == StreamId::main || !transfer_in_.is_busy())) {
         const std::optional<Frame> frame = in.next_frame();
         if (in.broken()) {
             fault_ = "a frame is too long";
         }
-        if (!frame || stream == StreamId::main || frame->kind == FrameKind::message) {
+        if (!frame || id == StreamId::main || frame->kind == FrameKind::message) {
             return frame;
         }
         const TransferReceiver::Outcome outcome = transfer_in_.accept(frame->bytes);
@@ -137,136 +217,6 @@ std::optional<Frame> Connection::next_frame(StreamId stream) {
         }
     }
     return std::nullopt;
-}
-
-bool Connection::is_large(StreamId stream) {
-    // What a packet is sure to have room for, besides acknowledgements and a note.
-    const std::size_t small = stream == StreamId::main ? packet_limit_ - 300 : 200;
-    return end(stream).out.backlog() > small;
-}
-
-bool Connection::is_due(Time now, Cadence cadence, bool news) {
-    const Time waited = now - sent_at_;
-    if (silence(now) > outage_silence) {
-        return waited >= probe_interval;
-    }
-    // The rate is a little above one a tick, so that news soon leaves at once again after a bunch.
-    packets_.set_limits(1.03 / seconds(cadence.interval), 2);
-    news = news || end(StreamId::main).out.unsent() != 0 ||
-           (end(StreamId::side).out.unsent() != 0 && !is_large(StreamId::side));
-    const bool idle = cadence.quiet && backlog() == 0 && ends_[0].acknowledgements_owed == 0 &&
-                      ends_[1].acknowledgements_owed == 0;
-    // The next tick's news is expected one interval on, and a mere repeat should not go just before it.
-    const Time repeat_after = sent_news_ ? cadence.interval * 3 / 2 : cadence.interval * 19 / 20;
-    if ((!news && waited < (idle ? probe_interval : repeat_after)) || !packets_.take(now)) {
-        return false;
-    }
-    sent_news_ = news;
-    return true;
-}
-
-unsigned Connection::write_echo(Writer& writer, Time now) {
-    unsigned flags = 0;
-    const auto held = std::chrono::floor<std::chrono::milliseconds>(now - echo_since_.value_or(now)).count();
-    if (echo_since_ && held <= UINT8_MAX) {
-        flags = has_echo;
-        writer.word(static_cast<std::uint16_t>(newest_));
-        writer.word(static_cast<std::uint8_t>(held));
-    }
-    echo_since_.reset();
-    return flags;
-}
-
-std::span<const Range> Connection::reported_ranges(StreamId stream) {
-    const std::span<const Range> all = end(stream).in.beyond();
-    static_assert(max_packet_bytes / 40 <= max_ranges);
-    return all.first(std::min(all.size(), packet_limit_ / (stream == StreamId::main ? 64 : 40)));
-}
-
-Segment Connection::choose_segment(StreamId stream, std::size_t room, Time now, bool regular) {
-    SendStream& out = end(stream).out;
-    const bool large = is_large(stream);
-    if (regular && !large && out.backlog() <= room) {
-        return out.repeat_all(now);
-    }
-    // A regular packet moves the main stream on even when the transfer rate is used up.
-    if (regular ? stream == StreamId::side && large : !large) {
-        return {};
-    }
-    constexpr Time acknowledgement_delay = 50ms;
-    return out.next_piece(room, now, now - meter_.round_trip() - 4 * meter_.jitter() - acknowledgement_delay);
-}
-
-bool Connection::emit(Time now, ByteView note, bool regular) {
-    outgoing_.assign(1, 0);
-    VectorSink sink(outgoing_);
-    Writer writer(sink);
-    unsigned flags = regular ? write_echo(writer, now) : 0;
-    for (const StreamId stream : {StreamId::main, StreamId::side}) {
-        ReliableStream& own = end(stream);
-        unsigned stream_flags = 0;
-        if (regular && own.acknowledgements_owed > 0) {
-            --own.acknowledgements_owed;
-            stream_flags = write_acknowledgement(writer, own.in.received(), reported_ranges(stream));
-        }
-        writer.flush();
-        // The side stream's acknowledgement comes later: at most 8 bytes, and 6 for each range.
-        const std::size_t reserved =
-            stream == StreamId::main ? 8 + 6 * reported_ranges(StreamId::side).size() : 0;
-        const std::size_t used =
-            outgoing_.size() + note.size() + reserved + segment_header_bytes + PacketCipher::overhead;
-        const Segment segment =
-            used < packet_limit_ ? choose_segment(stream, packet_limit_ - used, now, regular) : Segment{};
-        if (!segment.bytes.empty()) {
-            stream_flags |= has_segment;
-            writer.count(segment.offset);
-            writer.count(segment.bytes.size());
-            writer.raw(segment.bytes);
-        }
-        flags |= stream == StreamId::main ? stream_flags : stream_flags << bits_per_stream;
-    }
-    if (!regular && flags == 0) {
-        return false;
-    }
-    writer.raw(note);
-    writer.flush();
-    outgoing_[0] = static_cast<std::uint8_t>(flags);
-    meter_.on_sent(cipher_.close(outgoing_, sealed_), now);
-    transport_->send(id_, sealed_);
-    bytes_sent_ += sealed_.size() + transport_->packet_overhead();
-    return true;
-}
-
-void Connection::send_packet(Time now, ByteView note) {
-    sent_at_ = now;
-    packet_limit_ = std::clamp(transport_->packet_limit(id_), min_packet_bytes, max_packet_bytes);
-    emit(now, note, true);
-}
-
-void Connection::send_backlog(Time now) {
-    transfer_progress_at_ = transfer_progress_at_.value_or(now);
-    transfer_out_.feed(end(StreamId::side).out);
-    const double rate = meter_.transfer_rate();
-    transfer_budget_.set_limits(rate, std::max(rate / 40, 4.0 * max_packet_bytes));
-    while ((is_large(StreamId::main) || is_large(StreamId::side)) && silence(now) <= outage_silence) {
-        const bool limited = transfer_budget_.available(now) <= 0;
-        meter_.on_transfer(limited);
-        if (limited) {
-            return;
-        }
-        transfer_out_.feed(end(StreamId::side).out);
-        if (!emit(now, {}, false)) {
-            return;
-        }
-        transfer_budget_.spend(static_cast<double>(sealed_.size()));
-    }
-}
-
-void Connection::send_due(Time now) {
-    if (is_due(now, {})) {
-        send_packet(now);
-    }
-    send_backlog(now);
 }
 
 }  // namespace instep::net

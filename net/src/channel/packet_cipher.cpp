@@ -5,9 +5,9 @@
 namespace instep::net {
 namespace {
 
-constexpr std::size_t seal_header_bytes = 2;
-constexpr std::uint64_t seal_number_span = 1U << 15U;
-static_assert(PacketCipher::overhead == seal_header_bytes + crypto_aead_chacha20poly1305_ietf_ABYTES);
+constexpr std::size_t packet_number_bytes = 2;
+constexpr std::uint64_t packet_number_span = PacketCipher::max_gap + PacketCipher::replay_window;
+static_assert(PacketCipher::overhead == packet_number_bytes + crypto_aead_chacha20poly1305_ietf_ABYTES);
 static_assert(Token{}.size() == crypto_pwhash_SALTBYTES && Key{}.size() == crypto_kx_PUBLICKEYBYTES);
 
 using Nonce = std::array<std::uint8_t, crypto_aead_chacha20poly1305_ietf_NPUBBYTES>;
@@ -76,13 +76,13 @@ std::optional<PacketCipher> PacketCipher::agree(Side side, const KeyPair& own, c
         0) {
         return std::nullopt;
     }
-    PacketCipher seal;
-    seal.send_key_ = derive_secret<Key>(outward, password, 'k');
-    seal.receive_key_ = derive_secret<Key>(inward, password, 'k');
-    seal.proof_ = derive_secret<Token>(side == Side::host ? inward : outward, password, 'p');
+    PacketCipher cipher;
+    cipher.send_key_ = derive_secret<Key>(outward, password, 'k');
+    cipher.receive_key_ = derive_secret<Key>(inward, password, 'k');
+    cipher.proof_ = derive_secret<Token>(side == Side::host ? inward : outward, password, 'p');
     sodium_memzero(inward.data(), inward.size());
     sodium_memzero(outward.data(), outward.size());
-    return seal;
+    return cipher;
 }
 
 std::uint64_t PacketCipher::close(ByteView payload, Bytes& packet) {
@@ -90,7 +90,7 @@ std::uint64_t PacketCipher::close(ByteView payload, Bytes& packet) {
     packet.resize(payload.size() + overhead);
     packet[0] = static_cast<std::uint8_t>(number << 1U | 1U);
     packet[1] = static_cast<std::uint8_t>(number >> 7U);
-    crypto_aead_chacha20poly1305_ietf_encrypt(&packet[seal_header_bytes], nullptr, payload.data(),
+    crypto_aead_chacha20poly1305_ietf_encrypt(&packet[packet_number_bytes], nullptr, payload.data(),
                                               payload.size(), nullptr, 0, nullptr, nonce_for(number).data(),
                                               send_key_.data());
     return number;
@@ -104,11 +104,11 @@ std::optional<std::uint64_t> PacketCipher::open(ByteView packet, Bytes& payload)
     const std::uint64_t low =
         static_cast<std::uint64_t>(packet[0]) >> 1U | static_cast<std::uint64_t>(packet[1]) << 7U;
     const std::uint64_t oldest = newest_ >= replay_window ? newest_ - replay_window + 1 : 1;
-    const std::uint64_t number = oldest + (low - oldest) % seal_number_span;
+    const std::uint64_t number = oldest + (low - oldest) % packet_number_span;
     if (number <= newest_ && seen_[number % replay_window]) {
         return std::nullopt;
     }
-    const ByteView text = packet.subspan(seal_header_bytes);
+    const ByteView text = packet.subspan(packet_number_bytes);
     payload.resize(packet.size() - overhead);
     if (crypto_aead_chacha20poly1305_ietf_decrypt(payload.data(), nullptr, nullptr, text.data(), text.size(),
                                                   nullptr, 0, nonce_for(number).data(),

@@ -39,6 +39,10 @@ enum class Side : std::uint8_t { host, client };
 class PacketCipher {
 public:
     static constexpr std::size_t overhead = 2 + 16;
+    /// A packet is refused once one with a number this much higher has been opened.
+    static constexpr std::size_t replay_window = 4096;
+    /// The receiver can restore a packet's whole number only if fewer than this many in a row were lost.
+    static constexpr std::uint64_t max_gap = (1U << 15U) - replay_window;
 
     /// Both ends get the same keys only if they have the same password key. Fails on a weak public key.
     static std::optional<PacketCipher> agree(Side side, const KeyPair& own, const Key& other,
@@ -53,12 +57,13 @@ public:
     /// Seals `payload` into `packet` and returns its number. Numbers count from 1.
     std::uint64_t close(ByteView payload, Bytes& packet);
 
+    /// The number that the next packet will get.
+    [[nodiscard]] std::uint64_t next_number() const { return sent_ + 1; }
+
     /// Returns the packet's number, or nothing if it is forged, damaged, repeated or very old.
     std::optional<std::uint64_t> open(ByteView packet, Bytes& payload);
 
 private:
-    static constexpr std::size_t replay_window = 1024;
-
     Key send_key_{};
     Key receive_key_{};
     Token proof_{};

@@ -1,6 +1,7 @@
 #include "channel/reliable_stream.hpp"
 
 #include <cstring>
+#include <utility>
 
 namespace instep::net {
 namespace {
@@ -27,68 +28,91 @@ void SendStream::push(FrameKind kind, ByteView bytes) {
     writer.raw(bytes);
 }
 
-Segment SendStream::launch(Range range, Time now) {
-    if (range.begin == range.end) {
+Range SendStream::next_new(std::size_t room) const {
+    return {sent_, std::min({end(), sent_ + room, acknowledged_ + stream_window_bytes})};
+}
+
+Range SendStream::next_lost(std::size_t room) const {
+    if (lost_.empty()) {
         return {};
     }
-    flights_.push_back({range, now});
-    sent_ = std::max(sent_, range.end);
-    return {range.begin, ByteView(buffer_).subspan(static_cast<std::size_t>(range.begin - base_),
-                                                   static_cast<std::size_t>(range.end - range.begin))};
+    const std::uint64_t begin = std::max(lost_.front().begin, acknowledged_);
+    return {begin, std::min(lost_.front().end, begin + room)};
 }
 
-Segment SendStream::repeat_all(Time now) {
-    flights_.clear();
-    return launch({acknowledged_, end()}, now);
+ByteView SendStream::bytes(Range range) const {
+    return ByteView(buffer_).subspan(static_cast<std::size_t>(range.begin - base_), range.size());
 }
 
-Segment SendStream::next_piece(std::size_t room, Time now, Time overdue) {
-    if (flights_.empty() || flights_.front().sent_at > overdue) {
-        return launch({sent_, std::min({end(), sent_ + room, acknowledged_ + stream_window_bytes})}, now);
+void SendStream::on_resent(Range range, std::uint64_t packet) {
+    flights_.push_back({range, packet});
+    lost_.front().begin = range.end;
+    while (!lost_.empty() && lost_.front().end <= std::max(lost_.front().begin, acknowledged_)) {
+        lost_.pop_front();
     }
-    Range& lost = flights_.front().range;
-    const Range piece{lost.begin, std::min(lost.end, lost.begin + room)};
-    lost.begin = piece.end;
-    if (lost.begin == lost.end) {
-        flights_.pop_front();
-    }
-    return launch(piece, now);
 }
 
-bool SendStream::acknowledge(std::uint64_t offset, std::span<const Range> beyond) {
-    if (offset > sent_ || (!beyond.empty() && beyond.back().end > sent_)) {
+void SendStream::on_sent(Range range, std::uint64_t packet) {
+    if (range.end > sent_) {
+        flights_.push_back({{sent_, range.end}, packet});
+        sent_ = range.end;
+    }
+}
+
+bool SendStream::acknowledge(std::uint64_t offset) {
+    if (offset > sent_) {
         return false;
     }
     acknowledged_ = std::max(acknowledged_, offset);
-    std::erase_if(flights_, [&](const Flight& flight) {
-        return flight.range.end <= acknowledged_ ||
-               std::any_of(beyond.begin(), beyond.end(), [&](Range range) {
-                   return range.begin <= flight.range.begin && flight.range.end <= range.end;
-               });
-    });
-    for (Flight& flight : flights_) {
-        flight.range.begin = std::max(flight.range.begin, acknowledged_);
+    while (!flights_.empty() && flights_.front().range.end <= acknowledged_) {
+        flights_.pop_front();
+        ++delivered_;
+    }
+    while (!lost_.empty() && lost_.front().end <= acknowledged_) {
+        lost_.pop_front();
     }
     base_ += discard_front(buffer_, static_cast<std::size_t>(acknowledged_ - base_));
     return true;
 }
 
-void ReceiveStream::accept(Segment segment) {
-    constexpr std::size_t max_gaps = 256;
-    const std::uint64_t horizon = std::min(consumed_ + 4 * frame_limit_, received_ + stream_window_bytes);
-    Range range{std::max(segment.offset, received_),
-                std::min(segment.offset + segment.bytes.size(), horizon)};
-    if (range.begin >= range.end || (range.begin > received_ && beyond_.size() >= max_gaps)) {
-        return;
+SendStream::Outcomes SendStream::acknowledge(const Feedback& feedback) {
+    Outcomes outcomes{.delivered = std::exchange(delivered_, 0)};
+    const auto reported = std::partition_point(flights_.begin(), flights_.end(), [&](const Flight& flight) {
+        return flight.packet <= feedback.newest;
+    });
+    auto kept = flights_.begin();
+    for (auto flight = flights_.begin(); flight != reported; ++flight) {
+        if (flight->range.end <= acknowledged_ || feedback.acknowledges(flight->packet)) {
+            ++outcomes.delivered;
+        } else if (flight->packet <= feedback.settled) {
+            lost_.push_back(flight->range);
+            ++outcomes.lost;
+        } else {
+            *kept++ = *flight;
+        }
     }
-    base_ += discard_front(buffer_, static_cast<std::size_t>(consumed_ - base_));
+    flights_.erase(kept, reported);
+    return outcomes;
+}
+
+bool ReceiveStream::accept(Segment segment) {
+    constexpr std::size_t max_gaps = 4096;
+    constexpr std::uint64_t max_remembered_bytes = std::uint64_t{128} * 1024;
+    const std::uint64_t end = segment.offset + segment.bytes.size();
+    const std::uint64_t horizon = consumed_ + std::max(4 * frame_limit_, window_);
+    Range range{std::max(segment.offset, received_), std::min(end, horizon)};
+    if (range.begin >= range.end || (range.begin > received_ && beyond_.size() >= max_gaps)) {
+        return end <= received_;
+    }
+    if (consumed_ - base_ > max_remembered_bytes) {
+        base_ += discard_front(buffer_, static_cast<std::size_t>(consumed_ - base_ - max_remembered_bytes));
+    }
     buffer_.resize(std::max(buffer_.size(), static_cast<std::size_t>(range.end - base_)));
     std::memcpy(&buffer_[static_cast<std::size_t>(range.begin - base_)],
-                &segment.bytes[static_cast<std::size_t>(range.begin - segment.offset)],
-                static_cast<std::size_t>(range.end - range.begin));
+                &segment.bytes[static_cast<std::size_t>(range.begin - segment.offset)], range.size());
 
-    const auto first =
-        std::find_if(beyond_.begin(), beyond_.end(), [&](Range had) { return had.end >= range.begin; });
+    const auto first = std::partition_point(beyond_.begin(), beyond_.end(),
+                                            [&](Range had) { return had.end < range.begin; });
     auto last = first;
     for (; last != beyond_.end() && last->begin <= range.end; ++last) {
         range = {std::min(range.begin, last->begin), std::max(range.end, last->end)};
@@ -99,6 +123,24 @@ void ReceiveStream::accept(Segment segment) {
     } else {
         beyond_.insert(place, range);
     }
+    return end <= horizon;
+}
+
+bool ReceiveStream::has(Range range) const {
+    const auto around =
+        std::partition_point(beyond_.begin(), beyond_.end(), [&](Range had) { return had.end < range.end; });
+    return range.end <= received_ || (around != beyond_.end() && around->begin <= range.begin);
+}
+
+ByteView ReceiveStream::bytes(Range range) const {
+    return ByteView(buffer_).subspan(static_cast<std::size_t>(range.begin - base_), range.size());
+}
+
+void ReceiveStream::forget_old() {
+    if (old_ > base_) {
+        base_ += discard_front(buffer_, static_cast<std::size_t>(old_ - base_));
+    }
+    old_ = consumed_;
 }
 
 std::optional<Frame> ReceiveStream::next_frame() {

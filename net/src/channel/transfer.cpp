@@ -1,46 +1,59 @@
 #include "channel/transfer.hpp"
 
 namespace instep::net {
-namespace {
 
-// The first byte of a piece.
-enum class PieceKind : std::uint8_t { begin, plain, cancel };
-
-constexpr std::size_t piece_bytes = 4096;
-
-}  // namespace
-
-void TransferSender::feed(SendStream& stream) {
-    if (queue_.empty() || stream.unsent() >= piece_bytes) {
-        return;
-    }
-    const ByteView message = *queue_.front();
-    if (!offset_) {
-        piece_.assign(1, static_cast<std::uint8_t>(PieceKind::begin));
-        VectorSink sink(piece_);
-        Writer writer(sink);
-        writer.count(message.size());
-        writer.flush();
-        stream.push(FrameKind::entry, piece_);
-        offset_ = 0;
-    }
-    const ByteView part = message.subspan(*offset_, std::min(message.size() - *offset_, piece_bytes));
-    piece_.assign(1, static_cast<std::uint8_t>(PieceKind::plain));
-    piece_.insert(piece_.end(), part.begin(), part.end());
+void TransferSender::push_piece(SendStream& stream, PieceKind kind, ByteView body) {
+    piece_.assign(1, static_cast<std::uint8_t>(kind));
+    piece_.insert(piece_.end(), body.begin(), body.end());
     stream.push(FrameKind::entry, piece_);
-    *offset_ += part.size();
-    if (*offset_ == message.size()) {
-        offset_.reset();
-        queue_.pop_front();
+    stream_end_ = stream.end();
+}
+
+void TransferSender::begin_block(ByteView message, bool compress) {
+    rest_ = message.subspan(*offset_, std::min(message.size() - *offset_, max_block_bytes));
+    *offset_ += rest_.size();
+    ++blocks_this_update_;
+    if (compress && compress_block(rest_, packed_)) {
+        rest_ = packed_;
+    } else {
+        packed_.clear();
+    }
+}
+
+void TransferSender::feed(SendStream& stream, bool compress) {
+    constexpr std::size_t piece_bytes = 4096;
+    while (!queue_.empty() && stream.unsent() < piece_bytes &&
+           (!rest_.empty() || blocks_this_update_ < max_blocks_packed_per_update)) {
+        const ByteView message = *queue_.front();
+        if (!offset_) {
+            Bytes size;
+            VectorSink sink(size);
+            Writer(sink).word(std::uint64_t{message.size()});
+            push_piece(stream, PieceKind::begin, size);
+            offset_ = 0;
+        }
+        if (rest_.empty()) {
+            begin_block(message, compress);
+        }
+        const ByteView part = rest_.first(std::min(rest_.size(), piece_bytes));
+        rest_ = rest_.subspan(part.size());
+        const PieceKind packed_kind = rest_.empty() ? PieceKind::packed_end : PieceKind::packed;
+        push_piece(stream, packed_.empty() ? PieceKind::plain : packed_kind, part);
+        if (rest_.empty() && *offset_ == message.size()) {
+            offset_.reset();
+            packed_ = Bytes();
+            queue_.pop_front();
+        }
     }
 }
 
 void TransferSender::cancel(SendStream& stream) {
     if (offset_) {
-        piece_.assign(1, static_cast<std::uint8_t>(PieceKind::cancel));
-        stream.push(FrameKind::entry, piece_);
+        push_piece(stream, PieceKind::cancel, {});
     }
     offset_.reset();
+    rest_ = {};
+    packed_ = Bytes();
     queue_.clear();
 }
 
@@ -49,10 +62,15 @@ void TransferReceiver::set_limit(std::size_t bytes) {
     skip_if_over_limit();
 }
 
+void TransferReceiver::drop(State next) {
+    state_ = next;
+    message_ = Bytes();
+    packed_ = Bytes();
+}
+
 void TransferReceiver::skip_if_over_limit() {
     if (state_ == State::receiving && (size_ > limit_ || limit_ == 0)) {
-        state_ = State::skipping;
-        message_ = Bytes();
+        drop(State::skipping);
         ++skipped_;
     }
 }
@@ -66,11 +84,10 @@ bool TransferReceiver::take_skipped() {
 }
 
 TransferReceiver::Outcome TransferReceiver::begin(ByteView body) {
-    Reader reader(body);
-    size_ = reader.number(UINT64_MAX);
-    if (!reader.ok() || reader.remaining() != 0 || state_ == State::receiving) {
+    if (body.size() != sizeof size_ || state_ == State::receiving) {
         return Outcome::malformed;
     }
+    size_ = Reader(body).word<std::uint64_t>();
     state_ = State::receiving;
     skip_if_over_limit();
     if (state_ == State::receiving) {
@@ -80,37 +97,50 @@ TransferReceiver::Outcome TransferReceiver::begin(ByteView body) {
     return Outcome::partial;
 }
 
-TransferReceiver::Outcome TransferReceiver::append(ByteView body) {
+bool TransferReceiver::append(PieceKind kind, ByteView body) {
+    const auto missing = static_cast<std::size_t>(size_ - message_.size());
+    if (kind == PieceKind::plain) {
+        if (!packed_.empty() || body.size() > missing) {
+            return false;
+        }
+        message_.insert(message_.end(), body.begin(), body.end());
+        return true;
+    }
+    if (packed_.size() + body.size() > max_block_bytes) {
+        return false;
+    }
+    packed_.insert(packed_.end(), body.begin(), body.end());
+    if (kind == PieceKind::packed) {
+        return true;
+    }
+    ++blocks_this_update_;
+    return decompress_block(std::exchange(packed_, {}), missing, message_);
+}
+
+TransferReceiver::Outcome TransferReceiver::accept(ByteView piece) {
+    if (piece.empty() || piece[0] > static_cast<std::uint8_t>(PieceKind::packed_end)) {
+        return Outcome::malformed;
+    }
+    const auto kind = static_cast<PieceKind>(piece[0]);
+    const ByteView body = piece.subspan(1);
+    if (kind == PieceKind::begin) {
+        return begin(body);
+    }
+    if (kind == PieceKind::cancel) {
+        drop(State::idle);
+        return body.empty() ? Outcome::partial : Outcome::malformed;
+    }
     if (state_ == State::skipping) {
         return Outcome::partial;
     }
-    if (state_ == State::idle || body.size() > size_ - message_.size()) {
+    if (state_ == State::idle || !append(kind, body)) {
         return Outcome::malformed;
     }
-    message_.insert(message_.end(), body.begin(), body.end());
     if (message_.size() < size_) {
         return Outcome::partial;
     }
     state_ = State::idle;
     return Outcome::complete;
-}
-
-TransferReceiver::Outcome TransferReceiver::accept(ByteView piece) {
-    if (piece.empty()) {
-        return Outcome::malformed;
-    }
-    const ByteView body = piece.subspan(1);
-    switch (static_cast<PieceKind>(piece[0])) {
-        case PieceKind::begin:
-            return begin(body);
-        case PieceKind::plain:
-            return append(body);
-        case PieceKind::cancel:
-            state_ = State::idle;
-            message_ = Bytes();
-            return body.empty() ? Outcome::partial : Outcome::malformed;
-    }
-    return Outcome::malformed;
 }
 
 }  // namespace instep::net

@@ -212,7 +212,7 @@ Status Client::handle(const SetDelay& order) {
     Status status = first_failure(
         {check_delay(order.ticks), check_range("a player", order.player, 0, max_local_players - 1)});
     if (status) {
-        session().set_player_delay(order.player, order.ticks);
+        session().players.set_player_delay(order.player, order.ticks);
     }
     return status;
 }

@@ -1,6 +1,19 @@
 #include "client/client_match.hpp"
 
+#include <bit>
+
 namespace instep::net {
+namespace {
+
+std::size_t memory_of(const Record& record) {
+    std::size_t bytes = sizeof record + record.inputs.size();
+    for (const StreamEvent& event : record.events) {
+        bytes += sizeof event + event.data.size();
+    }
+    return bytes;
+}
+
+}  // namespace
 
 ClientMatch::ClientMatch(PeerState& peer, LocalPlayers& players, const Begin& begin)
     : peer_(&peer),
@@ -19,6 +32,8 @@ void ClientMatch::connect(const Begin& begin, std::vector<int> seats) {
     epoch_ = begin.epoch;
     connected_ = true;
     pacer_ = Pacer();
+    estimator_ = LinkEstimator();
+    running_since_.reset();
 }
 
 void ClientMatch::disconnect() {
@@ -66,28 +81,52 @@ void ClientMatch::resync(Origin origin) {
 }
 
 void ClientMatch::advance_clock(Time elapsed, Time now) {
+    now_ = now;
+    elapsed_ = elapsed;
     pacer_.advance(elapsed, ticks_per_second(peer_->config.settings, host_speed_), now);
 }
 
-void ClientMatch::observe(const HostNote& note, const LinkMeter& link, Time now) {
+void ClientMatch::observe(const HostNote& note, const LinkMeter& meter, Time now) {
     if (!connected_ || note.tag != tag_) {
+        return;
+    }
+    if (playback_ != nullptr) {
+        feed_.add_hints(note.hints, playback_->confirmed());
+    }
+    if (note.hints_only) {
         return;
     }
     host_speed_ = note.speed;
     host_has_run_ = host_has_run_ || note.position > 0;
     waiting_for_ = note.waiting_for;
-    link_ = link_in_ticks(link.round_trip(), link.jitter(), link.loss(),
-                          ticks_per_second(peer_->config.settings, note.speed));
-    if (link.has_round_trip()) {
-        players_->follow(needed_delay(link_, peer_->config.rollback), now);
-    }
-    // A spectator gives up a little more time, to be sure of a smooth picture.
-    const double lag = seats_.empty() ? link_.round_trip / 2 + link_.margin + 2
-                                      : player_lag(link_, players_->shortest_delay(), peer_->config.rollback);
-    pacer_.observe(note.position, note.running, link_.round_trip / 2, lag, now);
     if (playback_ != nullptr) {
         peer_->stats.agreed_tick = std::min(note.agreed_tick, playback_->confirmed());
-        feed_.add_hints(note.hints, playback_->confirmed());
+        estimator_.update(std::popcount(playback_->timeline().record(playback_->confirmed()).present), now);
+    }
+
+    const SessionConfig& config = peer_->config;
+    const double rate = ticks_per_second(config.settings, note.speed);
+    link_ = estimator_.in_ticks(meter, rate, match_cadence(config.settings, false).interval);
+    if (meter.has_round_trip()) {
+        players_->follow(needed_delay(link_, config.rollback), now);
+    }
+    // A spectator gives up a little more time, to be sure of a smooth picture.
+    const double lag =
+        seats_.empty() ? link_.down + 2 : player_lag(link_, players_->planned_delay(), config.rollback);
+    pacer_.observe({note.position, note.running, seconds(meter.last_packet_delay()) * rate, lag}, rate, now);
+}
+
+// Both ends send fewer packets while no ticks run, which makes their information older. That says nothing
+// about the link, and takes a round trip to wear off.
+void ClientMatch::measure_link(const LinkMeter& meter) {
+    if (!playback_->started() || playback_->paused()) {
+        running_since_.reset();
+        return;
+    }
+    running_since_ = running_since_.value_or(now_);
+    const std::optional<InformationAge> age = meter.information_age(now_);
+    if (age && now_ - *running_since_ > meter.round_trip() + 200ms) {
+        estimator_.add_sample(*age, elapsed_);
     }
 }
 
@@ -107,10 +146,11 @@ void ClientMatch::confirm_through(std::uint32_t tick) {
             expected_->record = *record;
         } else if (expected_ && record->is_tick && expected_->record) {
             expected_->since.push_back(*record);
-            // By now the host has given up on this peer, so the state will not come.
-            if (static_cast<double>(expected_->since.size()) >
-                seconds(max_loading_time) * ticks_per_second(peer_->config.settings, max_speed_percent)) {
-                expected_.reset();
+            expected_->since_bytes += memory_of(*record);
+            if (expected_->since_bytes > max_backlog_bytes) {
+                feed_.fail({CloseReason::too_slow,
+                            "the state of tick " + std::to_string(expected_->tick) + " had not come " +
+                                std::to_string(expected_->since.size()) + " ticks later"});
             }
         }
         feed_.pop();
@@ -119,7 +159,7 @@ void ClientMatch::confirm_through(std::uint32_t tick) {
 
 // Once this peer sends inputs the others wait for them, so it begins only when it can keep up.
 bool ClientMatch::is_caught_up() const {
-    const double usual_gap = peer_->config.rollback + max_tick_debt + link_.round_trip + 2;
+    const double usual_gap = peer_->config.rollback + max_tick_debt + link_.mean_round_trip + 2;
     return pacer_.synchronised() && pacer_.position() - playback_->confirmed() <= usual_gap;
 }
 
@@ -164,6 +204,7 @@ void ClientMatch::play(Connection* connection, const SessionBase::InputSource& s
     peer_->effects.set_catching_up(position - playback_->shown() > long_past);
     const bool sends = connected_ && connection != nullptr;
     if (sends) {
+        measure_link(connection->meter());
         send_inputs(*connection, source);
     }
     confirm_through(playback_->goal(position));

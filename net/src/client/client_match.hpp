@@ -3,6 +3,7 @@
 #include "client/command_outbox.hpp"
 #include "client/feed.hpp"
 #include "play/local_players.hpp"
+#include "play/pacer.hpp"
 #include "play/playback.hpp"
 
 namespace instep::net {
@@ -34,7 +35,7 @@ public:
     void resync(Origin origin);
 
     /// Takes a note of the host's.
-    void observe(const HostNote& note, const LinkMeter& link, Time now);
+    void observe(const HostNote& note, const LinkMeter& meter, Time now);
 
     /// Lets time pass on the clock. It comes before the update's notes.
     void advance_clock(Time elapsed, Time now);
@@ -64,8 +65,10 @@ private:
         std::uint32_t tick = 0;
         std::optional<Record> record;
         std::vector<Record> since;
+        std::size_t since_bytes = 0;
     };
 
+    void measure_link(const LinkMeter& meter);
     void confirm_through(std::uint32_t tick);
     void send_inputs(Connection& connection, const SessionBase::InputSource& source);
     [[nodiscard]] bool is_caught_up() const;
@@ -77,7 +80,12 @@ private:
     Feed feed_;
     CommandOutbox outbox_;
     Pacer pacer_;
+    LinkEstimator estimator_;
     LinkTicks link_;
+    // The time of this update and since the last, and since when ticks have been running.
+    Time now_{};
+    Time elapsed_{};
+    std::optional<Time> running_since_;
     std::vector<int> seats_;
     std::uint8_t tag_ = 0;
     std::uint8_t epoch_ = 0;

@@ -16,6 +16,8 @@ public:
 
     /// Says if the baseline was malformed, a record is, or too many wait.
     [[nodiscard]] const std::optional<Goodbye>& failure() const { return failure_; }
+    /// Ends the stream: no more records come out.
+    void fail(Goodbye why) { failure_ = std::move(why); }
 
     [[nodiscard]] ResumePoint resume_point() const { return {match_, records_}; }
     [[nodiscard]] MatchId match() const { return match_; }

@@ -194,12 +194,12 @@ void Host::send_packets() {
         const SeatSet seats = seats_of(member.info);
         const bool quiet = !member.is_in_stream() || match_->ended() || playback().paused();
         if (member.connection->is_due(now(), match_cadence(options_.match, quiet), news && seats != 0)) {
-            note_.clear();
             if (member.is_in_stream()) {
                 note->agreed_tick = desyncs_.agreed_tick(id);
-                encode_note(*note, seats != 0 ? seats : ~SeatSet{0}, note_);
+                match_->send_note(member, now());
+            } else {
+                member.connection->send_packet(now());
             }
-            member.connection->send_packet(now(), note_);
         }
         member.connection->send_backlog(now());
     }

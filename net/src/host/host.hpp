@@ -95,7 +95,6 @@ private:
 
     Arrival arrival_;
     Record inputs_;
-    Bytes note_;
 };
 
 /// Fails if a member's program cannot simulate a match with this identity.

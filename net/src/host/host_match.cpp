@@ -1,5 +1,6 @@
 #include "host/host_match.hpp"
 
+#include <bit>
 #include <cstring>
 
 #include <instep/replay/detail/seats.hpp>
@@ -251,6 +252,13 @@ void HostMatch::update(Time now, Time elapsed, const SessionBase::InputSource& s
         apply_speed();
     }
     watch_waiting(now);
+}
+
+void HostMatch::send_note(const Member& member, Time now) {
+    const SeatSet seats = seats_of(member.info);
+    // A spectator predicts nothing, so it needs no hints.
+    const SeatSet unwanted = seats != 0 ? seats : ~SeatSet{0};
+    note_senders_[std::countr_zero(seats)].send(*member.connection, note_, unwanted, now);
 }
 
 HostNote& HostMatch::note() {

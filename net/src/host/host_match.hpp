@@ -5,6 +5,7 @@
 #include "host/sequencer.hpp"
 #include "host/stream_log.hpp"
 #include "play/session_state.hpp"
+#include "protocol/note_sender.hpp"
 
 namespace instep::net {
 
@@ -48,6 +49,8 @@ public:
 
     /// What every client's note shares in this update.
     HostNote& note();
+    /// Sends a member a regular packet with that note.
+    void send_note(const Member& member, Time now);
     /// True once after an input has come that others would mispredict.
     bool take_news() { return std::exchange(news_, false); }
 
@@ -72,6 +75,8 @@ private:
     HostClock clock_;
     SpeedGovernor governor_;
     HostNote note_;
+    // By the first seat of each peer. The spectators share the one after the last seat.
+    std::map<int, NoteSender> note_senders_;
 
     std::uint32_t wanted_speed_ = 100;
     std::uint32_t speed_share_ = 100;

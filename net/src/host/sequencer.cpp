@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "play/seats.hpp"
+#include <instep/replay/detail/seats.hpp>
+
 #include "protocol/checks.hpp"
 
 namespace instep::net {
@@ -88,8 +89,9 @@ Status Sequencer::add_command(int seat, std::uint32_t tick, Bytes command) {
 
 SeatSet Sequencer::missing() const {
     SeatSet seats = 0;
-    for_each_seat(playing() | opening_,
-                  [&](int seat) { seats |= seats_[seat].inputs.has(tick_ + 1) ? 0 : seat_bit(seat); });
+    for (const int seat : detail::each_seat(playing() | opening_)) {
+        seats |= seats_[seat].inputs.has(tick_ + 1) ? 0 : seat_bit(seat);
+    }
     return seats;
 }
 
@@ -97,7 +99,7 @@ void Sequencer::land_commands() {
     // With one more command on top, this keeps a record within a frame and within `max_record_events`.
     constexpr std::size_t max_tick_bytes = std::size_t{512} * 1024;
     std::size_t total = 0;
-    for_each_seat(playing(), [&](int seat) {
+    for (const int seat : detail::each_seat(playing())) {
         Seat& place = seats_[seat];
         place.allowance =
             std::min<double>(place.allowance + allowance_per_tick_, max_command_bytes_per_second);
@@ -113,7 +115,7 @@ void Sequencer::land_commands() {
                 {StreamEvent::Kind::command, static_cast<std::uint8_t>(seat), 0, std::move(command)});
             place.orders.pop_front();
         }
-    });
+    }
 }
 
 const Record& Sequencer::fix_tick() {
@@ -121,50 +123,52 @@ const Record& Sequencer::fix_tick() {
     record_.events.clear();
     // A seat is not left and taken again on one tick.
     const SeatSet joining = arriving_ & sending_ & ~playing_;
-    for_each_seat(joining, [&](int seat) {
+    for (const int seat : detail::each_seat(joining)) {
         Seat& place = seats_[seat];
         record_.events.push_back({StreamEvent::Kind::join, static_cast<std::uint8_t>(seat),
                                   place.has_played ? 1U : 0U, place.profile});
         place.has_played = true;
-    });
+    }
     arriving_ &= ~joining;
     opening_ = 0;
     playing_ |= joining;
 
-    for_each_seat(sending_, [&](int seat) { take_inputs_through(seats_[seat]); });
+    for (const int seat : detail::each_seat(sending_)) {
+        take_inputs_through(seats_[seat]);
+    }
     // A leaver keeps the input of the tick before, which is still in the record.
-    for_each_seat(record_.present & ~playing_, [&](int seat) {
+    for (const int seat : detail::each_seat(record_.present & ~playing_)) {
         const std::span<std::uint8_t> input = record_.input(seat, default_input_.size());
         std::fill(input.begin(), input.end(), std::uint8_t{0});
-    });
-    for_each_seat(playing(), [&](int seat) {
+    }
+    for (const int seat : detail::each_seat(playing())) {
         const Bytes& input = seats_[seat].last_input;
         std::copy(input.begin(), input.end(), record_.input(seat, input.size()).begin());
-    });
+    }
     record_.present = playing_;
     land_commands();
 
-    for_each_seat(leaving_, [&](int seat) {
+    for (const int seat : detail::each_seat(leaving_)) {
         record_.events.push_back({StreamEvent::Kind::leave, static_cast<std::uint8_t>(seat),
                                   static_cast<std::uint32_t>(seats_[seat].leave_reason)});
-    });
+    }
     playing_ &= ~leaving_;
     leaving_ = 0;
     return record_;
 }
 
 void Sequencer::correct(std::uint32_t tick, Record& guess) const {
-    for_each_seat(guess.present & playing(), [&](int seat) {
+    for (const int seat : detail::each_seat(guess.present & playing())) {
         if (const InputQueue& inputs = seats_[seat].inputs; inputs.has(tick)) {
             const ByteView input = inputs.at(tick);
             std::copy(input.begin(), input.end(), guess.input(seat, input.size()).begin());
         }
-    });
+    }
 }
 
 void Sequencer::collect_hints(const Simulation& game, std::vector<Hint>& hints) {
     hints.clear();
-    for_each_seat(playing(), [&](int seat) {
+    for (const int seat : detail::each_seat(playing())) {
         const InputQueue& inputs = seats_[seat].inputs;
         ByteView before = record_.input(seat, default_input_.size());
         for (std::uint32_t tick = tick_ + 1; inputs.has(tick); ++tick) {
@@ -175,7 +179,7 @@ void Sequencer::collect_hints(const Simulation& game, std::vector<Hint>& hints) 
                 hints.push_back({tick, static_cast<std::uint8_t>(seat), before});
             }
         }
-    });
+    }
     std::sort(hints.begin(), hints.end(), [](const Hint& a, const Hint& b) {
         return std::pair(a.tick, a.seat) < std::pair(b.tick, b.seat);
     });

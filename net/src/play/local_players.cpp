@@ -14,28 +14,31 @@ void LocalPlayers::open(const std::vector<int>& seats, std::uint32_t first_tick)
     complete_.present = seat_bit(static_cast<int>(seats.size())) - 1;
 }
 
-std::uint32_t LocalPlayers::delay(int seat) const {
-    for (const auto& [player, ticks] : player_delays_) {
-        if (player < players_.size() && players_[player].seat == seat) {
-            return ticks.value_or(automatic_);
-        }
-    }
-    const auto chosen = delays_.find(seat);
-    return (chosen != delays_.end() ? chosen->second : peer_->config.input_delay).value_or(automatic_);
+void LocalPlayers::follow(double needed, Time now) {
+    const double wanted = std::min<double>(needed, peer_->config.max_automatic_delay);
+    automatic_ = follower_.follow(wanted, peer_->config.settings.tick_rate, now);
+    planned_ = automatic_ > 0 && wanted + 1 <= automatic_ ? automatic_ - 1 : automatic_;
 }
 
-std::uint32_t LocalPlayers::shortest_delay() const {
-    std::uint32_t shortest = is_open() ? max_input_delay : peer_->config.input_delay.value_or(automatic_);
-    for (const Seat& player : players_) {
-        shortest = std::min(shortest, delay(player.seat));
+std::uint32_t LocalPlayers::delay(std::size_t player, std::uint32_t automatic) const {
+    const auto chosen = delays_.find(player);
+    return (chosen != delays_.end() ? chosen->second : peer_->config.input_delay).value_or(automatic);
+}
+
+std::uint32_t LocalPlayers::shortest_delay(std::uint32_t automatic) const {
+    // Before the seats are open, the first player stands for all.
+    std::uint32_t shortest = delay(0, automatic);
+    for (std::size_t player = 1; player < players_.size(); ++player) {
+        shortest = std::min(shortest, delay(player, automatic));
     }
     return shortest;
 }
 
 void LocalPlayers::read(std::uint32_t clock, const SessionBase::InputSource& source) {
     const std::uint32_t last_tick = peer_->config.settings.last_tick;
-    for (Seat& player : players_) {
-        const std::uint32_t wanted = std::max(clock + delay(player.seat), first_tick_);
+    for (std::size_t place = 0; place < players_.size(); ++place) {
+        Seat& player = players_[place];
+        const std::uint32_t wanted = std::max(clock + delay(place, automatic_), first_tick_);
         while (player.inputs.end() <= (last_tick != 0 ? std::min(wanted, last_tick) : wanted)) {
             scratch_ = peer_->default_input;
             if (source) {

@@ -4,8 +4,8 @@
 
 #include <instep/net/session_base.hpp>
 
+#include "play/input_delay.hpp"
 #include "play/input_queue.hpp"
-#include "play/pacer.hpp"
 #include "play/peer_state.hpp"
 
 namespace instep::net {
@@ -23,16 +23,14 @@ public:
 
     /// Fixes the delay of a player, by its place in the list given to `open`, or with none lets it follow the
     /// link. This outlasts matches and changes of seat.
-    void set_player_delay(std::size_t player, std::optional<std::uint32_t> ticks) {
-        player_delays_[player] = ticks;
-    }
-    /// Fixes a seat's delay, or with none lets it follow the link. This outlasts matches.
-    void set_delay(int seat, std::optional<std::uint32_t> ticks) { delays_[seat] = ticks; }
+    void set_player_delay(std::size_t player, std::optional<std::uint32_t> ticks) { delays_[player] = ticks; }
     /// Sets the delay of the seats that follow the link.
-    void follow(double needed, Time now) { automatic_ = follower_.follow(needed, now); }
-    [[nodiscard]] std::uint32_t delay(int seat) const;
+    void follow(double needed, Time now);
     /// Of the seats that are being read.
-    [[nodiscard]] std::uint32_t shortest_delay() const;
+    [[nodiscard]] std::uint32_t shortest_delay() const { return shortest_delay(automatic_); }
+    /// The same after the next step down of the automatic delay, if one is coming. The clock must make room
+    /// for that step before it is taken, or the first inputs after it are late.
+    [[nodiscard]] std::uint32_t planned_delay() const { return shortest_delay(planned_); }
 
     /// Reads every seat up to its delay past `clock`, and at least for its first tick.
     void read(std::uint32_t clock, const SessionBase::InputSource& source);
@@ -61,17 +59,19 @@ private:
         InputQueue inputs;
     };
 
+    [[nodiscard]] std::uint32_t delay(std::size_t player, std::uint32_t automatic) const;
+    [[nodiscard]] std::uint32_t shortest_delay(std::uint32_t automatic) const;
     bool next_complete();
 
     const PeerState* peer_;
     std::vector<Seat> players_;
     std::uint32_t first_tick_ = 1;
     std::uint32_t handed_over_ = 0;
-    // The seats that do not go by the house rule.
-    std::map<int, std::optional<std::uint32_t>> delays_;
+    // The players that have a setting of their own.
+    std::map<std::size_t, std::optional<std::uint32_t>> delays_;
     DelayFollower follower_;
     std::uint32_t automatic_ = 0;
-    std::map<std::size_t, std::optional<std::uint32_t>> player_delays_;
+    std::uint32_t planned_ = 0;
     Record complete_;
     Bytes scratch_;
 };

@@ -2,80 +2,57 @@
 
 #include <cmath>
 
-#include <instep/net/limits.hpp>
-
 namespace instep::net {
+namespace {
 
-LinkTicks link_in_ticks(Time round_trip, Time jitter, double loss, double ticks_per_second) {
-    // One repeat covers a single loss, and a quarter tick the error of the clock. Each tenth of the packets
-    // lost asks for another repeat.
-    const double repeats = 1.25 + std::min(loss, 0.3) * 10;
-    return {.round_trip = seconds(round_trip) * ticks_per_second,
-            .margin = 2 * seconds(jitter) * ticks_per_second + repeats};
+// Errors are judged in ticks, or in frames of a 60 Hz display where ticks are shorter than those.
+double ticks_per_frame(double ticks_per_second) {
+    return std::max(ticks_per_second / 60, 1.0);
 }
 
-double needed_delay(LinkTicks link, std::uint32_t rollback) {
-    const double beyond_window = link.round_trip + 2 * link.margin - rollback;
-    // Up to two ticks are hardly felt, and spare the others many corrections.
-    return std::max(beyond_window, std::min(link.round_trip / 2, 2.0));
-}
+}  // namespace
 
-double player_lag(LinkTicks link, std::uint32_t delay, std::uint32_t rollback) {
-    const double half = delay / 2.0;
-    return rollback == 0 ? half : std::clamp((link.round_trip - rollback) / 2 + link.margin, 0.0, half);
-}
-
-std::uint32_t DelayFollower::follow(double needed, Time now) {
-    const auto wanted = static_cast<std::uint32_t>(std::min<double>(std::ceil(needed), max_input_delay));
-    if (wanted >= delay_) {
-        last_needed_ = now;
-    }
-    if (!primed_) {
-        primed_ = true;
-        delay_ = wanted;
-        last_change_ = now;
-    } else if (wanted > delay_ && now - last_change_ >= 100ms) {
-        ++delay_;
-        last_change_ = now;
-    } else if (now - last_needed_ >= 2s && now - last_change_ >= 600ms) {
-        --delay_;
-        last_change_ = now;
-    }
-    return delay_;
-}
-
-void Pacer::observe(double position, bool running, double half_round_trip, double lag, Time now) {
-    // Beyond this many ticks of error, a few percent of speed would take seconds to mend it.
-    constexpr double jump_threshold = 4;
-    const double target = running ? position + half_round_trip - lag : position;
+void Pacer::observe(const Observation& host, double ticks_per_second, Time now) {
+    const double frame = ticks_per_frame(ticks_per_second);
+    const double target = host.running ? host.position + host.one_way - host.lag : host.position;
     const double error = target - position_;
     error_ += (error - error_) / 8;
-    const bool changed = running != running_ && std::abs(error) > 1.5 && running;
-    const bool far_off = std::abs(running ? error_ : error) > jump_threshold + (running ? 0 : lag);
-    if (!synchronised_ || changed || far_off) {
+    // Beyond this, a change of speed would take too long to mend the error.
+    const double jump_threshold = 4 * frame;
+    const bool has_started = host.running && !running_ && std::abs(error) > 1.5 * frame;
+    const bool far_off =
+        host.running ? std::abs(error_) > jump_threshold : std::abs(error) > jump_threshold + host.lag;
+    if (!synchronised_ || has_started || far_off) {
         position_ = std::max(target, 0.0);
         error_ = 0;
-    } else if (!running) {
+    } else if (!host.running) {
         error_ = 0;
     }
-    ahead_ = running ? -lag - error_ : position_ - position;
-    host_position_ = position;
-    running_ = running;
+    ahead_ = host.running ? -host.lag - error_ : position_ - host.position;
+    host_position_ = host.position;
+    running_ = host.running;
     synchronised_ = true;
     heard_at_ = now;
 }
 
 void Pacer::advance(Time elapsed, double ticks_per_second, Time now) {
-    constexpr double gain_per_tick = 0.03;
-    constexpr double max_stretch = 0.05;
     if (!synchronised_ || now - heard_at_ > 1s) {
         return;
     }
     const double nominal = seconds(elapsed) * ticks_per_second;
     if (running_) {
-        double correction = nominal * std::clamp(error_ * gain_per_tick, -max_stretch, max_stretch);
-        correction = std::clamp(correction, -std::abs(error_), std::abs(error_));
-        position_ += nominal + correction;
+        // A proportional-integral controller. The integral learns the drift between the two clocks, and
+        // ignores the part of an error that is too large to be drift.
+        const double error_frames = error_ / ticks_per_frame(ticks_per_second);
+        drift_ =
+            std::clamp(drift_ + 0.012 * std::clamp(error_frames, -0.4, 0.4) * seconds(elapsed), -0.03, 0.03);
+        // Nobody sees 5% of speed. An error of over two frames comes from a change of the link or of the
+        // input delay, and may take 20%.
+        const double frames_off = std::abs(error_frames);
+        const double stretch =
+            std::min(0.03 * frames_off, 0.05) + std::clamp(0.15 * (frames_off - 2), 0.0, 0.15);
+        const double correction = std::copysign(std::min(nominal * stretch, std::abs(error_)), error_);
+        position_ += nominal * (1 + drift_) + correction;
         error_ -= correction;
     } else if (position_ < host_position_) {
         position_ = std::min(position_ + nominal, host_position_);

@@ -8,39 +8,20 @@ namespace instep::net {
 /// at once, so a short stall costs the match no time; a longer one stops the clock.
 inline constexpr std::uint32_t max_tick_debt = 6;
 
-/// What a client knows about its link, in ticks.
-struct LinkTicks {
-    double round_trip = 0;
-    /// Time to spare each way, for jitter and for the packets that repeat a lost one.
-    double margin = 0;
-};
-
-LinkTicks link_in_ticks(Time round_trip, Time jitter, double loss, double ticks_per_second);
-
-/// The input delay that such a link needs, given what rollback hides.
-double needed_delay(LinkTicks link, std::uint32_t rollback);
-
-/// How many ticks behind the host a player shows the match. In lockstep that is half the delay, which leaves
-/// as much slack on the way up as on the way down. With room to roll back all clocks agree, which is fair.
-double player_lag(LinkTicks link, std::uint32_t delay, std::uint32_t rollback);
-
-/// Moves an automatic input delay towards what is needed: up soon, down only after a calm spell.
-class DelayFollower {
-public:
-    std::uint32_t follow(double needed, Time now);
-
-private:
-    bool primed_ = false;
-    std::uint32_t delay_ = 0;
-    Time last_change_{};
-    Time last_needed_{};
-};
-
-/// A client's tick clock, which follows the host's by running a few percent fast or slow.
+/// Time synchronisation: a client's tick clock, which follows the host's by running a little fast or slow.
 class Pacer {
 public:
-    /// The host's clock showed `position` half a round trip ago. This one should be `lag` ticks behind it.
-    void observe(double position, bool running, double half_round_trip, double lag, Time now);
+    /// What a note of the host's says about its clock. All is in ticks.
+    struct Observation {
+        /// Where the host's clock stood `one_way` ago.
+        double position = 0;
+        bool running = false;
+        double one_way = 0;
+        /// How far behind the host's clock this one should be.
+        double lag = 0;
+    };
+
+    void observe(const Observation& host, double ticks_per_second, Time now);
 
     /// Lets time pass.
     void advance(Time elapsed, double ticks_per_second, Time now);
@@ -54,7 +35,10 @@ public:
 private:
     double position_ = 0;
     double host_position_ = 0;
+    // The smoothed distance to where this clock should be.
     double error_ = 0;
+    // How much faster the host's clock runs than this machine's: 0.01 is 1%.
+    double drift_ = 0;
     double ahead_ = 0;
     bool running_ = false;
     bool synchronised_ = false;

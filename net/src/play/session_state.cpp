@@ -12,21 +12,7 @@ std::vector<int> SessionState::local_seats() const {
     return seats;
 }
 
-void SessionState::set_player_delay(std::size_t player, std::optional<std::uint32_t> ticks) {
-    player_delays[player] = ticks;
-    bind_delays_to_seats();
-}
-
-void SessionState::bind_delays_to_seats() {
-    std::size_t player = 0;
-    for (const int seat : local_seats()) {
-        const auto chosen = player_delays.find(player++);
-        players.set_delay(seat, chosen != player_delays.end() ? chosen->second : peer.config.input_delay);
-    }
-}
-
 Playback& SessionState::begin_playback(Origin origin) {
-    bind_delays_to_seats();
     playback = std::make_unique<Playback>(peer, std::move(origin), transport != nullptr);
     return *playback;
 }

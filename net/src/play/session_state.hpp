@@ -16,11 +16,6 @@ struct SessionState {
 
     [[nodiscard]] std::vector<int> local_seats() const;
 
-    /// Fixes the delay of a local player, whichever seat it has or gets.
-    void set_player_delay(std::size_t player, std::optional<std::uint32_t> ticks);
-
-    void bind_delays_to_seats();
-
     /// Replaces the match.
     Playback& begin_playback(Origin origin);
 
@@ -31,7 +26,6 @@ struct SessionState {
     std::unique_ptr<Transport> transport;
     PeerState peer;
     LocalPlayers players{peer};
-    std::map<std::size_t, std::optional<std::uint32_t>> player_delays;
     /// The running match or the last one; null before the first.
     std::unique_ptr<Playback> playback;
     /// The time of the latest update. It starts at zero and never goes back.

@@ -32,8 +32,10 @@ struct HostNote {
     /// The client's hashes match up to here.
     std::uint32_t agreed_tick = 0;
     SeatSet waiting_for = 0;
-    /// In tick order. Those that do not fit are left out.
+    /// In tick order.
     std::vector<Hint> hints;
+    /// An extra note: it may be stale, and says nothing but its tag and its hints.
+    bool hints_only = false;
 };
 
 /// How far a client has got.
@@ -51,8 +53,12 @@ struct ClientNote {
     }
 };
 
-/// Leaves out the hints for the seats in `own`.
-void encode_note(const HostNote& note, SeatSet own, Bytes& bytes);
+/// Leaves out the hints for the seats in `own`. Returns how far into the hints it got before the note was
+/// full.
+std::size_t encode_note(const HostNote& note, SeatSet own, Bytes& bytes);
+/// The same for an extra note of at most `limit` bytes, with these hints in place of the note's own.
+std::size_t encode_extra_note(const HostNote& note, std::span<const Hint> hints, std::size_t limit,
+                              Bytes& bytes);
 bool decode_note(ByteView bytes, std::size_t input_bytes, HostNote& note);
 
 void encode_note(const ClientNote& note, Bytes& bytes);

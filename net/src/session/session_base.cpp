@@ -251,7 +251,7 @@ Status SessionBase::set_input_delay(int seat, std::optional<std::uint32_t> ticks
     if (!player) {
         return driver_->role().set_remote_delay(seat, ticks);
     }
-    driver_->state().set_player_delay(*player, ticks);
+    driver_->state().players.set_player_delay(*player, ticks);
     return {};
 }
 
