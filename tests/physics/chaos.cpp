@@ -55,6 +55,7 @@ ShapeDef Chaos::shape(BodyType type) {
             .filter = {random_.chance(0.1_fx) ? 2U : 1U, random_.chance(0.1_fx) ? 1U : 3U,
                        random_.chance(0.2_fx) ? 1U : 0U},
             .tag = random_.next64(),
+            .stop_on_hit = rules_under_test() >= 2 && random_.chance(0.08_fx),
             .rolling_resistance = rules_under_test() >= 2 && random_.chance(0.3_fx)
                                       ? magnitude(0.01_fx, limits::max_rolling_resistance)
                                       : 0};

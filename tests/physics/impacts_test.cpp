@@ -255,6 +255,54 @@ TEST_CASE("a ball sets a hinged door turning as the formula says, unless it brea
     }
 }
 
+TEST_CASE("a ball bounces off the end of a hinged strut as off the wall behind it", "[rules2]") {
+    Stage stage = pool_table();
+    BodyId previous;
+    for (int i = -15; i < 0; ++i) {
+        const BodyId link = stage.add(at(i + 0.5, 0), elastic(Box{1, 0.2_fx}, 0));
+        must(stage.create_joint({.body_a = previous, .body_b = link, .anchor = {i, 0}}));
+        previous = link;
+    }
+    const BodyId ball = stage.add({2, 0}, elastic(Circle{0.25_fx}, 1, 50), {.velocity = {-5, 0}});
+    stage.run(30);
+    CHECK(stage.read(ball).vx == about(5, 0.01));
+}
+
+TEST_CASE("a light ball dropped on top of a heavy one leaves at three times the speed", "[rules2]") {
+    Stage stage = pool_table();
+    stage.ground();
+    stage.add(at(0, 1.5), elastic(Circle{0.5_fx}, 1, 1000), {.velocity = {0, -5}});
+    const BodyId light = stage.add(at(0, 2.1), elastic(Circle{0.1_fx}), {.velocity = {0, -5}});
+    stage.run(20);
+    CHECK(stage.read(light).vy == about(15, 0.005));
+}
+
+TEST_CASE("a pile that spends all of a step's work stays in its pit, and steps alike when reloaded",
+          "[rules2]") {
+    Stage stage({.rules = newest_rules});
+    add_elastic_room(stage);
+    stage.fix({0, 1}, {.geometry = Box{3, 1}, .sensor = true});
+    std::vector<BodyId> balls;
+    for (int row = 0; row < 12; ++row) {
+        for (int i = 0; i < 19; ++i) {
+            balls.push_back(stage.add(at(i * 0.51 - 4.7 + row % 2 * 0.25, 0.5 + row * 0.46),
+                                      elastic(Circle{0.25_fx}, 0.9), {.velocity = {0, -40}}));
+        }
+    }
+    const double before = mechanical_energy(stage, balls);
+    for (int tick = 0; tick < 8; ++tick) {
+        Stage reloaded = stage;
+        reloaded.reload();
+        reloaded.step();
+        stage.step();
+        REQUIRE(to_bytes<World>(reloaded) == to_bytes<World>(stage));
+        CHECK(mechanical_energy(stage, balls) <= before * 1.001);
+    }
+    for (const BodyId ball : balls) {
+        CHECK((stage.read(ball).y > 0 && std::abs(stage.read(ball).x) < 5));
+    }
+}
+
 TEST_CASE("a box that lands flat on a post bounces straight", "[rules2]") {
     for (const double width : {0.04, 0.2, 1.0}) {
         for (const BodyType type : {BodyType::static_body, BodyType::dynamic_body}) {

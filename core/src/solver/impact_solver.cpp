@@ -7,8 +7,6 @@
 namespace instep::physics {
 namespace {
 
-using RowKind = ImpactRow::Kind;
-
 /// Far above what stops a body of a thousand times the mass at full speed, and far below overflow.
 constexpr FineSpeed max_impact_impulse = whole<32>(1 << 22);
 constexpr FineSpeed max_impact_speed = to<32>(limits::max_speed) * 4;
@@ -46,7 +44,7 @@ void ImpactSolver::clear() {
     rows.clear();
 }
 
-ImpactRow& ImpactSolver::add_row(RowKind kind, const Jacobian& jacobian) {
+ImpactRow& ImpactSolver::add_row(ImpactRow::Kind kind, const Jacobian& jacobian) {
     const ImpactBody& a = bodies[jacobian.a];
     const ImpactBody& b = bodies[jacobian.b];
     ImpactRow& row = rows.emplace_back();
@@ -85,11 +83,11 @@ FineSpeed ImpactSolver::speed_before(const ImpactRow& row) const {
 ImpactSolver::Round ImpactSolver::next_round() const {
     Round round;
     for (const ImpactRow& row : rows) {
-        if (row.kind != RowKind::point && row.kind != RowKind::bond) {
+        if (row.kind != ImpactRow::Kind::point && row.kind != ImpactRow::Kind::bond) {
             continue;
         }
         const FineSpeed now = speed(row);
-        const FineSpeed closing = row.kind == RowKind::bond ? abs(now) : -now;
+        const FineSpeed closing = row.kind == ImpactRow::Kind::bond ? abs(now) : -now;
         const Fixed restitution = bounces(row, now) ? row.restitution : 0;
         if ((restitution > 0 || closing > row.stop_speed) && row.mass.raw != 0 &&
             (restitution > round.restitution ||
@@ -113,18 +111,18 @@ void ImpactSolver::enlist(const Round& round, Part part) {
         ImpactRow& row = rows[enlisted_];
         const FineSpeed before = speed_before(row);
         bool active = true;
-        if (row.kind == RowKind::friction) {
+        if (row.kind == ImpactRow::Kind::friction) {
             active = part == Part::friction && row.high > FineSpeed{};
             row.goal = -row.surface_speed;
             row.low = -row.high;
-        } else if (row.kind == RowKind::joint || row.kind == RowKind::bond) {
-            row.goal = stops && row.kind == RowKind::bond ? FineSpeed{} : before;
+        } else if (row.kind == ImpactRow::Kind::joint || row.kind == ImpactRow::Kind::bond) {
+            row.goal = stops && row.kind == ImpactRow::Kind::bond ? FineSpeed{} : before;
             row.low = -max_impact_impulse;
             row.high = max_impact_impulse;
         } else {
-            const bool struck = row.kind == RowKind::point && part == Part::compression &&
+            const bool struck = row.kind == ImpactRow::Kind::point && part == Part::compression &&
                                 (stops || (row.restitution == round.restitution && bounces(row, before)));
-            active = struck || row.kind == RowKind::limit || supports(row, round);
+            active = struck || row.kind == ImpactRow::Kind::limit || supports(row, round);
             row.goal = struck ? FineSpeed{} : min(before, FineSpeed{});
             row.low = {};
             row.high = max_impact_impulse;
@@ -266,7 +264,7 @@ bool ImpactSolver::bound_friction() {
     bool slips = false;
     for (std::size_t index = 0; index < rows.size(); ++index) {
         ImpactRow& row = rows[index];
-        if (row.kind == RowKind::friction) {
+        if (row.kind == ImpactRow::Kind::friction) {
             FineSpeed normal{};
             for (std::size_t point = 1; point <= row.point_count; ++point) {
                 normal += rows[index - point].impulse;

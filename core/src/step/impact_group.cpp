@@ -38,7 +38,7 @@ void ImpactGroup::begin(const CollisionView& view, Paths& paths, Neighbours& nei
     view_ = &view;
     paths_ = &paths;
     neighbours_ = &neighbours;
-    blows.clear();
+    records.clear();
     overloaded_joints.clear();
 }
 
@@ -78,7 +78,7 @@ void ImpactGroup::add_contact(const ContactState& contact, bool first) {
     const std::uint32_t a = member_for(body_a);
     const std::uint32_t b = member_for(body_b);
     const ContactSim sim = sim_of(view_->pair(contact.shape_a, contact.shape_b), contact);
-    Touch touch{{contact, sim}, static_cast<std::uint32_t>(solver_.rows.size()), {}, 0};
+    ContactRows touch{{contact, sim}, static_cast<std::uint32_t>(solver_.rows.size()), {}, 0};
     const bool loaded = bears_weight(*view_, contact, sim);
     Point arm_a{};
     Point arm_b{};
@@ -111,7 +111,7 @@ void ImpactGroup::add_contact(const ContactState& contact, bool first) {
 }
 
 /// If a pair hits and one of its shapes stops on a hit, a bond takes the place of its contact.
-void ImpactGroup::stop_on_hit(const Touch& touch) {
+void ImpactGroup::stop_on_hit(const ContactRows& touch) {
     const auto& [contact, sim] = touch.contact;
     const ShapeSlot& a = view_->bodies.shapes[contact.shape_a];
     const ShapeSlot& b = view_->bodies.shapes[contact.shape_b];
@@ -174,7 +174,7 @@ void ImpactGroup::add_rows_of(std::uint32_t member) {
     }
 }
 
-bool ImpactGroup::closing(const Touch& touch) const {
+bool ImpactGroup::closing(const ContactRows& touch) const {
     for (std::size_t i = 0; i < touch.count; ++i) {
         if (-solver_.speed(solver_.rows[touch.first_row + i]) > negligible_speed) {
             return true;
@@ -183,18 +183,18 @@ bool ImpactGroup::closing(const Touch& touch) const {
     return false;
 }
 
-void ImpactGroup::record(const Touch& touch, std::array<Speed, 2> closing, Speed impulse) {
+void ImpactGroup::record(const ContactRows& touch, std::array<Speed, 2> closing, Speed impulse) {
     const auto& [contact, sim] = touch.contact;
     const std::size_t point = closing[1] > closing[0] ? 1 : 0;
-    blows.push_back({touch.contact, impulse,
-                     closing[point] < to<20>(view_->config.settings.hit_speed)
-                         ? HitEvent{}
-                         : make_hit(view_->bodies, contact, point, closing[point],
-                                    paths_->done(sim.body_a, time_), paths_->done(sim.body_b, time_))});
+    records.push_back({touch.contact, impulse,
+                       closing[point] < to<20>(view_->config.settings.hit_speed)
+                           ? HitEvent{}
+                           : make_hit(view_->bodies, contact, point, closing[point],
+                                      paths_->done(sim.body_a, time_), paths_->done(sim.body_b, time_))});
 }
 
 void ImpactGroup::store_results() {
-    for (const Touch& touch : touches_) {
+    for (const ContactRows& touch : touches_) {
         std::array<Speed, 2> closing{};
         Speed impulse{};
         for (std::size_t i = 0; i < touch.count; ++i) {

@@ -10,7 +10,7 @@ namespace instep::physics {
 inline constexpr std::int64_t work_per_pair = 8;
 
 /// What an impact did to a pair of shapes.
-struct Blow {
+struct ImpactRecord {
     NewContact contact;
     Speed impulse;
     /// Its speed is zero if it was too slow to report.
@@ -30,7 +30,7 @@ public:
     ~ImpactGroup() = default;
 
     /// What the tick's impacts have done, in order; and the slots of the joints that they overloaded.
-    std::vector<Blow> blows;
+    std::vector<ImpactRecord> records;
     std::vector<std::uint32_t> overloaded_joints;
     /// The awake indices of the bodies whose paths the last impact must bend.
     std::vector<std::uint32_t> deflected;
@@ -50,7 +50,7 @@ public:
 
 private:
     /// A pair of shapes, or a joint, and its rows.
-    struct Touch {
+    struct ContactRows {
         NewContact contact;
         std::uint32_t first_row;
         /// Of each row along the normal, its point of the manifold.
@@ -72,15 +72,15 @@ private:
     [[nodiscard]] bool has_rows(std::uint32_t body) const;
     [[nodiscard]] bool has_room() const;
     void add_contact(const ContactState& contact, bool first);
-    void stop_on_hit(const Touch& touch);
+    void stop_on_hit(const ContactRows& touch);
     void add_bond(std::uint32_t body);
     void add_joints_of(std::uint32_t body);
     void add_joint(std::uint32_t slot);
     void add_pin(ImpactRow::Kind kind, std::uint32_t a, std::uint32_t b, Point from_a, Point from_b);
     void add_lock(ImpactRow::Kind kind, std::uint32_t a, std::uint32_t b, std::int64_t sign);
     [[nodiscard]] bool overloaded(const HeldJoint& joint) const;
-    [[nodiscard]] bool closing(const Touch& touch) const;
-    void record(const Touch& touch, std::array<Speed, 2> closing, Speed impulse);
+    [[nodiscard]] bool closing(const ContactRows& touch) const;
+    void record(const ContactRows& touch, std::array<Speed, 2> closing, Speed impulse);
     void store_results();
 
     const CollisionView* view_ = nullptr;
@@ -97,7 +97,7 @@ private:
     /// Beside the solver's bodies; and by awake index, a body's place among them, or 0.
     std::vector<Member> members_;
     std::vector<std::uint32_t> member_of_;
-    std::vector<Touch> touches_;
+    std::vector<ContactRows> touches_;
     std::vector<HeldJoint> joints_;
     std::vector<std::uint32_t> joint_slots_;
 };

@@ -69,7 +69,6 @@ void ImpactGroup::add_joints_of(std::uint32_t body) {
 }
 
 void ImpactGroup::add_joint(std::uint32_t slot) {
-    using RowKind = ImpactRow::Kind;
     const JointSlot& joint = view_->joints[slot];
     const JointSetup& setup = joint.setup;
     const auto awake = [&](std::uint32_t body) { return body == none ? 0 : view_->bodies[body].awake; };
@@ -88,24 +87,25 @@ void ImpactGroup::add_joint(std::uint32_t slot) {
     if (setup.slides()) {
         axis = end_a.turned(pose.axis);
         coordinate = along_far(axis, span);
-        solver_.add_row(RowKind::joint, jacobian_through(a, b, left_perp(axis), from_a, from_b));
+        solver_.add_row(ImpactRow::Kind::joint, jacobian_through(a, b, left_perp(axis), from_a, from_b));
     } else if (setup.type == JointType::distance) {
         axis = polar(span).direction;
         coordinate = polar(span).length;
         if (!setup.limits && !setup.motor && !setup.spring) {
-            solver_.add_row(RowKind::joint, jacobian_through(a, b, axis, from_a, from_b));
+            solver_.add_row(ImpactRow::Kind::joint, jacobian_through(a, b, axis, from_a, from_b));
         }
     } else {
-        add_pin(RowKind::joint, a, b, from_a, from_b);
+        add_pin(ImpactRow::Kind::joint, a, b, from_a, from_b);
     }
     if (setup.type == JointType::prismatic || (setup.type == JointType::weld && !setup.spring)) {
-        add_lock(RowKind::joint, a, b, 1);
+        add_lock(ImpactRow::Kind::joint, a, b, 1);
     }
     const auto add_limit = [&](std::int64_t sign) {
         if (setup.type == JointType::revolute) {
-            add_lock(RowKind::limit, a, b, sign);
+            add_lock(ImpactRow::Kind::limit, a, b, sign);
         } else {
-            solver_.add_row(RowKind::limit, jacobian_through(a, b, axis * Q<0>{sign}, from_a, from_b));
+            solver_.add_row(ImpactRow::Kind::limit,
+                            jacobian_through(a, b, axis * Q<0>{sign}, from_a, from_b));
         }
     };
     if (setup.limits && coordinate >= to<20>(setup.limits->upper) - limit_reach) {

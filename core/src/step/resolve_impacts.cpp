@@ -17,7 +17,7 @@ namespace instep::physics {
 namespace {
 
 /// Two shapes that are due to meet, unless a path bends first.
-struct Meeting {
+struct PendingImpact {
     /// They touch; they are as deep in each other as they may go; or one enters the other, a sensor.
     enum class Kind : std::uint8_t { touch, deep, sensor };
 
@@ -31,8 +31,8 @@ struct Meeting {
     std::array<std::uint32_t, 2> bends{};
 };
 
-bool later(const Meeting& one, const Meeting& other) {
-    const auto rank = [](const Meeting& m) {
+bool later(const PendingImpact& one, const PendingImpact& other) {
+    const auto rank = [](const PendingImpact& m) {
         return std::tuple(m.time.raw, m.shape_a, m.shape_b, m.kind, m.misses, m.bends[0], m.bends[1]);
     };
     return rank(other) < rank(one);
@@ -50,9 +50,9 @@ struct ResolveImpactsScratch {
     Neighbours neighbours;
     ImpactGroup group;
     /// A heap, with the earliest on top.
-    std::vector<Meeting> meetings;
+    std::vector<PendingImpact> pending;
     std::vector<std::uint32_t> bent;
-    SortOrder blow_order;
+    SortOrder record_order;
     SortOrder woken_order;
 };
 
@@ -73,7 +73,7 @@ public:
     void run() {
         for (const Impact& impact : stage_.impacts) {
             add({impact.fraction, impact.shape_a, impact.shape_b,
-                 impact.kind == Impact::Kind::fast ? Meeting::Kind::touch : Meeting::Kind::deep});
+                 impact.kind == Impact::Kind::fast ? PendingImpact::Kind::touch : PendingImpact::Kind::deep});
         }
         // How often a crossing is listed depends on the broad phase, and must not change the shares of work.
         const auto key = [](const Impact& crossing) {
@@ -82,20 +82,20 @@ public:
         std::ranges::sort(stage_.sensor_crossings, {}, key);
         drop_repeats(stage_.sensor_crossings, key);
         for (const Impact& crossing : stage_.sensor_crossings) {
-            add({crossing.fraction, crossing.shape_a, crossing.shape_b, Meeting::Kind::sensor});
+            add({crossing.fraction, crossing.shape_a, crossing.shape_b, PendingImpact::Kind::sensor});
         }
         stage_.sensor_crossings.clear();
         for (const auto& [a, b] : stage_.deferred_pairs) {
             mark_bullets(a, b);
             foresee(a, b, TickFraction{}, 0);
         }
-        std::vector<Meeting>& meetings = scratch_.meetings;
-        while (!meetings.empty()) {
-            std::pop_heap(meetings.begin(), meetings.end(), later);
-            const Meeting meeting = meetings.back();
-            meetings.pop_back();
-            if (meeting.bends == bends_of(meeting)) {
-                meet(meeting);
+        std::vector<PendingImpact>& pending = scratch_.pending;
+        while (!pending.empty()) {
+            std::pop_heap(pending.begin(), pending.end(), later);
+            const PendingImpact impact = pending.back();
+            pending.pop_back();
+            if (impact.bends == bends_of(impact)) {
+                meet(impact);
             }
         }
         paths_.finish();
@@ -106,8 +106,8 @@ private:
         return view_.bodies.owner_of(shape).awake;
     }
 
-    [[nodiscard]] std::array<std::uint32_t, 2> bends_of(const Meeting& meeting) const {
-        return {paths_[body_of(meeting.shape_a)].bends, paths_[body_of(meeting.shape_b)].bends};
+    [[nodiscard]] std::array<std::uint32_t, 2> bends_of(const PendingImpact& impact) const {
+        return {paths_[body_of(impact.shape_a)].bends, paths_[body_of(impact.shape_b)].bends};
     }
 
     /// Bodies that may bounce, or meet a moving one, are swept against moving bodies once their paths bend.
@@ -120,11 +120,11 @@ private:
         }
     }
 
-    void add(Meeting meeting) {
-        mark_bullets(meeting.shape_a, meeting.shape_b);
-        meeting.bends = bends_of(meeting);
-        scratch_.meetings.push_back(meeting);
-        std::push_heap(scratch_.meetings.begin(), scratch_.meetings.end(), later);
+    void add(PendingImpact impact) {
+        mark_bullets(impact.shape_a, impact.shape_b);
+        impact.bends = bends_of(impact);
+        scratch_.pending.push_back(impact);
+        std::push_heap(scratch_.pending.begin(), scratch_.pending.end(), later);
     }
 
     /// For shapes that touch already: when, in the rest of the tick, a point comes down that would bounce or
@@ -155,7 +155,7 @@ private:
         return first;
     }
 
-    /// Adds the next meeting of two solid shapes, if they have one.
+    /// Adds the next impact of two solid shapes, if they have one.
     void foresee(std::uint32_t one, std::uint32_t other, TickFraction time, std::uint8_t misses) {
         const SweptPair pair = paths_.pair(one, other, time);
         const Sweep& a = pair.a.sweep;
@@ -174,9 +174,9 @@ private:
         const std::optional<Impact> deep = sure ? std::nullopt : sweep_solid_pair(pair);
         const auto in_tick = [&](TickFraction share) { return time + to<24>((end_of_tick - time) * share); };
         if (deep && (!touch || deep->fraction < *touch)) {
-            add({in_tick(deep->fraction), pair.a.index, pair.b.index, Meeting::Kind::deep, misses});
+            add({in_tick(deep->fraction), pair.a.index, pair.b.index, PendingImpact::Kind::deep, misses});
         } else if (touch) {
-            add({in_tick(*touch), pair.a.index, pair.b.index, Meeting::Kind::touch, misses});
+            add({in_tick(*touch), pair.a.index, pair.b.index, PendingImpact::Kind::touch, misses});
         }
     }
 
@@ -192,7 +192,7 @@ private:
             const auto share = time_of_impact(pair.a.sweep, pair.b.sweep, -sweep_tolerance);
             if (share && share->raw > 0) {
                 add({time + to<24>((end_of_tick - time) * *share), pair.a.index, pair.b.index,
-                     Meeting::Kind::sensor});
+                     PendingImpact::Kind::sensor});
             }
         }
     }
@@ -226,20 +226,20 @@ private:
 
     /// Each impact gets a share of the work that is left, so that in a crowd none spreads far.
     ImpactGroup::Outcome resolve(const ContactState& contact, TickFraction time) {
-        const std::vector<Meeting>& meetings = scratch_.meetings;
-        const std::int64_t share = work_left_ / (static_cast<std::int64_t>(meetings.size()) + 2);
+        const std::vector<PendingImpact>& pending = scratch_.pending;
+        const std::int64_t share = work_left_ / (static_cast<std::int64_t>(pending.size()) + 2);
         const std::int64_t work = work_left_ <= 0 ? 0 : std::clamp(share, min_share, limits::max_impact_work);
         const bool eager =
-            share > min_share && !meetings.empty() && meetings.front().time - time <= same_instant;
+            share > min_share && !pending.empty() && pending.front().time - time <= same_instant;
         return scratch_.group.resolve(contact, time, work, eager);
     }
 
     /// For shapes whose paths lead deep into each other although their velocities do not. A path that the
     /// solve gave is bent to follow the velocity, and one that does so already ends here, unless a kinematic
     /// body would run over it.
-    void hold_back(const Meeting& meeting) {
-        const bool overtaken = view_.bodies.owner_of(meeting.shape_b).type == BodyType::kinematic_body;
-        for (const std::uint32_t body : {body_of(meeting.shape_a), body_of(meeting.shape_b)}) {
+    void hold_back(const PendingImpact& impact) {
+        const bool overtaken = view_.bodies.owner_of(impact.shape_b).type == BodyType::kinematic_body;
+        for (const std::uint32_t body : {body_of(impact.shape_a), body_of(impact.shape_b)}) {
             const bool bent = paths_[body].bends > 0;
             if (view_.bodies.sims[body].dynamic && !paths_[body].stopped && !(bent && overtaken)) {
                 paths_[body].stopped = bent;
@@ -248,13 +248,13 @@ private:
         }
     }
 
-    void meet(const Meeting& meeting) {
-        if (meeting.kind == Meeting::Kind::sensor) {
-            stage_.sensor_crossings.push_back({meeting.time, meeting.shape_a, meeting.shape_b});
+    void meet(const PendingImpact& impact) {
+        if (impact.kind == PendingImpact::Kind::sensor) {
+            stage_.sensor_crossings.push_back({impact.time, impact.shape_a, impact.shape_b});
             return;
         }
-        const bool deep = meeting.kind == Meeting::Kind::deep;
-        const SweptPair pair = paths_.pair(meeting.shape_a, meeting.shape_b, meeting.time);
+        const bool deep = impact.kind == PendingImpact::Kind::deep;
+        const SweptPair pair = paths_.pair(impact.shape_a, impact.shape_b, impact.time);
         const bool against_static = pair.b.body->is_static();
         ContactState contact = contact_now(view_, pair);
         if (deep && contact.count == 0) {
@@ -264,20 +264,20 @@ private:
         std::vector<std::uint32_t>& bent = scratch_.bent;
         bent.clear();
         if (contact.count > 0 && (deep || contact.gaps[contact.deepest()] <= view_.tolerances.touch_gap)) {
-            const ImpactGroup::Outcome outcome = resolve(contact, meeting.time);
+            const ImpactGroup::Outcome outcome = resolve(contact, impact.time);
             work_left_ -= outcome.work;
             bent = scratch_.group.deflected;
             if (outcome.closes && against_static) {
-                paths_[body_of(meeting.shape_a)].stopped = true;
-                bent.push_back(body_of(meeting.shape_a));
+                paths_[body_of(impact.shape_a)].stopped = true;
+                bent.push_back(body_of(impact.shape_a));
             } else if (deep && bent.empty()) {
-                hold_back(meeting);
+                hold_back(impact);
             }
         }
-        bend_paths(meeting.time);
-        if (!deep && meeting.bends == bends_of(meeting)) {
-            foresee(meeting.shape_a, meeting.shape_b, meeting.time,
-                    static_cast<std::uint8_t>(meeting.misses + 1));
+        bend_paths(impact.time);
+        if (!deep && impact.bends == bends_of(impact)) {
+            foresee(impact.shape_a, impact.shape_b, impact.time,
+                    static_cast<std::uint8_t>(impact.misses + 1));
         }
     }
 
@@ -302,20 +302,21 @@ ContactState& contact_for(const ResolveImpacts& stage, const SortOrder& woken, c
 }
 
 /// Has each pair that was struck touch, adds its impulses to its contact, and reports its fastest hit.
-void record_blows(const ResolveImpacts& stage, ResolveImpactsScratch& scratch) {
-    const std::vector<Blow>& blows = scratch.group.blows;
+void store_records(const ResolveImpacts& stage, ResolveImpactsScratch& scratch) {
+    const std::vector<ImpactRecord>& records = scratch.group.records;
     const std::vector<ContactState>& woken = stage.model.pending.woken_contacts;
-    SortOrder& order = scratch.blow_order;
-    sort_indices(order, blows.size(), [&](std::uint32_t index) { return blows[index].contact.state.key(); });
+    SortOrder& order = scratch.record_order;
+    sort_indices(order, records.size(),
+                 [&](std::uint32_t index) { return records[index].contact.state.key(); });
     sort_indices(scratch.woken_order, woken.size(), [&](std::uint32_t index) { return woken[index].key(); });
     for (std::size_t next = 0; next < order.size();) {
         const auto [key, first] = order[next];
-        ContactState& contact = contact_for(stage, scratch.woken_order, blows[first].contact);
-        const HitEvent* fastest = &blows[first].hit;
+        ContactState& contact = contact_for(stage, scratch.woken_order, records[first].contact);
+        const HitEvent* fastest = &records[first].hit;
         for (; next < order.size() && order[next].first == key; ++next) {
-            const Blow& blow = blows[order[next].second];
-            add_to_total(contact, blow.impulse);
-            fastest = blow.hit.speed > fastest->speed ? &blow.hit : fastest;
+            const ImpactRecord& record = records[order[next].second];
+            add_to_total(contact, record.impulse);
+            fastest = record.hit.speed > fastest->speed ? &record.hit : fastest;
         }
         if (std::exchange(contact.touching, 1) == 0) {
             stage.contact_begin.push_back(stage.view.bodies.pair_of(contact));
@@ -335,7 +336,7 @@ void resolve_impacts(const ResolveImpacts& stage) {
     }
     auto& scratch = stage.scratch.as<ResolveImpactsScratch>();
     ImpactQueue(stage, scratch).run();
-    record_blows(stage, scratch);
+    store_records(stage, scratch);
     const JointSet& joints = stage.view.joints;
     for (const std::uint32_t slot : scratch.group.overloaded_joints) {
         const JointSlot& joint = joints[slot];
