@@ -96,12 +96,18 @@ private:
         return Gap{descent_to_plane(ray_, start, end), normal};
     }
 
+    /// A start on the surface is not inside. For a shallow ray, rounding puts the entry far behind it.
+    static bool starts_inside(const Gap& entry) {
+        return entry.distance < -seam_tolerance ||
+               (entry.distance < Length{} && to<20>(entry.distance * entry.normal.x) > ray_thickness);
+    }
+
     [[nodiscard]] std::optional<Gap> enter_hull(const FoundShape& target) const {
         const PlacedHull& placed = target.placed;
         const RoundedPolygon polygon(*placed.hull, relative_rotation(ray_.rotation(), placed.rotation));
         const Point center = ray_.local(placed.origin);
         const std::optional<Gap> entry = ray_entry(polygon, center);
-        if (!entry || entry->distance < -ray_thickness || entry->distance > ray_.length() + ray_thickness) {
+        if (!entry || starts_inside(*entry) || entry->distance > ray_.length() + ray_thickness) {
             return std::nullopt;
         }
         const Gap own{min(max(entry->distance, Length{}), ray_.length()),
@@ -255,7 +261,15 @@ private:
         if (stop.depth > seam_reach * 2) {
             return own;
         }
-        return leads_in(stop) ? std::optional{stop} : std::nullopt;
+        if (!leads_in(stop)) {
+            return std::nullopt;
+        }
+        // A probe that has come down through the surface has hit the neighbour first. Hits beyond the first
+        // are each shape's own.
+        // Only a buried side needs the allowance for uneven seams.
+        const bool at_side = to<30>(dot(own.normal, stop.normal)) < whole_ratio * 7 / 8;
+        const Length allowance = at_side ? seam_tolerance * 2 : touch_tolerance;
+        return own.distance > Length{} && stop.depth > allowance ? own : stop;
     }
 
     Surroundings surroundings_;
