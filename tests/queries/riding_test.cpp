@@ -193,3 +193,45 @@ TEST_CASE("a character under random held input on random moving ground is never 
         }
     }
 }
+
+TEST_CASE("a crate that is knocked away does not carry its rider through a moving wall", "[rules2]") {
+    Player game;
+    game.floor();
+    const BodyId crate = game.crate({-1, 0}, {1, 1}, 100);
+    const BodyId wall = game.block({0.4_fx, 1.1_fx}, {0.42_fx, 4}, BodyType::kinematic_body);
+    game.stand({0, 1});
+    REQUIRE(game.world.set_velocity(wall, {0, 0.1_fx}));
+    REQUIRE(game.hero.move(game.world, {}));
+    REQUIRE(game.world.set_velocity(crate, {40, 0}));
+    game.world.step();
+    game.play(5);
+    CHECK(game.x() == about(0.4 - girth));
+}
+
+TEST_CASE("characters on moving ground among sensors go on alike in a world that is reloaded", "[rules2]") {
+    Random random(5);
+    Player game;
+    const BodyId bowl = make_rough_bowl(game.world, random, {}, 2);
+    for (int i = -3; i <= 3; ++i) {
+        game.block({2 * i, 2}, {2 * i + 0.05_fx, 4}, BodyType::static_body, {.sensor = true});
+        game.crate({2 * i, 5}, {2 * i + 0.5_fx, 5.5_fx}, 90);
+    }
+    game.spawn({-1, 3});
+    std::pair<Walker, Character> kept{game, *Character::create(game.world, {1, 3}, {.dynamic = true})};
+    kept.first.world = game.world;
+    auto reloaded = kept;
+    for (int tick = 0; tick < 200; ++tick) {
+        const Vec2 shake = any_point(random, 3);
+        const Fixed run = tick % 40 < 20 ? 14 : -14;
+        for (auto* pair : {&kept, &reloaded}) {
+            auto& [walker, other] = *pair;
+            REQUIRE(walker.world.set_velocity(bowl, shake));
+            REQUIRE(
+                other.move(walker.world, {-run, other.velocity().y - 0.2_fx}, {.drop_through = tick == 170}));
+            walker.tick(run, tick % 30 == 0 ? 5 : 0);
+        }
+        const auto bytes = to_bytes(reloaded);
+        REQUIRE((bytes == to_bytes(kept)));
+        reloaded = *from_bytes<decltype(kept)>(bytes);
+    }
+}

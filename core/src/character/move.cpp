@@ -26,7 +26,7 @@ Vec2 catch_up(const CharacterState& self, Mover& mover, Vec2 lag, const Disturba
         // The ground may have pushed a dynamic body some of the way already.
         const Vec2 normal = mover.ground_normal();
         const Wide pushed = max(min(dot(disturbance.displacement, normal), dot(lag, normal)), Wide{});
-        mover.ride(lag - normal * pushed.to_fixed(), CharacterContact(*mover.ground));
+        mover.ride(lag - normal * pushed.to_fixed(), CharacterContact(*mover.ground), /*ahead=*/false);
     }
     const Vec2 carried = mover.position - origin;
     // A load presses a dynamic body through its skin, and the solver holds it there.
@@ -73,7 +73,7 @@ Vec2 go_along(const CharacterDef& def, const World& world, Mover& mover,
     Vec2 carry;
     if (platform) {
         carry = mover.to_local(carry_of(def, world, mover, *platform));
-        mover.ride(carry, *platform);
+        mover.ride(carry, *platform, /*ahead=*/true);
     }
     const Vec2 ridden = mover.position;
     mover.make_way(from);

@@ -133,9 +133,9 @@ bool Mover::depenetrate(Fixed tolerance) {
     for (int pass = 0; overlap && pass < max_recoveries; ++pass) {
         const Vec2 before = position;
         slide(to_local(overlap->normal) * (clearance - overlap->distance.to_fixed()), [&](const Hit& hit) {
-            const BodyId body = hit.contact.body;
-            return hit.contact.shape != overlap->shape &&
-                   (world_->body(body)->type == BodyType::static_body || (ground && ground->body == body));
+            const BodyType type = world_->body(hit.contact.body)->type;
+            const bool floor = type == BodyType::kinematic_body && ground && ground->body == hit.contact.body;
+            return hit.contact.shape != overlap->shape && (type == BodyType::static_body || floor);
         });
         overlap = deepest(position, immovable);
         if (position == before) {

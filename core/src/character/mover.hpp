@@ -69,8 +69,9 @@ public:
     /// relative to moving ground.
     void fly(Vec2& velocity, bool carried);
 
-    /// Goes along with the body that it stands on, or has just left.
-    void ride(Vec2 displacement, const CharacterContact& platform);
+    /// Goes along with the body that it stands on, or has just left. `ahead` is whether that is through the
+    /// step to come, so that other moving bodies will not be where they stand.
+    void ride(Vec2 displacement, const CharacterContact& platform, bool ahead);
     /// Gets out of the way of the bodies that the next step would bring into it, or takes them as its ground.
     /// `from` is where it was before it rode.
     void make_way(Vec2 from);
@@ -121,7 +122,8 @@ private:
     void stop_in_corner(const Hit& one, const Hit& other, Vec2& velocity);
 
     // riding.cpp
-    [[nodiscard]] bool blocks_ride(const Hit& hit, Vec2 displacement, const CharacterContact& platform) const;
+    [[nodiscard]] bool blocks_ride(const Hit& hit, Vec2 displacement, const CharacterContact& platform,
+                                   bool ahead) const;
     [[nodiscard]] std::optional<Hit> swept_intrusion(BodyId id, const Forecast& forecast, Vec2 from,
                                                      bool passed) const;
     [[nodiscard]] std::optional<Hit> turned_intrusion(BodyId id, const Forecast& forecast) const;

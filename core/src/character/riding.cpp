@@ -19,7 +19,8 @@ bool stands_fast(const World& world, BodyId id) {
 
 }  // namespace
 
-bool Mover::blocks_ride(const Hit& hit, Vec2 displacement, const CharacterContact& platform) const {
+bool Mover::blocks_ride(const Hit& hit, Vec2 displacement, const CharacterContact& platform,
+                        bool ahead) const {
     const CharacterContact& contact = hit.contact;
     if (contact.body == platform.body) {
         return false;
@@ -27,7 +28,7 @@ bool Mover::blocks_ride(const Hit& hit, Vec2 displacement, const CharacterContac
     const BodyState body = *world_->body(contact.body);
     if (body.type != BodyType::dynamic_body && !is_kinematic_character(*world_, contact.body)) {
         // What moves is left to `make_way`.
-        return !is_moving(body);
+        return !ahead || !is_moving(body);
     }
     // What is on top is lifted whatever it weighs, since the platform will not wait.
     const bool lifted = hit.normal.y < 0 && to_local(platform.normal).y > 0 &&
@@ -46,9 +47,9 @@ bool Mover::blocks_ride(const Hit& hit, Vec2 displacement, const CharacterContac
     return !(deck && deck->distance <= riding_gap + def_->skin) && (mass == 0 || mass > def_->mass);
 }
 
-void Mover::ride(Vec2 displacement, const CharacterContact& platform) {
+void Mover::ride(Vec2 displacement, const CharacterContact& platform, bool ahead) {
     const std::optional<Hit> floor =
-        slide(displacement, [&](const Hit& hit) { return blocks_ride(hit, displacement, platform); });
+        slide(displacement, [&](const Hit& hit) { return blocks_ride(hit, displacement, platform, ahead); });
     if (floor && ground) {
         ground = floor->contact;
     }
