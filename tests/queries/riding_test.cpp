@@ -85,18 +85,20 @@ TEST_CASE("a moving wall shoves a character in the tick that it arrives", "[rule
 TEST_CASE("a sensor sees a character or a kinematic body that crosses it within a tick", "[rules2]") {
     const auto sensor_type =
         GENERATE(BodyType::static_body, BodyType::kinematic_body, BodyType::dynamic_body);
-    const int kind = GENERATE(0, 1, 2);
+    // A kinematic character, a dynamic one, a box and a blade that turns.
+    const int kind = GENERATE(0, 1, 2, 3);
     CAPTURE(sensor_type, kind);
     Player game({.gravity = {}, .tick_rate = 20});
     const auto gate = [&](Fixed bottom) {
         return game.block({10, bottom}, {10.02_fx, bottom + 1}, sensor_type, {.sensor = true});
     };
     const BodyId crossed = gate(0);
-    // This one it only brushes.
-    gate(0.9_fx);
-    if (kind == 0) {
-        game.spawn({});
-    } else if (kind == 1) {
+    // This one it only brushes. The sweep that every fast dynamic body gets counts an exact touch as a
+    // crossing.
+    gate(kind == 1 ? 0.901_fx : 0.9_fx);
+    if (kind < 2) {
+        game.spawn({}, {.dynamic = kind == 1});
+    } else if (kind == 2) {
         const BodyId box = game.block({-0.1_fx, 0}, {0.1_fx, 0.9_fx}, BodyType::kinematic_body);
         REQUIRE(game.world.set_velocity(box, {60, 0}));
     } else {
@@ -106,7 +108,7 @@ TEST_CASE("a sensor sees a character or a kinematic body that crosses it within 
     std::vector<BodyId> entered;
     std::size_t left = 0;
     for (int tick = 0; tick < 8; ++tick) {
-        if (kind == 0) {
+        if (kind < 2) {
             REQUIRE(game.hero.move(game.world, {60, 0}));
         }
         game.world.step();

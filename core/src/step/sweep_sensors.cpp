@@ -8,15 +8,13 @@
 namespace instep::physics {
 namespace {
 
-/// Whether a body is kinematic, and goes far enough in this tick to jump over something.
-bool is_fast_kinematic(const CollisionView& view, std::uint32_t awake_index) {
+/// Whether a body is kinematic or a character's, and goes far enough in this tick to jump over something.
+bool needs_sweep(const CollisionView& view, std::uint32_t awake_index) {
     const BodySim& sim = view.bodies.sims[awake_index];
-    if (sim.dynamic) {
-        return false;
-    }
     const Displacement& displacement = view.displacements[awake_index];
     return rough_length(displacement.translation) + displacement.arc_length(sim.max_extent) >
-           sim.min_extent / 2;
+               sim.min_extent / 2 &&
+           (!sim.dynamic || view.bodies[view.bodies.awake[awake_index].slot].character);
 }
 
 /// When two shapes that begin apart first overlap by enough for a sensor.
@@ -65,7 +63,7 @@ void sweep_sensors(const SweepSensors& stage) {
     bool enlarged = false;
     std::size_t swept = 0;
     for (std::uint32_t index = 1; view.bodies.sensor_count > 0 && index < view.bodies.awake_size(); ++index) {
-        if (!is_fast_kinematic(view, index)) {
+        if (!needs_sweep(view, index)) {
             continue;
         }
         if (!std::exchange(enlarged, true)) {
