@@ -82,6 +82,13 @@ TEST_CASE("jitter does not slow a transfer much, on a short link or a long one")
     CHECK(rough.host->bytes_sent() < 2'200'000);
 }
 
+TEST_CASE("packets that leave together and are read in different frames are not taken for lost") {
+    ConnectionPair pair({.round_trip = 100ms, .jitter = 10ms});
+    pair.frame = GENERATE(25ms, 50ms);
+    transfer_seconds(pair, 2'000'000);
+    CHECK(pair.host->bytes_sent() < 2'120'000);
+}
+
 TEST_CASE("a long link with jitter and loss carries the highest rate") {
     ConnectionPair pair({.round_trip = 600ms, .jitter = 60ms, .loss = 0.02});
     pair.client->set_transfer_limit(30'000'000);

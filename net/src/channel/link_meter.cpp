@@ -50,12 +50,13 @@ void LinkMeter::on_packet(std::uint64_t number, std::uint16_t sent, Time now) {
     least_unreported_ = unreported_packets_++ == 0 ? transit_ : std::min(least_unreported_, transit_);
     least_transit_.add(transit_, now, minimum_span());
 
-    const auto overtaken_by = static_cast<double>(newest_sent_.value_or(sent_) - sent_);
-    if (overtaken_by > 0) {
-        reordering_ms_ = std::clamp(overtaken_by, reordering_ms_, max_reordering_ms);
+    if (newest_ && number < newest_->number) {
+        const auto slower_by = static_cast<double>(transit_ - newest_->transit);
+        reordering_ms_ = std::clamp(slower_by, reordering_ms_, max_reordering_ms);
     } else {
-        reordering_ms_ /= 1 - overtaken_by / reordering_memory_ms;
-        newest_sent_ = sent_;
+        const std::int64_t elapsed = newest_ ? std::max<std::int64_t>(sent_ - newest_->sent, 0) : 0;
+        reordering_ms_ /= 1 + static_cast<double>(elapsed) / reordering_memory_ms;
+        newest_ = {number, sent_, transit_};
     }
     count_loss(number);
 }
@@ -116,7 +117,7 @@ void LinkMeter::on_stream_received(std::uint64_t offset) {
 }
 
 std::optional<TimingReport> LinkMeter::take_report() {
-    if (!newest_sent_) {
+    if (!newest_) {
         return std::nullopt;
     }
     TimingReport report{.complete_through = static_cast<std::uint16_t>(complete_ ? complete_->sent : sent_)};

@@ -72,7 +72,7 @@ public:
     [[nodiscard]] Time jitter() const { return jitter_; }
     /// The share of recent incoming packets that were lost.
     [[nodiscard]] double loss() const { return std::clamp(loss_, 0.0, 1.0); }
-    /// How much later than a packet the ones that overtook it were sent, at most and of late.
+    /// How much longer an overtaken packet took than the one that overtook it, at most and of late.
     [[nodiscard]] Time reordering() const { return from_seconds(reordering_ms_ / 1000); }
     /// The fastest trip out in the last report plus the fastest recent trip back. Jitter hardly moves it, and
     /// a queue on the way out does at once.
@@ -91,6 +91,12 @@ private:
         std::optional<std::uint16_t> complete_through;
     };
 
+    struct Packet {
+        std::uint64_t number = 0;
+        std::int64_t sent = 0;
+        std::int64_t transit = 0;
+    };
+
     void count_loss(std::uint64_t number);
     void add_round_trip(Time sample);
     [[nodiscard]] Time minimum_span() const;
@@ -104,7 +110,7 @@ private:
     // Of the last packet, in milliseconds, with the bits above the 16th restored.
     std::int64_t transit_ = 0;
     std::int64_t sent_ = 0;
-    std::optional<std::int64_t> newest_sent_;
+    std::optional<Packet> newest_;
     std::int64_t least_unreported_ = 0;
     std::uint32_t unreported_packets_ = 0;
     SlidingMinimum least_transit_;
