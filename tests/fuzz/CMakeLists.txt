@@ -13,6 +13,11 @@ instep_fuzzer(replay instep::replay)
 instep_fuzzer(report instep::replay)
 instep_fuzzer(snapshot instep::replay)
 
+add_executable(instep_packet_corpus tools/packet_corpus.cpp)
+target_include_directories(instep_packet_corpus PRIVATE ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/net/src)
+target_link_libraries(instep_packet_corpus PRIVATE instep::net)
+instep_warnings(instep_packet_corpus)
+
 if(NOT TARGET instep::app)
     message(STATUS "Leaving out fuzz_scene and fuzz_viewer, which need instep::app")
     return()

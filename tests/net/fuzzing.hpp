@@ -20,25 +20,32 @@ inline void splice(Bytes& target, std::size_t position, unsigned mode, const Byt
     }
 }
 
-/// Does one step of a script: a byte that says what and in which direction, a position, a length, and the
-/// bytes.
+/// What a step of a script tampers with.
+enum class Layer : std::uint8_t { payload, note, datagram, extra_frame, frame };
+
+/// The first byte of a step. `mode` is that of `splice` or, for an extra frame, its stream and kind.
+inline std::uint8_t step_code(Layer layer, unsigned mode, bool to_client) {
+    return static_cast<std::uint8_t>(static_cast<unsigned>(layer) << 3U | mode << 1U | (to_client ? 1U : 0U));
+}
+
+/// Does one step of a script: its code, a position, a length of two bytes, and the bytes.
 inline void tamper(ProxiedMatch& match, Reader& script) {
-    const unsigned what = script.word<std::uint8_t>();
+    const unsigned code = script.word<std::uint8_t>();
     const std::size_t position = script.word<std::uint8_t>();
-    const std::size_t length = script.word<std::uint8_t>();
+    const std::size_t length = script.word<std::uint16_t>();
     const ByteView view = script.raw(std::min(length, script.remaining()));
     const Bytes bytes(view.begin(), view.end());
-    ProxyEnd& end = (what & 1U) != 0 ? match.to_client : match.to_host;
-    const unsigned mode = what >> 1U & 3U;
+    ProxyEnd& end = (code & 1U) != 0 ? match.to_client : match.to_host;
+    const unsigned mode = code >> 1U & 3U;
     const auto edit = [=](Bytes& target) { splice(target, position, mode, bytes); };
-    const unsigned layer = (what >> 3U) % 6;
-    if (layer == 0) {
+    const auto layer = static_cast<Layer>((code >> 3U) % 6);
+    if (layer == Layer::payload) {
         end.transport.edit = edit;
-    } else if (layer == 1) {
+    } else if (layer == Layer::note) {
         end.edit_note = edit;
-    } else if (layer == 2) {
-        end.transport.send(end.id, bytes);
-    } else if (layer == 3 && end.connection) {
+    } else if (layer == Layer::datagram) {
+        end.transport.send(end.id, ByteView(bytes).first(std::min(bytes.size(), max_packet_bytes)));
+    } else if (layer == Layer::extra_frame && end.connection) {
         end.connection->send(mode < 2 ? net::StreamId::main : net::StreamId::side,
                              mode % 2 == 0 ? net::FrameKind::message : net::FrameKind::entry, bytes);
     } else {
@@ -47,19 +54,26 @@ inline void tamper(ProxiedMatch& match, Reader& script) {
 }
 
 /// Plays a session that uses every message, while `input` tampers with one client's traffic behind the seal.
-/// Returns false if that did the other client any harm.
-inline bool survives_tampering(ByteView input) {
+/// Returns false if that did the other client any harm. A script is a byte that picks the options, and then
+/// steps, each after a byte that counts the frames to wait. `before_frame` sees the match and the number of
+/// each frame.
+inline bool survives_tampering(ByteView input,
+                               const std::function<void(ProxiedMatch&, int)>& before_frame = {}) {
     Reader script(input);
     const unsigned variant = script.word<std::uint8_t>();
     const HostOptions options{.match = {.seats = 3, .last_tick = 30},
                               .rollback = (variant & 1U) != 0 ? 4U : 0U,
                               .repeat_late_inputs = (variant & 2U) != 0,
                               .players_may_pause = true,
-                              .timeout = min_timeout};
+                              .timeout = min_timeout,
+                              .report_snapshot_bytes = (variant & 4U) != 0 ? 0 : max_snapshot_bytes};
     const auto glitch = [](Tally& game, std::uint32_t tick) { game.glitch += tick == 6 ? 1 : 0; };
     ProxiedMatch match(options, {.game_options = {.after_tick = glitch}});
     std::size_t wait = script.word<std::uint8_t>();
     for (int frame = 0; frame < 128; ++frame) {
+        if (before_frame) {
+            before_frame(match, frame);
+        }
         for (; wait == 0 && script.remaining() != 0; wait = script.word<std::uint8_t>() % 32) {
             tamper(match, script);
         }

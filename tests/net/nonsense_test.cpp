@@ -256,7 +256,7 @@ TEST_CASE("seeded tampering behind the seal harms nobody else") {
         for (std::uint32_t step = random.below(4); step < 4; ++step) {
             const auto length = static_cast<std::uint8_t>(1 + random.below(random.below(4) == 0 ? 40 : 2));
             script.insert(script.end(), {static_cast<std::uint8_t>(random.next()),
-                                         static_cast<std::uint8_t>(random.below(24)), length});
+                                         static_cast<std::uint8_t>(random.below(24)), length, 0});
             for (int i = 0; i <= length; ++i) {
                 script.push_back(static_cast<std::uint8_t>(random.below(random.below(2) == 0 ? 12 : 256)));
             }

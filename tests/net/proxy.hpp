@@ -21,6 +21,8 @@ public:
 
     /// The payload of the next packet goes through this, once.
     std::function<void(Bytes&)> edit;
+    /// Sees the payload of every packet.
+    std::function<void(const Bytes&)> observe;
 
     /// From now on packets are sealed with `real`. Returns the seal for the connection.
     net::PacketCipher take_over(const net::PacketCipher& real) {
@@ -45,6 +47,9 @@ public:
         if (!own_.open(bytes, payload_)) {
             inner_->send(connection, bytes);
             return;
+        }
+        if (observe) {
+            observe(payload_);
         }
         if (edit) {
             std::exchange(edit, {})(payload_);
@@ -79,6 +84,10 @@ struct ProxyEnd {
     /// The next frame, and the next note, that go out here go through these, once.
     std::function<void(Bytes&)> edit_frame;
     std::function<void(Bytes&)> edit_note;
+    /// Sees every frame that is passed on here.
+    std::function<void(net::StreamId, net::FrameKind, const Bytes&)> observe_frame;
+    /// Sees every note.
+    std::function<void(const Bytes&)> observe_note;
     /// Passes on no entries, though it keeps talking.
     bool withholds_entries = false;
 
@@ -170,6 +179,9 @@ private:
                 begin = std::get<net::Begin>(*message);
             }
         }
+        if (out.observe_frame) {
+            out.observe_frame(stream, frame.kind, bytes);
+        }
         if (out.edit_frame) {
             std::exchange(out.edit_frame, {})(bytes);
         }
@@ -198,6 +210,9 @@ private:
     void speak(ProxyEnd& end) {
         if (!end.connection) {
             return;
+        }
+        if (end.observe_note && !end.note.empty()) {
+            end.observe_note(end.note);
         }
         if (end.edit_note) {
             std::exchange(end.edit_note, {})(end.note);
