@@ -10,7 +10,10 @@ Result<std::filesystem::path> write_report(const std::filesystem::path& folder, 
                                            ByteView file) {
     constexpr int max_namesakes = 10'000;
     for (int copy = 1; copy <= max_namesakes; ++copy) {
-        const std::string name = stem + (copy == 1 ? "" : "-" + std::to_string(copy)) + ".isd";
+        const std::string name = std::string(stem)
+                                     .append(copy == 1 ? "" : "-")
+                                     .append(copy == 1 ? "" : std::to_string(copy))
+                                     .append(".isd");
         std::filesystem::path path = (folder / name).lexically_normal();
         std::error_code ignored;
         if (std::filesystem::exists(path, ignored)) {

@@ -28,7 +28,7 @@ struct BodyDef {
     /// Of the centre of mass, m/s; and anticlockwise, rad/s. Both are zero for a static body.
     Vec2 velocity;
     Fixed angular_velocity;
-    /// Speed decays as e^(-damping t), 1/s.
+    /// Speed decays about as e^(-damping t), 1/s.
     Fixed linear_damping;
     Fixed angular_damping;
     /// How much of the world's gravity it feels.
