@@ -92,7 +92,7 @@ std::string describe(Quality quality) {
         case Quality::joint_gap:
             return "widest joint, mm";
         default:
-            return "mean way to a hit, m";
+            return "mean distance to a hit, m";
     }
 }
 

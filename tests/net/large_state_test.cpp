@@ -184,7 +184,7 @@ TEST_CASE("a state that differs in more than a report can hold is reported in pa
     options.report_snapshot_bytes = GENERATE(std::size_t{0}, max_snapshot_bytes);
     const auto fault = [](BigLevel& level) {
         level.tiles[0] = 1;
-        level.flags[std::string(9'000'000, 'x')] = 1;
+        level.flags[std::string().append(9'000'000, 'x')] = 1;
     };
     HostAndGuest<BigLevel> two(options, {.game = {.tiles = {0}}}, good_link,
                                {.local = {.history_bytes = SIZE_MAX}}, with_fault(fault));

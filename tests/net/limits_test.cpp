@@ -144,9 +144,8 @@ TEST_CASE("a guest's whole budget of commands lands, at the stated rate") {
         two.run(two.frame);
     }
     const double seconds = (two.guest.confirmed_tick() - first_tick) / 60.0;
-    const auto landed =
-        static_cast<double>((two.guest.confirmed().command_bytes - before) / to_bytes(small).size() * 1024);
-    CHECK(landed / seconds == Approx(max_command_bytes_per_second).epsilon(0.12));
+    const std::uint64_t landed = (two.guest.confirmed().command_bytes - before) / to_bytes(small).size();
+    CHECK(static_cast<double>(landed * 1024) / seconds == Approx(max_command_bytes_per_second).epsilon(0.12));
     CHECK_FALSE(two.guest.close_reason());
 }
 

@@ -45,20 +45,20 @@ std::vector<Offence> offences_of_a_client() {
          }},
         {"speaks for its player 1",
          [=](ProxiedMatch& match) {
-             match.to_host.inject(net::CommandOrder{match.begin.match, 1, 0, command});
+             match.to_host.inject(net::SubmitCommand{match.begin.match, 1, 0, command});
          }},
         {"the tick of a command",
          [=](ProxiedMatch& match) {
-             match.to_host.inject(net::CommandOrder{match.begin.match, 0, 9999, command});
+             match.to_host.inject(net::SubmitCommand{match.begin.match, 0, 9999, command});
          }},
         {"serial",
          [](ProxiedMatch& match) {
-             match.to_host.inject(net::CommandOrder{match.begin.match, 0, 0, {1}});
+             match.to_host.inject(net::SubmitCommand{match.begin.match, 0, 0, {1}});
          }},
         {"budget",
          [=](ProxiedMatch& match) {
              repeat_frame(match.to_host, 5, StreamId::side, FrameKind::message,
-                          net::encode(net::CommandOrder{match.begin.match, 0, 400, large}));
+                          net::encode(net::SubmitCommand{match.begin.match, 0, 400, large}));
          }},
         {"messages a second",
          [](ProxiedMatch& match) {

@@ -104,9 +104,10 @@ std::optional<Time> CongestionControl::proven_queue(const LinkSample& link) cons
     const Time rounding = 2 * link.update_interval + 2ms;
     Time least = Time::max();
     double packets = 0;
-    for (auto report = slow_run_.rbegin(); report != slow_run_.rend(); ++report) {
-        least = std::min(least, report->queue);
-        packets += report->packets;
+    for (std::size_t age = 0; age < slow_run_.size(); ++age) {
+        const SlowReport& report = slow_run_[slow_run_.size() - 1 - age];
+        least = std::min(least, report.queue);
+        packets += report.packets;
         if (packets * seconds(least - rounding) > evidence * seconds(link.scatter)) {
             return least;
         }

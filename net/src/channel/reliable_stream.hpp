@@ -19,7 +19,7 @@ struct Range {
     std::uint64_t end = 0;
 
     [[nodiscard]] std::size_t size() const { return static_cast<std::size_t>(end - begin); }
-    auto operator<=>(const Range&) const = default;
+    auto operator<=>(const Range&) const = default;  // NOLINT(modernize-use-nullptr): it means the 0 in `< 0`
 };
 
 /// The part of a stream that one packet carries.

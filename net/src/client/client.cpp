@@ -93,8 +93,8 @@ void Client::update(Time elapsed, const SessionBase::InputSource& source) {
     if (match_ && is_staying()) {
         match_->play(is_online() ? connection_.get() : nullptr, source);
     }
-    if (match_ && match_->feed().failure() && state_ != ClientState::closed) {
-        const Goodbye why = *match_->feed().failure();
+    if (match_ && match_->confirmed_stream().failure() && state_ != ClientState::closed) {
+        const Goodbye why = *match_->confirmed_stream().failure();
         fail(why.reason,
              (why.reason == CloseReason::protocol ? "sent nonsense: " : "is too fast: ") + why.text);
     }
@@ -144,8 +144,9 @@ void Client::request_to_join(std::unique_ptr<Connection> connection) {
     connection_->set_frame_limit(max_host_frame);
     connection_->set_transfer_limit(max_transfer_bytes);
     const bool can_resume = match_ && match_->playback() != nullptr;
-    send(*connection_, JoinRequest{peer().identity, profiles_, ticket_ ? ticket_ : old_ticket_,
-                                   can_resume ? std::optional(match_->feed().resume_point()) : std::nullopt});
+    send(*connection_,
+         JoinRequest{peer().identity, profiles_, ticket_ ? ticket_ : old_ticket_,
+                     can_resume ? std::optional(match_->confirmed_stream().resume_point()) : std::nullopt});
 }
 
 void Client::watch_connection() {
@@ -241,7 +242,7 @@ void Client::play_last_ticks() {
     if (playing != nullptr) {
         match_->play_out(peer().options.catch_up_ticks);
     }
-    if (playing == nullptr || playing->ended() || match_->feed().waiting() == 0) {
+    if (playing == nullptr || playing->ended() || match_->confirmed_stream().waiting() == 0) {
         end(reason, reason == CloseReason::quit ? "the session was closed" : "the host closed the session");
     }
 }

@@ -49,7 +49,7 @@ Status Client::read_frames(StreamId stream) {
         if (frame->kind == FrameKind::message) {
             status = read_message(frame->bytes);
         } else if (state_ == ClientState::following) {
-            match_->feed().push(frame->bytes);
+            match_->confirmed_stream().push(frame->bytes);
         } else if (is_staying()) {
             status = Error{"a tick came before its match"};
         }
@@ -172,7 +172,7 @@ Status Client::handle(const Begin& begin) {
         check_range("the speed", begin.speed, min_speed_percent, max_speed_percent, "%"),
         check_range("the first tick", begin.tick, 0, max_first_tick),
     });
-    const bool same_match = match_ && match_->feed().match() == begin.match;
+    const bool same_match = match_ && match_->confirmed_stream().match() == begin.match;
     if (status && begin.resumed && (!same_match || match_->playback() == nullptr)) {
         status = Error{"it resumes a match that this peer is not in"};
     }

@@ -18,12 +18,12 @@ std::size_t memory_of(const Record& record) {
 ClientMatch::ClientMatch(PeerState& peer, LocalPlayers& players, const Begin& begin)
     : peer_(&peer),
       players_(&players),
-      feed_(begin, peer.config.settings, peer.default_input.size()),
+      confirmed_stream_(begin, peer.config.settings, peer.default_input.size()),
       paused_at_first_(begin.paused),
       first_speed_(begin.speed),
       host_speed_(begin.speed),
       host_has_run_(begin.tick > 0),
-      expected_(Expected{begin.epoch, begin.tick, feed_.baseline()}) {}
+      expected_(Expected{begin.epoch, begin.tick, confirmed_stream_.baseline()}) {}
 
 void ClientMatch::connect(const Begin& begin, std::vector<int> seats) {
     players_->close();
@@ -31,7 +31,7 @@ void ClientMatch::connect(const Begin& begin, std::vector<int> seats) {
     tag_ = begin.tag;
     epoch_ = begin.epoch;
     connected_ = true;
-    pacer_ = Pacer();
+    clock_ = ClockSync();
     estimator_ = LinkEstimator();
     running_since_.reset();
 }
@@ -46,7 +46,7 @@ void ClientMatch::disconnect() {
 }
 
 bool ClientMatch::expects(const Snapshot& snapshot) const {
-    return expected_ && snapshot.match == feed_.match() && snapshot.tick == expected_->tick;
+    return expected_ && snapshot.match == confirmed_stream_.match() && snapshot.tick == expected_->tick;
 }
 
 void ClientMatch::attach(Playback& playback) {
@@ -83,7 +83,7 @@ void ClientMatch::resync(Origin origin) {
 void ClientMatch::advance_clock(Time elapsed, Time now) {
     now_ = now;
     elapsed_ = elapsed;
-    pacer_.advance(elapsed, ticks_per_second(peer_->config.settings, host_speed_), now);
+    clock_.advance(elapsed, ticks_per_second(peer_->config.settings, host_speed_), now);
 }
 
 void ClientMatch::observe(const HostNote& note, const LinkMeter& meter, Time now) {
@@ -91,7 +91,7 @@ void ClientMatch::observe(const HostNote& note, const LinkMeter& meter, Time now
         return;
     }
     if (playback_ != nullptr) {
-        feed_.add_hints(note.hints, playback_->confirmed());
+        confirmed_stream_.add_hints(note.hints, playback_->confirmed());
     }
     if (note.hints_only) {
         return;
@@ -113,7 +113,7 @@ void ClientMatch::observe(const HostNote& note, const LinkMeter& meter, Time now
     // A spectator gives up a little more time, to be sure of a smooth picture.
     const double lag =
         seats_.empty() ? link_.down + 2 : player_lag(link_, players_->planned_delay(), config.rollback);
-    pacer_.observe({note.position, note.running, seconds(meter.last_packet_delay()) * rate, lag}, rate, now);
+    clock_.observe({note.position, note.running, seconds(meter.last_packet_delay()) * rate, lag}, rate, now);
 }
 
 // Both ends send fewer packets while no ticks run, which makes their information older. That says nothing
@@ -131,7 +131,7 @@ void ClientMatch::measure_link(const LinkMeter& meter) {
 }
 
 void ClientMatch::confirm_through(std::uint32_t tick) {
-    while (const Record* record = playback_->ended() ? nullptr : feed_.peek()) {
+    while (const Record* record = playback_->ended() ? nullptr : confirmed_stream_.peek()) {
         // The end waits for a state that is on its way, so that all peers finish on the same hash.
         const bool holds_end = expected_ && std::any_of(record->events.begin(), record->events.end(),
                                                         [](const StreamEvent& event) {
@@ -148,19 +148,20 @@ void ClientMatch::confirm_through(std::uint32_t tick) {
             expected_->since.push_back(*record);
             expected_->since_bytes += memory_of(*record);
             if (expected_->since_bytes > max_backlog_bytes) {
-                feed_.fail({CloseReason::too_slow,
-                            "the state of tick " + std::to_string(expected_->tick) + " had not come " +
-                                std::to_string(expected_->since.size()) + " ticks later"});
+                confirmed_stream_.fail(
+                    {CloseReason::too_slow, "the state of tick " + std::to_string(expected_->tick) +
+                                                " had not come " + std::to_string(expected_->since.size()) +
+                                                " ticks later"});
             }
         }
-        feed_.pop();
+        confirmed_stream_.pop();
     }
 }
 
 // Once this peer sends inputs the others wait for them, so it begins only when it can keep up.
 bool ClientMatch::is_caught_up() const {
     const double usual_gap = peer_->config.rollback + max_tick_debt + link_.mean_round_trip + 2;
-    return pacer_.synchronised() && pacer_.position() - playback_->confirmed() <= usual_gap;
+    return clock_.synchronised() && clock_.position() - playback_->confirmed() <= usual_gap;
 }
 
 void ClientMatch::send_inputs(Connection& connection, const SessionBase::InputSource& source) {
@@ -173,10 +174,10 @@ void ClientMatch::send_inputs(Connection& connection, const SessionBase::InputSo
         }
         players_->open(seats_, playback_->confirmed() + 1);
         input_coder_ = StreamCoder(seats_.size(), peer_->default_input.size());
-        send(connection, InputsFrom{feed_.match(), playback_->confirmed() + 1});
+        send(connection, InputsFrom{confirmed_stream_.match(), playback_->confirmed() + 1});
     }
     players_->read(
-        static_cast<std::uint32_t>(std::min<double>(pacer_.position(), playback_->shown() + max_tick_debt)),
+        static_cast<std::uint32_t>(std::min<double>(clock_.position(), playback_->shown() + max_tick_debt)),
         source);
     players_->hand_over([&](const Record& inputs) {
         entry_.clear();
@@ -199,7 +200,7 @@ void ClientMatch::play(Connection* connection, const SessionBase::InputSource& s
     if (host_has_run_) {
         playback_->start();
     }
-    const double position = pacer_.position();
+    const double position = clock_.position();
     const double long_past = max_tick_debt + peer_->config.settings.tick_rate / 4.0;
     peer_->effects.set_catching_up(position - playback_->shown() > long_past);
     const bool sends = connected_ && connection != nullptr;
@@ -209,7 +210,7 @@ void ClientMatch::play(Connection* connection, const SessionBase::InputSource& s
     }
     confirm_through(playback_->goal(position));
     playback_->show(position, window(), [&](std::uint32_t tick, Record& guess) {
-        feed_.correct(tick, guess);
+        confirmed_stream_.correct(tick, guess);
         players_->correct(tick, guess);
     });
     if (sends) {
@@ -255,10 +256,10 @@ std::optional<ClientNote> ClientMatch::progress() const {
 }
 
 double ClientMatch::ticks_ahead() const {
-    if (playback_ == nullptr || playback_->ended() || playback_->paused() || !pacer_.synchronised()) {
+    if (playback_ == nullptr || playback_->ended() || playback_->paused() || !clock_.synchronised()) {
         return 0;
     }
-    return playback_->shown() + playback_->fraction() - pacer_.position() + pacer_.ahead();
+    return playback_->shown() + playback_->fraction() - clock_.position() + clock_.ahead();
 }
 
 }  // namespace instep::net

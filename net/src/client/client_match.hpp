@@ -1,9 +1,9 @@
 #pragma once
 
 #include "client/command_outbox.hpp"
-#include "client/feed.hpp"
+#include "client/confirmed_stream.hpp"
+#include "play/clock_sync.hpp"
 #include "play/local_players.hpp"
-#include "play/pacer.hpp"
 #include "play/playback.hpp"
 
 namespace instep::net {
@@ -13,8 +13,8 @@ class ClientMatch {
 public:
     ClientMatch(PeerState& peer, LocalPlayers& players, const Begin& begin);
 
-    [[nodiscard]] Feed& feed() { return feed_; }
-    [[nodiscard]] const Feed& feed() const { return feed_; }
+    [[nodiscard]] ConfirmedStream& confirmed_stream() { return confirmed_stream_; }
+    [[nodiscard]] const ConfirmedStream& confirmed_stream() const { return confirmed_stream_; }
 
     /// Starts on the stream of this connection.
     void connect(const Begin& begin, std::vector<int> seats);
@@ -77,9 +77,9 @@ private:
     PeerState* peer_;
     LocalPlayers* players_;
     Playback* playback_ = nullptr;
-    Feed feed_;
+    ConfirmedStream confirmed_stream_;
     CommandOutbox outbox_;
-    Pacer pacer_;
+    ClockSync clock_;
     LinkEstimator estimator_;
     LinkTicks link_;
     // The time of this update and since the last, and since when ticks have been running.

@@ -25,7 +25,7 @@ public:
 private:
     struct Queue {
         int seat = 0;
-        std::deque<CommandOrder> orders;
+        std::deque<SubmitCommand> orders;
         /// How many of them have been sent.
         std::size_t sent = 0;
         std::size_t bytes = 0;

@@ -41,9 +41,9 @@ Goodbye no_room(const Roster& roster, std::size_t wanted, std::uint32_t seats) {
 
 }  // namespace
 
-Admission decide_admission(const Applicant& applicant, const Roster& roster, const PeerState& host,
+Admission decide_admission(const JoinAttempt& attempt, const Roster& roster, const PeerState& host,
                            const HostOptions& options) {
-    const JoinRequest& request = applicant.request;
+    const JoinRequest& request = attempt.request;
     if (std::optional<Goodbye> refusal = check_request(request, host)) {
         return std::move(*refusal);
     }
@@ -66,7 +66,7 @@ Admission decide_admission(const Applicant& applicant, const Roster& roster, con
         return Goodbye{CloseReason::full,
                        "the match is full: it allows " + std::to_string(options.spectators) + " spectators"};
     }
-    PeerInfo newcomer{.id = roster.next_id(), .address = applicant.connection->address()};
+    PeerInfo newcomer{.id = roster.next_id(), .address = attempt.connection->address()};
     SeatSet taken = roster.taken_seats();
     for (const Bytes& profile : request.profiles) {
         const int seat = std::countr_one(taken);

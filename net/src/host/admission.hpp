@@ -10,8 +10,8 @@ namespace instep::net {
 /// A refusal, a member who returns, or a newcomer with the seats that it is to get.
 using Admission = std::variant<Goodbye, const Member*, PeerInfo>;
 
-/// Decides on an applicant, and changes nothing.
-Admission decide_admission(const Applicant& applicant, const Roster& roster, const PeerState& host,
+/// Decides on an attempt to join, and changes nothing.
+Admission decide_admission(const JoinAttempt& attempt, const Roster& roster, const PeerState& host,
                            const HostOptions& options);
 
 }  // namespace instep::net

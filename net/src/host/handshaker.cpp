@@ -2,7 +2,7 @@
 
 namespace instep::net {
 
-std::optional<Applicant> Handshaker::receive(const Arrival& arrival, Time now) {
+std::optional<JoinAttempt> Handshaker::receive(const Arrival& arrival, Time now) {
     const ConnectionId id = arrival.connection;
     auto found = pending_.find(id);
     std::string address_key = found == pending_.end() ? transport_->address_key(id) : std::string();
@@ -25,11 +25,11 @@ std::optional<Applicant> Handshaker::receive(const Arrival& arrival, Time now) {
     if (!pending.connection) {
         return std::nullopt;
     }
-    std::optional<Applicant> applicant = on_sealed(pending, arrival.bytes, now);
+    std::optional<JoinAttempt> attempt = on_sealed(pending, arrival.bytes, now);
     if (!pending.connection) {
         pending_.erase(found);
     }
-    return applicant;
+    return attempt;
 }
 
 bool Handshaker::has_room(const std::string& address_key) const {
@@ -80,7 +80,7 @@ void Handshaker::on_handshake(ConnectionId id, PendingConnection& pending, const
     }
 }
 
-std::optional<Applicant> Handshaker::on_sealed(PendingConnection& pending, ByteView packet, Time now) {
+std::optional<JoinAttempt> Handshaker::on_sealed(PendingConnection& pending, ByteView packet, Time now) {
     if (pending.rejected) {
         return std::nullopt;
     }
@@ -95,7 +95,7 @@ std::optional<Applicant> Handshaker::on_sealed(PendingConnection& pending, ByteV
     if (frame) {
         Result<ToHost> message = decode_to_host(frame->bytes);
         if (message && frame->kind == FrameKind::message && std::holds_alternative<JoinRequest>(*message)) {
-            return Applicant{std::move(pending.connection), std::get<JoinRequest>(std::move(*message))};
+            return JoinAttempt{std::move(pending.connection), std::get<JoinRequest>(std::move(*message))};
         }
         fault = "its first message is not a request to join";
     }

@@ -10,7 +10,7 @@
 namespace instep::net {
 
 /// A peer that has the password and has said what it wants.
-struct Applicant {
+struct JoinAttempt {
     std::unique_ptr<Connection> connection;
     JoinRequest request;
 };
@@ -24,7 +24,7 @@ public:
         : transport_(&transport), closing_(&closing), password_(password), salt_(salt) {}
 
     /// Takes an arrival on a connection that is nobody else's.
-    std::optional<Applicant> receive(const Arrival& arrival, Time now);
+    std::optional<JoinAttempt> receive(const Arrival& arrival, Time now);
 
     /// Hangs up on those who have taken too long.
     void update(Time now);
@@ -49,7 +49,7 @@ private:
 
     void on_handshake(ConnectionId id, PendingConnection& pending, const HandshakePacket& packet, Time now);
     void answer_hello(ConnectionId id, PendingConnection& pending, const Hello& hello, Time now);
-    std::optional<Applicant> on_sealed(PendingConnection& pending, ByteView packet, Time now);
+    std::optional<JoinAttempt> on_sealed(PendingConnection& pending, ByteView packet, Time now);
     [[nodiscard]] bool has_room(const std::string& address_key) const;
     bool may_attempt(const std::string& address_key, Time now);
 

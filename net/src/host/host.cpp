@@ -113,8 +113,8 @@ void Host::receive() {
         } else if (member != nullptr) {
             read_packet(*member, arrival_.bytes);
         } else if (!closing_.receive(arrival_, now())) {
-            if (std::optional<Applicant> applicant = handshaker_->receive(arrival_, now())) {
-                admit(std::move(*applicant));
+            if (std::optional<JoinAttempt> attempt = handshaker_->receive(arrival_, now())) {
+                admit(std::move(*attempt));
             }
         }
     }

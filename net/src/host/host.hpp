@@ -49,7 +49,7 @@ private:
     void deliver(PeerId sender, ByteView message, std::span<const PeerId> recipients);
 
     // Any of these may remove the member that it is given.
-    void admit(Applicant applicant);
+    void admit(JoinAttempt attempt);
     bool enter_match(const Member& member, Sequencer::Entrance entrance,
                      const std::optional<ResumePoint>& resume);
     void apply(const DesyncDetector::Remedy& remedy);
@@ -70,7 +70,7 @@ private:
     [[nodiscard]] bool plays_in(const Member& member, MatchId match) const;
     Status handle(const Member& member, const JoinRequest& request);
     Status handle(const Member& member, const InputsFrom& from);
-    Status handle(const Member& member, CommandOrder order);
+    Status handle(const Member& member, SubmitCommand order);
     Status handle(const Member& member, const ForwardMessage& request);
     Status handle(const Member& member, const SetReady& request);
     Status handle(const Member& member, SetProfile request);

@@ -2,7 +2,7 @@
 
 #include <instep/net/limits.hpp>
 
-#include "play/pacer.hpp"
+#include "play/clock_sync.hpp"
 
 namespace instep::net {
 

@@ -113,7 +113,7 @@ Status Host::handle(const Member& member, const InputsFrom& from) {
     return {};
 }
 
-Status Host::handle(const Member& member, CommandOrder order) {
+Status Host::handle(const Member& member, SubmitCommand order) {
     Status status =
         first_failure({check_player(member, order.player), check_command(*peer().game, order.command)});
     if (!status || !plays_in(member, order.match)) {

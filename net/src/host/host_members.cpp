@@ -15,11 +15,11 @@ Status check_has_rules(const Member& member, const Identity& match) {
                  std::to_string(member.newest_rules)};
 }
 
-void Host::admit(Applicant applicant) {
+void Host::admit(JoinAttempt attempt) {
     Admission decision = closing_since_ ? Goodbye{CloseReason::denied, "the host is closing"}
-                                        : decide_admission(applicant, roster_, peer(), options_);
+                                        : decide_admission(attempt, roster_, peer(), options_);
     if (auto* refusal = std::get_if<Goodbye>(&decision)) {
-        closing_.add(std::move(applicant.connection), std::move(*refusal), false, now());
+        closing_.add(std::move(attempt.connection), std::move(*refusal), false, now());
         return;
     }
     const bool returning = std::holds_alternative<const Member*>(decision);
@@ -34,8 +34,8 @@ void Host::admit(Applicant applicant) {
             match_->leave(member, LeaveReason::dropped, now());
         }
     }
-    const JoinRequest& request = applicant.request;
-    roster_.attach(member, std::move(applicant.connection), request.identity.newest_rules, now());
+    const JoinRequest& request = attempt.request;
+    roster_.attach(member, std::move(attempt.connection), request.identity.newest_rules, now());
 
     Welcome welcome{.id = member.info.id,
                     .ticket = member.ticket,

@@ -56,7 +56,7 @@ struct InputsFrom {
     }
 };
 
-struct CommandOrder {
+struct SubmitCommand {
     static constexpr StreamId stream = StreamId::side;
     MatchId match = 0;
     /// Counts the sender's own players, so that it cannot name another's seat.
@@ -185,7 +185,7 @@ struct Leave {
     static void fields(auto& self, auto& f) { f("progress", self.progress); }
 };
 
-using ToHost = std::variant<JoinRequest, InputsFrom, CommandOrder, ForwardMessage, SetReady, SetProfile,
+using ToHost = std::variant<JoinRequest, InputsFrom, SubmitCommand, ForwardMessage, SetReady, SetProfile,
                             SetPaused, OwnStats, FirstDifference, DivergedState, Leave>;
 
 }  // namespace instep::net

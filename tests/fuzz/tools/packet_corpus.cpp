@@ -58,7 +58,7 @@ int main(int argc, char** argv) {
         return 2;
     }
     instep::test::Corpus corpus;
-    for (const std::uint8_t variant : {1, 6}) {
+    for (const std::uint8_t variant : instep::Bytes{1, 6}) {
         instep::test::record_match(variant, corpus);
     }
     for (const auto& [name, script] : corpus) {

@@ -57,15 +57,16 @@ void describe_each(Describer& describer, Label label, const Range& items, const 
     const std::size_t size = std::size(items);
     const std::size_t length = elements_per_block(size, sizeof(Item));
     describer.begin(label);
-    decltype(std::begin(items)) first = std::begin(items);
+    // NOLINTBEGIN(readability-qualified-auto): only some containers' iterators are pointers
+    auto first = std::begin(items);
     for (std::size_t position = 0; position < size; position += length) {
         const std::size_t count = size - position < length ? size - position : length;
-        const decltype(first) last = std::next(first, static_cast<std::ptrdiff_t>(count));
+        const auto last = std::next(first, static_cast<std::ptrdiff_t>(count));
         const auto content = [&](Writer& writer) {
             if constexpr (std::contiguous_iterator<decltype(first)>) {
                 writer.elements(std::span<const Item>(std::to_address(first), count));
             } else {
-                for (decltype(first) item = first; item != last; ++item) {
+                for (auto item = first; item != last; ++item) {
                     write_element(writer, static_cast<const Item&>(*item));
                 }
             }
@@ -77,6 +78,7 @@ void describe_each(Describer& describer, Label label, const Range& items, const 
         }
         first = last;
     }
+    // NOLINTEND(readability-qualified-auto)
     describer.end();
 }
 

@@ -1,4 +1,4 @@
-#include "client/feed.hpp"
+#include "client/confirmed_stream.hpp"
 
 namespace instep::net {
 namespace {
@@ -8,7 +8,7 @@ constexpr std::size_t entry_overhead = 64;
 
 }  // namespace
 
-Feed::Feed(const Begin& begin, const MatchSettings& settings, std::size_t input_bytes)
+ConfirmedStream::ConfirmedStream(const Begin& begin, const MatchSettings& settings, std::size_t input_bytes)
     : match_(begin.match),
       records_(begin.records),
       seats_(settings.seats),
@@ -23,7 +23,7 @@ Feed::Feed(const Begin& begin, const MatchSettings& settings, std::size_t input_
     baseline_.inputs.assign(coder_.last_inputs().begin(), coder_.last_inputs().end());
 }
 
-void Feed::push(ByteView entry) {
+void ConfirmedStream::push(ByteView entry) {
     waiting_bytes_ += entry.size() + entry_overhead;
     if (waiting_bytes_ > max_backlog_bytes) {
         failure_ = Goodbye{CloseReason::too_slow,
@@ -34,7 +34,7 @@ void Feed::push(ByteView entry) {
     ++records_;
 }
 
-const Record* Feed::peek() {
+const Record* ConfirmedStream::peek() {
     if (failure_ || entries_.empty()) {
         return nullptr;
     }
@@ -50,13 +50,13 @@ const Record* Feed::peek() {
     return &next_;
 }
 
-void Feed::pop() {
+void ConfirmedStream::pop() {
     waiting_bytes_ -= entries_.front().size() + entry_overhead;
     entries_.pop_front();
     decoded_ = false;
 }
 
-void Feed::add_hints(std::span<const Hint> hints, std::uint32_t confirmed) {
+void ConfirmedStream::add_hints(std::span<const Hint> hints, std::uint32_t confirmed) {
     hints_.erase(hints_.begin(), hints_.lower_bound({confirmed + 1, 0}));
     for (const Hint& hint : hints) {
         if (hint.seat < seats_ && hint.tick > confirmed && hint.tick - confirmed <= max_input_lead) {
@@ -65,7 +65,7 @@ void Feed::add_hints(std::span<const Hint> hints, std::uint32_t confirmed) {
     }
 }
 
-void Feed::correct(std::uint32_t tick, Record& guess) const {
+void ConfirmedStream::correct(std::uint32_t tick, Record& guess) const {
     for (auto hint = hints_.lower_bound({tick, 0}); hint != hints_.end() && hint->first.first == tick;
          ++hint) {
         const int seat = hint->first.second;

@@ -1,4 +1,4 @@
-#include "play/pacer.hpp"
+#include "play/clock_sync.hpp"
 
 #include <cmath>
 
@@ -12,7 +12,7 @@ double ticks_per_frame(double ticks_per_second) {
 
 }  // namespace
 
-void Pacer::observe(const Observation& host, double ticks_per_second, Time now) {
+void ClockSync::observe(const Observation& host, double ticks_per_second, Time now) {
     const double frame = ticks_per_frame(ticks_per_second);
     const double target = host.running ? host.position + host.one_way - host.lag : host.position;
     const double error = target - position_;
@@ -35,7 +35,7 @@ void Pacer::observe(const Observation& host, double ticks_per_second, Time now) 
     heard_at_ = now;
 }
 
-void Pacer::advance(Time elapsed, double ticks_per_second, Time now) {
+void ClockSync::advance(Time elapsed, double ticks_per_second, Time now) {
     if (!synchronised_ || now - heard_at_ > 1s) {
         return;
     }

@@ -9,7 +9,7 @@ namespace instep::net {
 inline constexpr std::uint32_t max_tick_debt = 6;
 
 /// Time synchronisation: a client's tick clock, which follows the host's by running a little fast or slow.
-class Pacer {
+class ClockSync {
 public:
     /// What a note of the host's says about its clock. All is in ticks.
     struct Observation {

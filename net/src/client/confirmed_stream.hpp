@@ -10,9 +10,9 @@ namespace instep::net {
 
 /// One match's confirmed stream as a client receives it: the records that wait to be simulated, and the hints
 /// of what will follow them.
-class Feed {
+class ConfirmedStream {
 public:
-    Feed(const Begin& begin, const MatchSettings& settings, std::size_t input_bytes);
+    ConfirmedStream(const Begin& begin, const MatchSettings& settings, std::size_t input_bytes);
 
     /// Says if the baseline was malformed, a record is, or too many wait.
     [[nodiscard]] const std::optional<Goodbye>& failure() const { return failure_; }
