@@ -203,8 +203,8 @@ TEST_CASE("a bad definition is refused with its value and its limit, and changes
     check_refusal(stage.create_joint({.body_a = body, .body_b = body}), {"same"});
     check_refusal(stage.create_joint({.body_b = floor}), {"dynamic"});
     check_refusal(stage.create_joint({.body_b = body, .anchor = {600, 0}}), {"anchor", "600", "500"});
-    check_refusal(stage.create_joint({.body_b = body, .limits = JointLimits{-4, 0}}),
-                  {"limits.lower", "-4", "-3.12"});
+    check_refusal(stage.create_joint({.body_b = body, .limits = JointLimits{-1001, 0}}),
+                  {"limits.lower", "-1001", stage.settings().rules == 1 ? "-3.12" : "-1000"});
     check_refusal(stage.create_joint({.body_b = body, .limits = JointLimits{1, 0}}), {"limits.upper"});
     check_refusal(stage.create_joint({.body_b = body, .axis = Vec2{1, 0}}), {"axis"});
     check_refusal(stage.create_joint({.body_b = body, .spring = Spring{0, 1}}), {"spring.hertz"});

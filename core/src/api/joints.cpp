@@ -148,7 +148,8 @@ Result<JointState> World::joint(JointId id) const {
                       .anchor_a = to_position(pose.anchor_a),
                       .anchor_b = to_position(pose.anchor_b),
                       .axis = to_vec2(pose.axis),
-                      .coordinate = to_fixed(pose.coordinate),
+                      .coordinate = to_fixed(model.config.rules->joints->coordinate(
+                          setup, pose, model.joints.solver_state(joint))),
                       .rest = setup.rest,
                       .limits = setup.limits,
                       .motor = setup.motor,

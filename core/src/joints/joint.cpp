@@ -1,5 +1,6 @@
 #include "joints/joint.hpp"
 
+#include "arithmetic/long_sum.hpp"
 #include "base/checks.hpp"
 
 #include <instep/core/limits.hpp>
@@ -66,11 +67,10 @@ void prepare_drives(JointSim& sim, const JointSetup& setup, const Timing& timing
     sim.kind.has_spring = setup.spring && (sim.kind.turns || !bends);
     sim.kind.has_motor = setup.motor && (sim.kind.turns || !setup.motor_turns());
     const JointLimits range = setup.limits.value_or(JointLimits{setup.rest, setup.rest});
-    const Fixed middle = setup.type == JointType::revolute ? (range.lower + range.upper) / 2 : 0;
-    sim.reference += Angle::from_radians(middle);
-    sim.rest = pack(to<20>(setup.rest - middle));
-    sim.lower = pack(to<20>(range.lower - middle));
-    sim.upper = pack(to<20>(range.upper - middle));
+    sim.rest = pack(to<20>(setup.rest));
+    sim.lower = pack(to<20>(range.lower));
+    sim.upper = pack(to<20>(range.upper));
+    sim.max_force = setup.motor ? setup.motor->max_force : setup.max_force.value_or(Wide::max());
     if (setup.motor) {
         sim.motor_speed = pack(to<20>(setup.motor->speed));
         sim.max_impulse =
@@ -80,8 +80,30 @@ void prepare_drives(JointSim& sim, const JointSetup& setup, const Timing& timing
             setup.max_force ? impulse_limit(*setup.max_force, 1, sim, timing) : max_joint_impulse;
     }
     if (setup.spring) {
-        sim.spring = make_joint_softness(*setup.spring, timing.rate);
+        sim.spring_sim = SpringSim::of(*setup.spring, timing.rate);
     }
+}
+
+/// 1 + Σ m r² / I, with m the reduced mass.
+Packed<16> leverage_of(const JointSim& sim) {
+    const auto part = [](PackedVector<20> anchor, Packed<16> inv_rim, Packed<24> inv_inertia) {
+        const Vector<16> arm = to<16>(anchor * inv_rim);
+        return to<16>(to<16>(dot(arm, arm)) * inv_inertia);
+    };
+    const PairMass& pair = sim.pair_mass;
+    return pack(whole<16>(1) + part(sim.anchor_a, pair.inv_rim_a, pair.inv_inertia_a) +
+                part(sim.anchor_b, pair.inv_rim_b, pair.inv_inertia_b));
+}
+
+/// A ragdoll's joint is a hinge with at most limits, near two bodies of like masses.
+std::uint8_t limb_class_of(const JointSim& sim) {
+    constexpr Ratio least_share = whole_ratio / 8;
+    constexpr Q<16> most_leverage = whole<16>(8);
+    const Ratio share = sim.pair_mass.share_b;
+    const bool is_limb = sim.kind.type == JointType::revolute && !sim.kind.has_motor &&
+                         !sim.kind.has_spring && min(share, whole_ratio - share) >= least_share &&
+                         sim.leverage <= most_leverage;
+    return static_cast<std::uint8_t>(is_limb ? log2_above(Q<0>{sim.mass.raw()}) : 0);
 }
 
 Status check_joint_setup(const JointSetup& setup) {
@@ -89,7 +111,7 @@ Status check_joint_setup(const JointSetup& setup) {
         return refusal(
             {"type is ", std::to_string(static_cast<int>(setup.type)), ", which is no kind of joint"});
     }
-    const Fixed high = setup.type == JointType::revolute ? limits::max_joint_angle : limits::max_joint_length;
+    const Fixed high = setup.type == JointType::revolute ? limits::max_hinge_angle : limits::max_joint_length;
     const Fixed low = setup.type == JointType::distance ? 0 : -high;
     const JointLimits range = setup.limits.value_or(JointLimits{});
     const Motor motor = setup.motor.value_or(Motor{});
@@ -133,6 +155,8 @@ JointSim make_joint_sim(const JointSetup& setup, const JointEnd& a, const JointE
                  .mass = reduced_mass(a.mass, b.mass)};
     prepare_angle_row(sim, a.inertia, b.inertia);
     prepare_drives(sim, setup, timing);
+    sim.leverage = leverage_of(sim);
+    sim.limb_class = limb_class_of(sim);
     return sim;
 }
 
@@ -150,10 +174,13 @@ JointPose joint_pose(const JointSetup& setup, const JointEnd& a, const JointEnd&
 
 Reaction joint_reaction(const JointSim& sim, const JointSolverState& state, const JointPose& pose,
                         const Timing& timing) {
-    const StoredImpulses& impulses = state.impulses;
+    const WideImpulses impulses = state.wide();
     const Speed unpowered = impulses.spring + impulses.lower + impulses.upper;
     Vector<20> linear{impulses.x, impulses.y};
     Speed angular = impulses.angle;
+    const auto toward = [](Direction direction, Speed impulse) {
+        return Vector<20>{long_product<20>(direction.x, impulse), long_product<20>(direction.y, impulse)};
+    };
     if (sim.kind.type == JointType::distance) {
         linear = toward(polar(pose.anchor_b - pose.anchor_a).direction, unpowered + impulses.motor);
     } else if (sim.kind.type == JointType::revolute) {
@@ -164,16 +191,49 @@ Reaction joint_reaction(const JointSim& sim, const JointSolverState& state, cons
         linear = toward(left_perp(pose.axis), impulses.x) + toward(pose.axis, unpowered);
         angular = impulses.motor;
     }
-    const auto per_second = [&](Speed impulse) { return to_wide(impulse * timing.rate); };
+    const auto per_second = [&](Speed impulse) {
+        return to_wide(bound(impulse, whole<20>(1 << 30))) * Wide{timing.rate};
+    };
     return {WideVec2{per_second(linear.x), per_second(linear.y)} * sim.mass,
             sim.kind.turns ? Wide::from_raw(detail::mul_div(per_second(angular).raw(), sim.mass.raw(),
                                                             sim.inv_gyration.raw()))
                            : 0};
 }
 
+Length joint_coordinate(const JointSetup& setup, const JointPose& pose, const JointSolverState& state) {
+    if (setup.type != JointType::revolute) {
+        return pose.coordinate;
+    }
+    constexpr Q<28> whole_turn = to<28>(Q<60>{detail::radians_per_turn});
+    const Q<0> turns = to_mirrored<0>(state.winding - quotient<8>(pose.coordinate, whole_turn));
+    return pose.coordinate + to_mirrored<20>(turns * whole_turn);
+}
+
 }  // namespace
 
-constinit const JointFormulas joint_formulas{
-    .check = check_joint_setup, .sim = make_joint_sim, .pose = joint_pose, .reaction = joint_reaction};
+WideImpulses JointSolverState::wide() const {
+    WideImpulses wide{};
+    for (std::size_t part = 0; part < WideImpulses::parts().size(); ++part) {
+        wide.*WideImpulses::parts()[part] = scaled(impulses.*StoredImpulses::parts()[part], exponent);
+    }
+    return wide;
+}
+
+void JointSolverState::set(const WideImpulses& wide) {
+    exponent = 0;
+    for (const auto part : WideImpulses::parts()) {
+        exponent = std::clamp(log2_above(wide.*part) - 10, exponent, max_exponent);
+    }
+    for (std::size_t part = 0; part < WideImpulses::parts().size(); ++part) {
+        impulses.*StoredImpulses::parts()[part] =
+            pack(rescaled<20>(wide.*WideImpulses::parts()[part], -exponent));
+    }
+}
+
+constinit const JointFormulas joint_formulas{.check = check_joint_setup,
+                                             .sim = make_joint_sim,
+                                             .pose = joint_pose,
+                                             .reaction = joint_reaction,
+                                             .coordinate = joint_coordinate};
 
 }  // namespace instep::physics

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "joints/joint_batch.hpp"
+#include "joints/joint_kind.hpp"
+#include "joints/spring.hpp"
 #include "solver/rows.hpp"
 #include "solver/timing.hpp"
 
@@ -37,11 +38,33 @@ struct JointSetup {
 };
 
 using StoredImpulses = JointImpulses<Packed<20>>;
+using WideImpulses = JointImpulses<Speed>;
 
 /// What the solver carries over for a joint from one tick to the next. It is saved and hashed.
 struct JointSolverState {
+    static constexpr std::int32_t max_exponent = 24;
+
     StoredImpulses impulses{};
+    /// The impulses are to be multiplied by 2 to this power. It is 0 unless they would not fit.
+    std::int32_t exponent = 0;
+    /// About how far a hinge has turned, in turns. Its bodies' angles say exactly where it is within a turn.
+    Packed<8> winding{};
+
+    [[nodiscard]] WideImpulses wide() const;
+    void set(const WideImpulses& wide);
+
+    /// The angle nearest to the winding that differs from this one by whole turns.
+    [[nodiscard]] Turns unwrapped(Angle angle) const {
+        return to<32>(winding) + turns_of(angle - angle_of(to<32>(winding)));
+    }
 };
+
+/// Radians, for any number of turns that a winding can hold.
+constexpr Q<20> total_radians(Turns turns) {
+    constexpr Q<28> whole_turn = to<28>(Q<60>{detail::radians_per_turn});
+    const Q<0> count = to<0>(turns);
+    return to_mirrored<20>(count * whole_turn + radians_of(turns - to<32>(count)));
+}
 
 /// Where a body is.
 struct Frame {
@@ -78,11 +101,12 @@ struct JointSim {
     bool dynamic_a = false;
     bool dynamic_b = false;
     bool breakable = false;
+    /// If it could be a ragdoll's joint, a number above 0 that goes with the log2 of `mass`.
+    std::uint8_t limb_class = 0;
 
     Packed<20> turn_gain_a{};
     Packed<20> turn_gain_b{};
-    /// A hinge's reference is the middle of its limits, or else its rest, so that the angle wraps far from
-    /// both.
+    /// B's angle less A's from which the joint's angle is measured.
     Angle reference;
     PackedVector<30> axis{};
     /// m; or rad from the reference.
@@ -92,10 +116,48 @@ struct JointSim {
     Packed<20> motor_speed{};
     /// The largest impulse of the motor, or of a target joint's pull.
     Packed<20> max_impulse{};
+    /// Under rules 1 only.
     JointSoftness spring{};
     /// The reduced mass, kg; and that over the reduced inertia, 1/m².
     Wide mass;
     Wide inv_gyration;
+    /// The force or torque behind `max_impulse`.
+    Wide max_force;
+    SpringSim spring_sim{};
+    /// How many times lighter than `mass` its anchors can seem, since a push there also turns the bodies.
+    Packed<16> leverage{};
+};
+
+/// The anchors of a joint from their centres of mass, and the way from anchor A to anchor B.
+struct JointLevers {
+    Point a;
+    Point b;
+    Point between;
+};
+
+/// Where the jointed bodies are after the substeps so far, by awake index, in the form of velocities.
+struct JointPoses {
+    /// The wrapped centre, and the angle turned in this tick, rad.
+    const Velocity* positions;
+    /// The cosine and the sine.
+    const Velocity* rotations;
+
+    [[nodiscard]] Rotation rotation_of(std::uint32_t body) const {
+        return {rotations[body].x.raw, rotations[body].y.raw};
+    }
+    [[nodiscard]] JointLevers levers_of(const JointSim& sim) const {
+        const Point a = rotated<20>(rotation_of(sim.body_a), sim.anchor_a);
+        const Point b = rotated<20>(rotation_of(sim.body_b), sim.anchor_b);
+        return {a, b,
+                wrap(positions[sim.body_b].linear() - positions[sim.body_a].linear() + b - a + sim.offset)};
+    }
+    [[nodiscard]] Direction axis_of(const JointSim& sim) const {
+        return rotated<30>(rotation_of(sim.body_a), sim.axis);
+    }
+    /// How far a joint has turned in this tick.
+    [[nodiscard]] Q<20> turn_of(const JointSim& sim) const {
+        return positions[sim.body_b].spin - positions[sim.body_a].spin;
+    }
 };
 
 /// How a joint stands in the world.
@@ -104,7 +166,7 @@ struct JointPose {
     Point anchor_b;
     /// Zero unless the joint slides.
     Direction axis;
-    /// m or rad.
+    /// m; or rad, within half a turn of zero.
     Length coordinate;
 };
 
@@ -122,6 +184,8 @@ struct JointFormulas {
     JointPose (*pose)(const JointSetup& setup, const JointEnd& a, const JointEnd& b);
     Reaction (*reaction)(const JointSim& sim, const JointSolverState& state, const JointPose& pose,
                          const Timing& timing);
+    /// The coordinate that users see.
+    Length (*coordinate)(const JointSetup& setup, const JointPose& pose, const JointSolverState& state);
 };
 
 extern const JointFormulas joint_formulas;

@@ -1,63 +1,10 @@
 #pragma once
 
+#include "joints/joint.hpp"
 #include "simd/lanes.hpp"
-#include "solver/softness.hpp"
 
-#include <instep/core/joint.hpp>
-
-// What the joint solver works on. As with contacts, an impulse is counted as speed: m/s over the pair's
-// reduced mass, or rad/s over its reduced inertia. So joints hold alike from grams to tonnes.
+// What the iterative joint solver works on, in the units of solver/inertia.hpp.
 namespace instep::physics {
-
-struct JointSim;
-
-/// The largest impulse of a joint's row in one substep.
-inline constexpr Packed<20> max_joint_impulse = pack(whole<20>(1000));
-
-/// Which rows a joint has.
-struct JointKind {
-    JointType type = JointType::revolute;
-    /// Whether either body can be turned. If not, the rows that would only turn them are left out.
-    bool turns = false;
-    bool has_limits = false;
-    bool has_motor = false;
-    bool has_spring = false;
-};
-
-// These are static so that no copy compiled for a wider instruction set can stand in for the plain one.
-
-/// Whether a joint holds its anchors together, as opposed to on or along a line.
-static constexpr bool has_point_block(JointKind kind) {
-    return kind.type == JointType::revolute || kind.type == JointType::weld || kind.type == JointType::target;
-}
-
-/// Whether it has a row that acts on its angle.
-static constexpr bool has_angle_row(JointKind kind) {
-    if (kind.type == JointType::revolute) {
-        return kind.has_limits || kind.has_motor || kind.has_spring;
-    }
-    return kind.turns && kind.type != JointType::distance && kind.type != JointType::target;
-}
-
-/// Whether it is anything but a free hinge.
-static constexpr bool has_extra_rows(JointKind kind) {
-    return kind.type != JointType::revolute || has_angle_row(kind);
-}
-
-/// The impulses of a joint's rows in the last substep.
-template <class Number>
-struct JointImpulses {
-    /// What holds the anchors: together, along the world's axes; or on their line, in x alone.
-    Number x;
-    Number y;
-    /// What holds the angle of a weld or a prismatic joint.
-    Number angle;
-    /// What acts on the joint's coordinate. A rod's is its spring.
-    Number spring;
-    Number motor;
-    Number lower;
-    Number upper;
-};
 
 template <int Bits>
 struct VectorColumns {
@@ -110,13 +57,15 @@ struct alignas(32) JointBatch {
     Column<30> mass_xx;
     Column<30> mass_xy;
     Column<30> mass_yy;
+    /// The `mass_scale` of its rigid rows.
+    Column<31> rigid_scale;
     JointImpulses<Column<20>> impulses;
 
     /// Each body's share of inverse inertia, times R.
     Column<20> turn_gain_a;
     Column<20> turn_gain_b;
-    /// B's angle less A's from which `angle` is measured, in turns; and the angle now, rad.
-    Column<32> reference;
+    /// The angle at the start of the tick, and now, rad.
+    Column<20> start_angle;
     Column<20> angle;
     /// The length or translation now. A joint that turns goes by its angle instead.
     Column<20> coordinate;
@@ -126,6 +75,10 @@ struct alignas(32) JointBatch {
     Column<20> max_impulse;
     Column<20> rest;
     SpringColumns spring;
+    /// The spring's error at the start of the substep; for a target joint, along both axes.
+    VectorColumns<20> stretch;
+    /// The `mass_scale` of what damps a distance joint's swinging.
+    Column<31> swing_damping;
     /// Along the joint's line, and across it.
     LineColumns line;
     LineColumns side;
@@ -141,21 +94,23 @@ struct JointPass {
     JointBatch* batches;
     std::size_t count;
     Velocity* velocities;
-    /// Each body's wrapped centre with its angle in turns, and its cosine and sine, in the form of
-    /// velocities.
+    /// What `JointKernels::begin` adds up.
+    Velocity* tensions;
+    /// Those of `JointPoses`.
     const Velocity* positions;
     const Velocity* rotations;
-    /// Of a rigid joint.
-    JointSoftness rigid;
-    /// Substeps per second, and the farthest from a limit that it can matter.
+    /// Substeps per second, and half a substep.
     Packed<0> rate;
-    Packed<20> max_limit_distance;
+    Packed<30> half_substep;
+    /// An error, or the way to a limit, counts as at most this.
+    Packed<20> max_error;
 };
 
 /// The functions of joints/joint_kernel.hpp, for one type of lanes.
 struct JointKernels {
+    void (*begin)(const JointPass&);
     void (*warm_start)(const JointPass&);
-    void (*solve)(const JointPass&, bool moved);
+    void (*solve)(const JointPass&);
     void (*relax)(const JointPass&);
 
     static const JointKernels portable;

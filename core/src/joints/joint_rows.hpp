@@ -24,6 +24,11 @@ struct LaneSum {
     }
 };
 
+template <class L>
+INSTEP_INLINE L clamp_abs(L value, L limit) {
+    return min(max(value, L::all(0) - limit), limit);
+}
+
 /// The bodies of some lanes of a batch, while rows act on them.
 template <class L>
 struct JointLanes {

@@ -32,7 +32,20 @@ void put(LineColumns& columns, std::size_t lane, const LineRow& row) {
     columns.mass[lane] = row.mass;
 }
 
-void fill(JointBatch& batch, std::size_t lane, const JointSim& sim) {
+/// A rigid row has the compliance c = 1 / mass_scale - 1, and so the stiffness m / (4 c h²). A sweep leaves
+/// undone a share of the work that grows with the square of a body's crowding, and c must grow as fast, or
+/// the bias feeds the slowest modes. The knot of a square net has a crowding of 2.
+Packed<31> rigid_scale_for(Q<16> crowding) {
+    constexpr Q<16> usual = whole<16>(2);
+    constexpr Q<16> least_compliance = whole<16>(1) / 10;
+    const auto scale_at = [&](Q<16> ratio) {
+        return pack(reciprocal<31>(whole<16>(1) + to<16>(to<16>(ratio * ratio) * least_compliance)));
+    };
+    return crowding <= usual ? scale_at(whole<16>(1)) : scale_at(min(crowding, whole<16>(1000)) / 2);
+}
+
+void fill(JointBatch& batch, std::size_t lane, const JointSim& sim, Packed<31> rigid_scale) {
+    batch.rigid_scale[lane] = rigid_scale;
     batch.kind = sim.kind;
     batch.count = static_cast<std::uint32_t>(lane + 1);
     batch.sims[lane] = &sim;
@@ -51,28 +64,34 @@ void fill(JointBatch& batch, std::size_t lane, const JointSim& sim) {
     }
     batch.turn_gain_a[lane] = sim.turn_gain_a;
     batch.turn_gain_b[lane] = sim.turn_gain_b;
-    batch.reference[lane] = wrap(turns_of(sim.reference));
     batch.lower[lane] = sim.lower;
     batch.upper[lane] = sim.upper;
     batch.rest[lane] = sim.rest;
     batch.motor_speed[lane] = sim.motor_speed;
     batch.max_impulse[lane] = sim.max_impulse;
-    if (sim.kind.has_spring) {
-        batch.spring.mass_scale[lane] = sim.spring.mass_scale;
-        batch.spring.fine[lane] = sim.spring.fine;
-        batch.spring.coarse[lane] = sim.spring.coarse;
-        batch.spring.max_error[lane] = sim.spring.max_error;
-    }
 }
 
-Point turned_anchor(const Velocity& axis, PackedVector<20> anchor) {
-    return rotated<20>(Rotation{axis.x.raw, axis.y.raw}, anchor);
+/// Beyond this a hinge's angle counts as this, which leaves room for a tick's turning and for a limit.
+constexpr Q<20> max_batch_angle = whole<20>(1200);
+
+/// A tension T gives a line of length l a sideways stiffness of T / l. What h² times that has over the row's
+/// mass is made up by a damper.
+void update_swing(const JointPass& pass, JointBatch& batch, std::size_t lane) {
+    const JointImpulses<Column<20>>& impulses = batch.impulses;
+    const Q<24> swing_rate =
+        min(Q<24>{to<44>(pass.half_substep).raw / max(batch.coordinate[lane], Length{1}).raw}, whole<24>(64));
+    const Q<20> stiffness =
+        to<20>(-(impulses.spring[lane] + impulses.upper[lane] + impulses.motor[lane]) * swing_rate) * 2;
+    const Q<20> mass = to<20>(batch.side.mass[lane]);
+    batch.swing_damping[lane] =
+        stiffness > mass ? pack(quotient<31>(stiffness - mass, stiffness)) : Packed<31>{};
 }
 
 }  // namespace
 
 void JointSchedule::begin(std::size_t body_count) {
     taken_.assign(body_count, 0);
+    crowding_.assign(body_count, {});
     placements_.clear();
     groups_.resize((joint_overflow + 1) * kind_count);
     for (const std::uint32_t group : used_groups_) {
@@ -90,6 +109,8 @@ void JointSchedule::add(const JointSim& sim) {
         std::countr_zero(~(taken_[sim.body_a] | taken_[sim.body_b]) | (1U << joint_overflow)));
     taken_[sim.body_a] |= sim.dynamic_a ? 1U << colour : 0;
     taken_[sim.body_b] |= sim.dynamic_b ? 1U << colour : 0;
+    crowding_[sim.body_a] += to<16>(whole_ratio - sim.pair_mass.share_b);
+    crowding_[sim.body_b] += to<16>(sim.pair_mass.share_b);
     const std::uint32_t group = colour * kind_count + (colour == joint_overflow ? 0 : number_of(sim.kind));
     if (groups_[group] == 0) {
         used_groups_.push_back(group);
@@ -116,13 +137,29 @@ void JointSchedule::arrange() {
             const std::uint32_t width = placement.position >= joint_overflow * kind_count ? batch_width : 1;
             placement.position =
                 std::exchange(groups_[placement.position], groups_[placement.position] + width);
-            fill(batches_[placement.position / batch_width], placement.position % batch_width,
-                 *placement.sim);
+            const JointSim& sim = *placement.sim;
+            fill(batches_[placement.position / batch_width], placement.position % batch_width, sim,
+                 rigid_scale_for(max(crowding_[sim.body_a], crowding_[sim.body_b])));
         }
     }
 }
 
-void JointSchedule::load(std::size_t index, const StoredImpulses& impulses) {
+void JointSchedule::load(std::size_t index, const SpringSim& spring) {
+    const Placement& placement = placements_[index];
+    if (placement.position == idle) {
+        return;
+    }
+    SpringColumns& columns = batches_[placement.position / batch_width].spring;
+    const std::size_t lane = placement.position % batch_width;
+    const Q<32> stiffness = spring.bias_rate();
+    const std::int64_t coarse = scaled(stiffness, -32).raw + 1;
+    columns.mass_scale[lane] = pack(quotient<31>(spring.damping, whole<32>(1) + spring.damping));
+    columns.fine[lane] = pack(to<31>(stiffness / coarse));
+    columns.coarse[lane] = pack(Q<0>{coarse});
+    columns.max_error[lane] = pack(min(quotient<20>(max_joint_bias, stiffness), whole<20>(2000) / coarse));
+}
+
+void JointSchedule::load(std::size_t index, const StoredImpulses& impulses, Q<20> angle) {
     const Placement& placement = placements_[index];
     if (placement.position == idle) {
         return;
@@ -132,6 +169,7 @@ void JointSchedule::load(std::size_t index, const StoredImpulses& impulses) {
     columns.x[lane] = impulses.x;
     columns.y[lane] = impulses.y;
     if (has_extra_rows(placement.sim->kind)) {
+        batches_[placement.position / batch_width].start_angle[lane] = wrap(bound(angle, max_batch_angle));
         columns.angle[lane] = impulses.angle;
         columns.spring[lane] = impulses.spring;
         columns.motor[lane] = impulses.motor;
@@ -167,19 +205,18 @@ StoredImpulses JointSchedule::impulses(std::size_t index) const {
 void update_line_jacobians(const JointPass& pass, JointBatch& batch, std::size_t first, std::size_t count) {
     for (std::size_t lane = first; lane < std::min<std::size_t>(first + count, batch.count); ++lane) {
         const JointSim& sim = *batch.sims[lane];
-        const Velocity& axis_a = pass.rotations[sim.body_a];
-        const Point arm_a = turned_anchor(axis_a, sim.anchor_a);
-        const Point arm_b = turned_anchor(pass.rotations[sim.body_b], sim.anchor_b);
-        const Point between = wrap(pass.positions[sim.body_b].linear() - pass.positions[sim.body_a].linear() +
-                                   arm_b - arm_a + sim.offset);
+        const JointPoses poses{pass.positions, pass.rotations};
+        const auto [arm_a, arm_b, between] = poses.levers_of(sim);
         if (sim.kind.type == JointType::distance) {
             const Polar<20> apart = polar(between);
             put(batch.line, lane, LineRow::through(sim.pair_mass, apart.direction, arm_a, arm_b));
+            put(batch.side, lane, LineRow::through(sim.pair_mass, left_perp(apart.direction), arm_a, arm_b));
             batch.coordinate[lane] = pack(apart.length);
+            update_swing(pass, batch, lane);
             continue;
         }
         // The line is fixed in A, so both rows act on A where anchor B is now.
-        const Direction axis = rotated<30>(Rotation{axis_a.x.raw, axis_a.y.raw}, sim.axis);
+        const Direction axis = poses.axis_of(sim);
         put(batch.line, lane, LineRow::through(sim.pair_mass, axis, arm_a + between, arm_b));
         put(batch.side, lane, LineRow::through(sim.pair_mass, left_perp(axis), arm_a + between, arm_b));
         batch.coordinate[lane] = pack(along(axis, between));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "joints/joint.hpp"
+#include "joints/joint_batch.hpp"
 
 #include <span>
 #include <vector>
@@ -17,8 +17,10 @@ public:
     /// Makes the batches, once all joints are added.
     void arrange();
 
-    /// Hands over, and back, the impulses of the joint that was added as number `index`.
-    void load(std::size_t index, const StoredImpulses& impulses);
+    /// Hands over the impulses and the angle of the joint that was added as number `index`, and its spring if
+    /// it has one; and hands back the impulses.
+    void load(std::size_t index, const StoredImpulses& impulses, Q<20> angle);
+    void load(std::size_t index, const SpringSim& spring);
     [[nodiscard]] StoredImpulses impulses(std::size_t index) const;
 
     [[nodiscard]] std::span<JointBatch> batches() { return std::span(batches_).first(batch_count_); }
@@ -31,6 +33,8 @@ private:
     };
 
     std::vector<std::uint32_t> taken_;
+    /// For each body: the sum of its shares of its joints' inverse masses.
+    std::vector<Q<16>> crowding_;
     std::vector<Placement> placements_;
     /// For each colour and kind, how many joints it has; once arranged, its next lane.
     std::vector<std::uint32_t> groups_;

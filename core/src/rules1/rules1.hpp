@@ -8,6 +8,9 @@
 // The algorithms of rules 1 that later rules have superseded. Their results are final.
 namespace instep::physics::rules1 {
 
+extern const JointFormulas joint_formulas;
+void solve(const Solve& stage);
+
 void apply_restitution(const ReportHits& stage);
 void resolve_impacts(const ResolveImpacts& stage);
 extern const NarrowPhase narrow_phase;

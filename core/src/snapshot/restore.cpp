@@ -192,10 +192,13 @@ Status restore_joint(Model& model, std::uint32_t index) {
     const BodySlot a = first == none ? BodySlot{} : model.bodies[first];
     const BodySlot b = model.bodies[second];
     model.joints.attach(model.bodies, index);
+    const std::int32_t exponent =
+        joint.awake == unknown_awake_index ? 0 : model.joints.solver_state(joint).exponent;
     return first_failure(
         {model.config.rules->joints->check(joint.setup),
          check_anchor("anchor_a", joint.setup.anchor_a, a.type),
          check_anchor("anchor_b", joint.setup.anchor_b, b.type),
+         check_range("impulse_exponent", exponent, 0, JointSolverState::max_exponent),
          require(!joint.setup.slides() || is_unit(joint.setup.axis), "axis is not a unit vector"),
          require(a.is_static() || b.is_static() || a.island == b.island,
                  "its bodies do not sleep and wake together"),

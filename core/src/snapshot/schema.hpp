@@ -201,7 +201,13 @@ struct Schema<StoredImpulses> : IsSchema {
 
 template <>
 struct Schema<JointSolverState> : IsSchema {
-    static void fields(auto& state, auto& f) { f("impulses", state.impulses); }
+    static void fields(auto& state, auto& f) {
+        f("impulses", state.impulses);
+        if (f.since(2)) {
+            f("impulse_exponent", state.exponent);
+            f("winding", state.winding);
+        }
+    }
 };
 
 /// It is described within its joint's slot.

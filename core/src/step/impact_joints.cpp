@@ -83,7 +83,9 @@ void ImpactGroup::add_joint(std::uint32_t slot) {
 
     // The direction in which B moves to raise the coordinate; zero if that is an angle.
     Direction axis{};
-    Length coordinate = pose.coordinate + to<20>(radians_of(end_b.turn - end_a.turn));
+    Length coordinate =
+        view_->config.rules->joints->coordinate(setup, pose, view_->joints.solver_state(joint)) +
+        to<20>(radians_of(end_b.turn - end_a.turn));
     if (setup.slides()) {
         axis = end_a.turned(pose.axis);
         coordinate = along_far(axis, span);

@@ -108,7 +108,7 @@ struct JointState {
     Vec2 anchor_b;
     /// The unit axis in the world, or zero if the joint does not slide.
     Vec2 axis;
-    /// The coordinate, as `JointType` describes it; an angle is within ±π.
+    /// The coordinate, as `JointType` describes it; an angle counts whole turns, but not under rules 1.
     Fixed coordinate;
     Fixed rest;
     std::optional<JointLimits> limits;

@@ -45,7 +45,8 @@ inline constexpr Fixed max_spring_hertz = 1000;
 inline constexpr Fixed max_spring_damping = 100;
 /// The longest distance joint, and the farthest limit of a sliding joint, m.
 inline constexpr Fixed max_joint_length = 2000;
-/// The farthest limit or rest angle of a revolute joint, either way, rad.
+/// The farthest limit or rest angle of a revolute joint, either way, rad; and the same under rules 1.
+inline constexpr Fixed max_hinge_angle = 1000;
 inline constexpr Fixed max_joint_angle = 3.12_fx;
 
 /// Ticks per second, and substeps per tick.

@@ -1,0 +1,188 @@
+#include "joints/joint.hpp"
+
+#include "base/checks.hpp"
+#include "rules1/rules1.hpp"
+
+#include <instep/core/limits.hpp>
+
+#include <algorithm>
+
+namespace instep::physics::rules1 {
+namespace {
+
+Status check_absent(std::string_view name, bool present, std::string_view owner) {
+    return present ? refusal({name, " is given, but a ", owner, " joint has none"}) : Status{};
+}
+
+Status check_parts(const JointSetup& setup) {
+    if (setup.type != JointType::target && setup.max_force) {
+        return Error{"max_force is given, but only a target joint has one; a motor has its own"};
+    }
+    if (setup.type != JointType::weld && setup.type != JointType::target) {
+        return {};
+    }
+    const std::string_view name = setup.type == JointType::weld ? "weld" : "target";
+    if (setup.type == JointType::target && !setup.spring) {
+        return Error{"spring is missing, but a target joint needs one"};
+    }
+    return first_failure({check_absent("limits", setup.limits.has_value(), name),
+                          check_absent("motor", setup.motor.has_value(), name),
+                          check_absent("rest", setup.rest != 0, name)});
+}
+
+Status check_force(std::string_view name, const std::optional<Wide>& max_impulse) {
+    return max_impulse ? check_range(name, *max_impulse, 0, Wide::max()) : Status{};
+}
+
+/// A body's inverse inertia, over the pair's inverse mass, times the square of the smaller rim.
+Q<54> inv_gyration(Ratio share, const Inertia& body, int min_rim_log2) {
+    return body.inv_inertia.raw == 0 ? Q<54>{}
+                                     : scaled(share * body.inv_inertia, 2 * (min_rim_log2 - body.rim_log2));
+}
+
+void prepare_angle_row(JointSim& sim, const Inertia& a, const Inertia& b) {
+    const int min_rim_log2 = std::min(a.inv_inertia.raw != 0 ? a.rim_log2 : b.rim_log2,
+                                      b.inv_inertia.raw != 0 ? b.rim_log2 : a.rim_log2);
+    const Q<54> of_a = inv_gyration(whole_ratio - sim.pair_mass.share_b, a, min_rim_log2);
+    const Q<54> of_b = inv_gyration(sim.pair_mass.share_b, b, min_rim_log2);
+    sim.kind.turns = (of_a + of_b).raw > 0;
+    sim.turn_gain_a = pack(to<20>(scaled(quotient<40>(of_a, of_a + of_b), a.rim_log2)));
+    sim.turn_gain_b = pack(to<20>(scaled(quotient<40>(of_b, of_a + of_b), b.rim_log2)));
+    sim.inv_gyration = to_wide(scaled(to<40>(of_a + of_b), -2 * min_rim_log2));
+}
+
+/// The impulse of a force in one substep, or of a torque.
+Packed<20> impulse_limit(Wide force, Wide inv_gyration, const JointSim& sim, const Timing& timing) {
+    const Q<32> acceleration{detail::mul_div(force.raw(), inv_gyration.raw(), sim.mass.raw())};
+    return pack(min(to<20>(acceleration / timing.rate), max_joint_impulse));
+}
+
+Point anchor_in_world(Vec2 local, const JointEnd& end) {
+    return end.frame.center + rotated<20>(end.frame.rotation, exact(local - end.center));
+}
+
+void prepare_drives(JointSim& sim, const JointSetup& setup, const Timing& timing) {
+    const bool bends = setup.type == JointType::revolute || setup.type == JointType::weld;
+    sim.kind.has_limits = setup.limits && (sim.kind.turns || !bends);
+    sim.kind.has_spring = setup.spring && (sim.kind.turns || !bends);
+    sim.kind.has_motor = setup.motor && (sim.kind.turns || !setup.motor_turns());
+    const JointLimits range = setup.limits.value_or(JointLimits{setup.rest, setup.rest});
+    const Fixed middle = setup.type == JointType::revolute ? (range.lower + range.upper) / 2 : 0;
+    sim.reference += Angle::from_radians(middle);
+    sim.rest = pack(to<20>(setup.rest - middle));
+    sim.lower = pack(to<20>(range.lower - middle));
+    sim.upper = pack(to<20>(range.upper - middle));
+    if (setup.motor) {
+        sim.motor_speed = pack(to<20>(setup.motor->speed));
+        sim.max_impulse =
+            impulse_limit(setup.motor->max_force, setup.motor_turns() ? sim.inv_gyration : 1, sim, timing);
+    } else {
+        sim.max_impulse =
+            setup.max_force ? impulse_limit(*setup.max_force, 1, sim, timing) : max_joint_impulse;
+    }
+    if (setup.spring) {
+        sim.spring = make_joint_softness(*setup.spring, timing.rate);
+    }
+}
+
+Status check_joint_setup(const JointSetup& setup) {
+    if (setup.type > JointType::target) {
+        return refusal(
+            {"type is ", std::to_string(static_cast<int>(setup.type)), ", which is no kind of joint"});
+    }
+    const Fixed high = setup.type == JointType::revolute ? limits::max_joint_angle : limits::max_joint_length;
+    const Fixed low = setup.type == JointType::distance ? 0 : -high;
+    const JointLimits range = setup.limits.value_or(JointLimits{});
+    const Motor motor = setup.motor.value_or(Motor{});
+    const Spring spring = setup.spring.value_or(Spring{});
+    const Fixed fastest = setup.motor_turns() ? limits::max_angular_speed : limits::max_speed;
+    const bool rod = setup.type == JointType::distance && !setup.limits && !setup.motor && !setup.spring;
+    return first_failure({check_parts(setup),
+                          check_range(setup.type == JointType::distance ? "rest length" : "rest", setup.rest,
+                                      rod ? limits::min_size : low, high),
+                          check_range("limits.lower", range.lower, low, high),
+                          check_range("limits.upper", range.upper, range.lower, high),
+                          check_range("motor.speed", motor.speed, -fastest, fastest),
+                          check_force("motor.max_force", motor.max_force),
+                          check_range("spring.hertz", spring.hertz, 0.01_fx, limits::max_spring_hertz),
+                          check_range("spring.damping", spring.damping, 0, limits::max_spring_damping),
+                          check_force("max_force", setup.max_force),
+                          check_force("break_force", setup.break_force),
+                          check_force("break_torque", setup.break_torque)});
+}
+
+JointSim make_joint_sim(const JointSetup& setup, const JointEnd& a, const JointEnd& b, const Timing& timing) {
+    const auto folded = [](const JointEnd& end) { return end.is_static ? end.frame : Frame{}; };
+    const auto arm = [](Vec2 local, const JointEnd& end) {
+        return pack(end.is_static ? Point{} : to<20>(local - end.center));
+    };
+    const auto fixed = [](Vec2 local, const JointEnd& end) {
+        return end.is_static ? anchor_in_world(local, end) : Point{};
+    };
+    JointSim sim{.body_a = a.body,
+                 .body_b = b.body,
+                 .anchor_a = arm(setup.anchor_a, a),
+                 .anchor_b = arm(setup.anchor_b, b),
+                 .offset = wrap(fixed(setup.anchor_b, b) - fixed(setup.anchor_a, a)),
+                 .pair_mass = PairMass::of(share_of_b(a.mass, b.mass), a.inertia, b.inertia),
+                 .kind = {setup.type},
+                 .dynamic_a = a.mass > 0,
+                 .dynamic_b = b.mass > 0,
+                 .breakable = setup.break_force || setup.break_torque,
+                 .reference = setup.reference + folded(a).angle - folded(b).angle,
+                 .axis = pack(rotated<30>(folded(a).rotation, setup.axis)),
+                 .mass = reduced_mass(a.mass, b.mass)};
+    prepare_angle_row(sim, a.inertia, b.inertia);
+    prepare_drives(sim, setup, timing);
+    return sim;
+}
+
+JointPose joint_pose(const JointSetup& setup, const JointEnd& a, const JointEnd& b) {
+    JointPose pose{anchor_in_world(setup.anchor_a, a), anchor_in_world(setup.anchor_b, b),
+                   rotated<30>(a.frame.rotation, setup.axis),
+                   to<20>(radians_of(turns_of(b.frame.angle - a.frame.angle - setup.reference)))};
+    if (setup.slides()) {
+        pose.coordinate = along_far(pose.axis, pose.anchor_b - pose.anchor_a);
+    } else if (setup.type == JointType::distance || setup.type == JointType::target) {
+        pose.coordinate = polar(pose.anchor_b - pose.anchor_a).length;
+    }
+    return pose;
+}
+
+Reaction joint_reaction(const JointSim& sim, const JointSolverState& state, const JointPose& pose,
+                        const Timing& timing) {
+    const StoredImpulses& impulses = state.impulses;
+    const Speed unpowered = impulses.spring + impulses.lower + impulses.upper;
+    Vector<20> linear{impulses.x, impulses.y};
+    Speed angular = impulses.angle;
+    if (sim.kind.type == JointType::distance) {
+        linear = toward(polar(pose.anchor_b - pose.anchor_a).direction, unpowered + impulses.motor);
+    } else if (sim.kind.type == JointType::revolute) {
+        angular = unpowered + impulses.motor;
+    } else if (sim.kind.type == JointType::prismatic) {
+        linear = toward(left_perp(pose.axis), impulses.x) + toward(pose.axis, unpowered + impulses.motor);
+    } else if (sim.kind.type == JointType::wheel) {
+        linear = toward(left_perp(pose.axis), impulses.x) + toward(pose.axis, unpowered);
+        angular = impulses.motor;
+    }
+    const auto per_second = [&](Speed impulse) { return to_wide(impulse * timing.rate); };
+    return {WideVec2{per_second(linear.x), per_second(linear.y)} * sim.mass,
+            sim.kind.turns ? Wide::from_raw(detail::mul_div(per_second(angular).raw(), sim.mass.raw(),
+                                                            sim.inv_gyration.raw()))
+                           : 0};
+}
+
+Length joint_coordinate(const JointSetup& /*setup*/, const JointPose& pose,
+                        const JointSolverState& /*state*/) {
+    return pose.coordinate;
+}
+
+}  // namespace
+
+constinit const JointFormulas joint_formulas{.check = check_joint_setup,
+                                             .sim = make_joint_sim,
+                                             .pose = joint_pose,
+                                             .reaction = joint_reaction,
+                                             .coordinate = joint_coordinate};
+
+}  // namespace instep::physics::rules1

@@ -1,0 +1,14 @@
+#include "rules1/joint_kernel.hpp"
+
+#include "simd/lanes_neon.hpp"
+#include "simd/lanes_portable.hpp"
+
+namespace instep::physics::rules1 {
+
+const JointKernels JointKernels::portable = JointKernel<OneLane>::table();
+
+#if INSTEP_HAS_NEON
+const JointKernels JointKernels::neon = JointKernel<FourLanes>::table();
+#endif
+
+}  // namespace instep::physics::rules1

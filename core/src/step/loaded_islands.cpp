@@ -1,0 +1,89 @@
+// A contact knows only the masses of its own two bodies. Where it presses on a light body that joints make
+// part of something heavy, each turn of the two solvers passes on only that body's share of the load. The
+// contact's bias then outruns its impulse, and the load bounces for ever. A few more turns damp that at any
+// ratio.
+#include "step/joint_solver.hpp"
+
+namespace instep::physics {
+namespace {
+
+/// An island is loaded if contacts accelerate one of its bodies by more than this, m/s².
+constexpr Q<20> loaded_acceleration = whole<20>(120);
+constexpr int extra_turns = 4;
+
+}  // namespace
+
+bool JointSolver::find_loaded_islands() {
+    const Speed threshold = loaded_acceleration / stage_->config.timing.rate;
+    const std::vector<Integrator>& integrators = stage_->motions.integrators;
+    is_loaded_.assign(islands_.direct().size(), 0);
+    bool found = false;
+    for (const std::uint32_t body : corrected_) {
+        if (rough_length(minus(pass_.velocities[body], integrators[body].free).linear()) > threshold) {
+            is_loaded_[islands_.island_of(body)] = 1;
+            found = true;
+        }
+    }
+    return found;
+}
+
+void JointSolver::find_loaded_contacts() {
+    const auto is_loaded = [&](std::uint32_t body) {
+        const std::uint32_t island = islands_.island_of(body);
+        return island != JointIsland::no_node && is_loaded_[island] != 0;
+    };
+    loaded_batches_.clear();
+    for (std::size_t colour = 0; colour < colour_count; ++colour) {
+        for (Batch& batch : stage_->colours[colour].batches()) {
+            LoadedBatch loaded{&batch, {}, colour >= first_static_colour};
+            std::uint32_t any = 0;
+            for (std::size_t lane = 0; lane < batch_width; ++lane) {
+                if (is_loaded(batch.body_a[lane]) || is_loaded(batch.body_b[lane])) {
+                    loaded.body_a[lane] = batch.body_a[lane];
+                    any |= batch.body_a[lane];
+                }
+            }
+            if (any != 0) {
+                loaded_batches_.push_back(loaded);
+            }
+        }
+    }
+}
+
+void JointSolver::solve_loaded_islands() {
+    if (stage_ == nullptr || !find_loaded_islands()) {
+        return;
+    }
+    find_loaded_contacts();
+    const Timing& timing = stage_->config.timing;
+    Velocity* const velocities = pass_.velocities;
+    std::vector<Integrator>& integrators = stage_->motions.integrators;
+    for (int turn = 0; turn < extra_turns; ++turn) {
+        for (std::size_t island = 0; island < is_loaded_.size(); ++island) {
+            if (is_loaded_[island] == 0) {
+                continue;
+            }
+            const std::vector<std::uint32_t>& bodies = islands_.direct()[island].bodies;
+            for (const std::uint32_t body : bodies) {
+                integrators[body].free = minus(integrators[body].free, velocities[body]);
+            }
+            if (turn == 0) {
+                direct_[island].press_on_contacts();
+            }
+            direct_[island].solve_again(velocities);
+            for (const std::uint32_t body : bodies) {
+                integrators[body].free = plus(integrators[body].free, velocities[body]);
+            }
+        }
+        // The portable kernel passes over empty lanes without touching them.
+        for (LoadedBatch& loaded : loaded_batches_) {
+            std::swap(loaded.batch->body_a, loaded.body_a);
+            ContactKernels::portable.solve(
+                {loaded.batch, 1, velocities, nullptr,
+                 loaded.is_static ? timing.static_softness : timing.contact_softness});
+            std::swap(loaded.batch->body_a, loaded.body_a);
+        }
+    }
+}
+
+}  // namespace instep::physics
