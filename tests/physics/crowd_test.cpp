@@ -1,5 +1,5 @@
-#include "api/engine.hpp"
 #include "physics/stage.hpp"
+#include "step/engine.hpp"
 
 #include <instep/core/random.hpp>
 #include <instep/replay/hash.hpp>

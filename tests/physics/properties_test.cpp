@@ -1,6 +1,6 @@
-#include "api/engine.hpp"
 #include "physics/chaos.hpp"
 #include "physics/stage.hpp"
+#include "step/engine.hpp"
 
 #include <instep/replay/hash.hpp>
 

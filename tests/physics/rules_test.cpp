@@ -1,11 +1,11 @@
 // The means by which a later version of the rules can differ, tried with versions that exist only here.
-#include "api/engine.hpp"
 #include "character/controller.hpp"
 #include "physics/stage.hpp"
 #include "query/queries.hpp"
 #include "rules/known_rules.hpp"
 #include "snapshot/snapshot.hpp"
 #include "snapshot/visitors.hpp"
+#include "step/engine.hpp"
 #include "step/stages.hpp"
 #include "world/mass.hpp"
 

@@ -1,6 +1,6 @@
 // The calls of World that make, destroy, read and reshape bodies.
-#include "api/engine.hpp"
 #include "base/checks.hpp"
+#include "step/engine.hpp"
 #include "world/awake_bodies.hpp"
 #include "world/body_edit.hpp"
 #include "world/islands.hpp"

@@ -1,6 +1,6 @@
 // The calls of Character, each handed to the rules of its world.
-#include "api/engine.hpp"
 #include "character/controller.hpp"
+#include "step/engine.hpp"
 
 namespace instep {
 

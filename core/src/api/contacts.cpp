@@ -1,5 +1,5 @@
 // The calls of World that read contacts.
-#include "api/engine.hpp"
+#include "step/engine.hpp"
 #include "world/shape_pair.hpp"
 
 #include <algorithm>

@@ -1,5 +1,5 @@
 // The calls of World that set and push the motion of bodies.
-#include "api/engine.hpp"
+#include "step/engine.hpp"
 #include "world/islands.hpp"
 #include "world/validation.hpp"
 

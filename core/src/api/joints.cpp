@@ -1,6 +1,6 @@
 // The calls of World that make, change, destroy and read joints.
-#include "api/engine.hpp"
 #include "base/checks.hpp"
+#include "step/engine.hpp"
 #include "world/joint_edit.hpp"
 #include "world/validation.hpp"
 

@@ -1,6 +1,6 @@
 // The queries, each handed to the world's rules.
 #include "query/queries.hpp"
-#include "api/engine.hpp"
+#include "step/engine.hpp"
 
 namespace instep {
 

@@ -1,6 +1,6 @@
 // The calls of World that add, change, remove and read shapes.
-#include "api/engine.hpp"
 #include "base/checks.hpp"
+#include "step/engine.hpp"
 #include "world/body_edit.hpp"
 #include "world/validation.hpp"
 

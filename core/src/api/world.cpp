@@ -1,9 +1,9 @@
 // The calls of World that concern it as a whole.
-#include "api/engine.hpp"
 #include "base/checks.hpp"
 #include "rules/known_rules.hpp"
 #include "simd/dispatch.hpp"
 #include "snapshot/snapshot.hpp"
+#include "step/engine.hpp"
 #include "world/awake_bodies.hpp"
 #include "world/islands.hpp"
 #include "world/validation.hpp"

@@ -1,6 +1,6 @@
 #include "character/body_marks.hpp"
 
-#include "api/engine.hpp"
+#include "step/engine.hpp"
 #include "world/body_edit.hpp"
 
 namespace instep::physics::character {

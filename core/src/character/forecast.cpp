@@ -1,6 +1,6 @@
 #include "character/forecast.hpp"
 
-#include "api/engine.hpp"
+#include "step/engine.hpp"
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
-#include "api/engine.hpp"
 #include "draw/palette.hpp"
 #include "query/rounded_polygon.hpp"
+#include "step/engine.hpp"
 
 #include <instep/core/queries.hpp>
 
