@@ -109,10 +109,8 @@ public:
     /// Adds the rows of bodies as the impact reaches them, so that it costs no more than it spreads.
     class Surroundings {
     public:
+        virtual ~Surroundings() = default;
         virtual void add_rows_of(std::uint32_t body) = 0;
-
-    protected:
-        ~Surroundings() = default;
     };
 
     /// Body 0 is the ground.

@@ -27,7 +27,7 @@ public:
     ImpactGroup() = default;
     ImpactGroup(const ImpactGroup&) = delete;
     ImpactGroup& operator=(const ImpactGroup&) = delete;
-    ~ImpactGroup() = default;
+    ~ImpactGroup() override = default;
 
     /// What the tick's impacts have done, in order; and the slots of the joints that they overloaded.
     std::vector<ImpactRecord> records;
