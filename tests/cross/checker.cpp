@@ -10,6 +10,7 @@
 #include <cstdio>
 
 #include "frozen/1.0/games/catalog.hpp"
+#include "frozen/1.0/games/physics_game.hpp"
 #include "frozen/observe.hpp"
 
 namespace cross {
@@ -33,6 +34,10 @@ std::vector<Golden> unreleased_goldens() {
     std::vector<Golden> all;
     for (std::uint32_t rules = INSTEP_FROZEN_RULES + 1; rules <= instep::newest_rules; ++rules) {
         for (Golden& golden : world_goldens_under(rules)) {
+            // Whether a body reaches the world's edge is down to chance. With this seed some do.
+            if (golden.name.starts_with("extremes")) {
+                instep::game_of<Physics>(*golden.start).random = instep::Random(6);
+            }
             all.push_back(std::move(golden));
         }
     }

@@ -111,9 +111,9 @@ TEST_CASE("which pairs are dropped depends on the state alone, and their contact
 
 TEST_CASE("a shape may have any number of pairs with shapes that are not crowded", "[rules2]") {
     Stage stage({.gravity = {}, .rules = 2});
-    std::vector<ShapeId> sensors;
-    for (int i = 0; i < 50; ++i) {
-        sensors.push_back(stage.shapes(stage.fix({}, {.geometry = Box{200, 200}, .sensor = true})).front());
+    std::vector<ShapeId> sensors(50);
+    for (ShapeId& sensor : sensors) {
+        sensor = stage.shapes(stage.fix({}, {.geometry = Box{200, 200}, .sensor = true})).front();
     }
     for (int i = 0; i < 1500; ++i) {
         stage.add({i % 40 * 2, i / 40 * 2}, unit_ball);
