@@ -97,6 +97,8 @@ void SeededSession::equip(Machine& machine) {
 }
 
 void SeededSession::add_client(JoinOptions options) {
+    // Outages can follow each other closely for as long as the machines are restless.
+    options.connect_timeout = 20s;
     options.rejoin_timeout = 20s;
     const bool glitches = one_in(12);
     const std::uint32_t odd_tick = 20 + random_.below(100);
@@ -125,6 +127,7 @@ void SeededSession::submit_command(Machine& machine, std::size_t units) {
         machine->phase() == SessionPhase::playing && party_.host->phase() == SessionPhase::playing &&
         party_.host->confirmed_tick() < 40 && is_in_hosts_match(machine)) {
         notes.due_commands.push_back(serial);
+        notes.due_seat = seat;
     }
 }
 

@@ -51,6 +51,8 @@ private:
         bool glitches = false;
         bool disturbed = false;
         std::vector<std::uint32_t> due_commands;
+        // The seat that they were for. It may be swapped once the match is over.
+        int due_seat = 0;
     };
 
     bool one_in(std::uint32_t count) { return random_.below(count) == 0; }

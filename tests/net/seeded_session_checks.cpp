@@ -75,7 +75,7 @@ void SeededSession::check_machine(Machine& machine, const std::set<std::uint32_t
     }
     // A command submitted early lands, outages or not, if its player then plays on for long enough.
     if (!due.empty() && !closed && !options_.repeat_late_inputs && machine.count(Kind::admitted) == 1 &&
-        ticks_since_joining(machine.seat()) > 150) {
+        ticks_since_joining(notes.due_seat) > 150) {
         for (const std::uint32_t serial : due) {
             require(landed.contains(serial), who + " lost a command");
         }
