@@ -5,7 +5,7 @@
 int main() {
     using namespace instep;
 
-    World world;
+    World world = World::create({.rules = 2}).value();
     world.create_body({.type = BodyType::static_body, .shapes = {{.geometry = Plane{}}}}).value();
     const ShapeDef rubber{.geometry = Circle{0.25_fx}, .restitution = 0.6_fx};
     const BodyId ball = world.create_body({.position = {0, 3}, .shapes = {rubber}}).value();

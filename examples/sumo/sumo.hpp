@@ -33,7 +33,7 @@ struct Sumo {
         }
     };
 
-    instep::World world;
+    instep::World world = instep::World::create({.rules = 2}).value();
     std::map<std::uint8_t, Wrestler> wrestlers;
 
     static void fields(auto& self, auto& f) {

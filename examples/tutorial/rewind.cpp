@@ -6,7 +6,7 @@
 using namespace instep;
 
 int main() {
-    World world;
+    World world = World::create({.rules = 2}).value();
     world.create_body({.type = BodyType::static_body, .shapes = {{.geometry = Plane{}}}}).value();
     for (int i = 0; i < 20; ++i) {
         world.create_body({.position = {0.1_fx * i, 1 + 2 * i}, .shapes = {{.geometry = Box{1, 1}}}}).value();

@@ -15,7 +15,7 @@ struct Shove {
         }
     };
 
-    instep::World world = instep::World::create({.gravity = {0, 0}}).value();
+    instep::World world = instep::World::create({.gravity = {0, 0}, .rules = 2}).value();
     std::map<std::uint8_t, instep::BodyId> pucks;
 
     static void fields(auto& self, auto& f) {

@@ -205,12 +205,63 @@ TEST_CASE("actions are done just before the step to their tick, in the order of 
     CHECK(!scene.world.contains(scene.find("box")));
 }
 
+TEST_CASE("the keys of rules 2 do what their calls do") {
+    Scene scene = scene_from(R"(
+        world = { gravity = [0, 0], rules = 2 }
+        body = [
+            { name = "a", floor_friction = 2, lock_x = true, excluded = ["b"], shapes = [{ circle = 1, stop_on_hit = true, rolling_resistance = 0.5 }] },
+            { name = "b", type = "kinematic", lock_y = true, enabled = false },
+        ]
+        action = [
+            { tick = 2, body = "b", position = [1, 0], angle = 0.5, drive = true, enabled = true },
+            { tick = 3, explosion = { position = [0, -3], radius = 1, falloff = 2, impulse_per_length = 5 } },
+        ]
+    )");
+    World world = *World::create({.gravity = {}, .rules = 2});
+    const ShapeDef tip{.geometry = Circle{1}, .stop_on_hit = true, .rolling_resistance = 0.5_fx};
+    const BodyId a = *world.create_body({.shapes = {tip}, .floor_friction = 2, .lock_x = true});
+    const BodyId b = *world.create_body({.type = BodyType::kinematic_body, .lock_y = true, .enabled = false});
+    REQUIRE(world.set_excluded(a, b, true));
+    world.step();
+    REQUIRE((world.drive_to(b, {1, 0}, 0.5_fx) && world.set_enabled(b, true)));
+    world.step();
+    REQUIRE(explode(world, {{0, -3}, 1, 2, 5}));
+    world.step();
+    scene.actions = *from_bytes<std::vector<SceneAction>>(to_bytes(scene.actions));
+    run_scene_to(scene, 3);
+    CHECK(hash_of(scene.world) == hash_of(world));
+    CHECK(world.body(a)->velocity.y > 1);
+
+    Bytes forged = to_bytes(SceneAction{});
+    forged.back() = 4;
+    CHECK_FALSE(from_bytes<SceneAction>(forged));
+}
+
 TEST_CASE("a scene that names no rules has rules 1") {
     for (const char* text : {"[[body]]", "[world]", "[world]\ntick_rate = 30"}) {
         CHECK(scene_from(text).world.settings().rules == 1);
     }
     CHECK(scene_from("world.rules = " + std::to_string(newest_rules)).world.settings().rules == newest_rules);
     CHECK_FALSE(parse_scene("world.rules = " + std::to_string(newest_rules + 1)));
+}
+
+TEST_CASE("info tells of newer rules, and run of a crowd") {
+    const Folder folder;
+    std::string crowd = "world.rules = 2\n";
+    for (int i = 0; i < 370; ++i) {
+        crowd += "[[body]]\nshapes = [{ circle = 1 }]\n";
+    }
+    folder.write("crowd.toml", crowd);
+    folder.write("old.toml", "[world]");
+    for (const std::string name : {"old.toml", "crowd.toml"}) {
+        Process info(folder, "info " + name);
+        REQUIRE(info.wait() == 0);
+        CHECK(contains(info.output(), "could use the newer rules 2") == (name == "old.toml"));
+        Process run(folder, "run --ticks 1 " + name);
+        REQUIRE(run.wait() == 0);
+        CHECK(contains(run.errors(), "contacts were dropped") == (name == "crowd.toml"));
+    }
+    CHECK(result_of(folder, "info old.toml").at("newest_rules") == newest_rules);
 }
 
 TEST_CASE("ordinary spellings of a scene agree") {
@@ -273,6 +324,11 @@ TEST_CASE("a bad scene is refused with the line, the key and the value") {
         {action("body = 'ball'\nvelocity = [9000, 0]"), ":6: velocity = [9000, 0]: "},
         {action("body = 'ball'\ndestroy = true\n[[action]]\ntick = 2\nbody = 'ball'\ntorque = 1"),
          ":9: body = \"ball\": an earlier"},
+        {ball_with("lock_x = true"), ":3: lock_x = true: lock_x needs rules 2"},
+        {ball_with("excluded = ['bell']"), ":3: excluded = [\"bell\"]: no body is named"},
+        {shape("circle = 1, stop_on_hit = true"), ":4: stop_on_hit = true: stop_on_hit needs rules 2"},
+        {action("body = 'ball'\ndrive = true"), ":6: drive = true: body is dynamic"},
+        {action("explosion = { position = [0, 0], radius = -1, impulse_per_length = 1 }"), "radius is -1"},
         {"[world]\ntick_rate = 0", ":2: tick_rate = 0: "},
         {"[world]\ntick_rate = 59.94", ":2: tick_rate = 59.94: it must be a whole number"},
         {"[[spawn]]\nposition = [0, 31000]", ":2: position = [0, 31000]: "},

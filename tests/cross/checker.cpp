@@ -9,6 +9,7 @@
 
 #include <cstdio>
 
+#include "fairground.hpp"
 #include "frozen/1.0/games/catalog.hpp"
 #include "frozen/1.0/games/physics_game.hpp"
 #include "frozen/observe.hpp"
@@ -41,6 +42,7 @@ std::vector<Golden> unreleased_goldens() {
             all.push_back(std::move(golden));
         }
     }
+    all.push_back(fairground_golden());
     return all;
 }
 

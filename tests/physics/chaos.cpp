@@ -2,6 +2,8 @@
 
 #include "support/rules.hpp"
 
+#include <instep/core/explosion.hpp>
+
 #include <algorithm>
 
 // Each random draw has a statement or a list element of its own: arguments are evaluated in no fixed order.
@@ -230,6 +232,38 @@ void Chaos::change_settings(World& world, BodyId body) {
     }
 }
 
+void Chaos::change_options(World& world, BodyId body) {
+    const std::vector<BodyId> bodies = world.bodies();
+    const Vec2 position = world.body(body)->position;
+    const Fixed amount = magnitude(0.1_fx, wild_ ? limits::max_floor_friction : 8);
+    switch (random_.below(8)) {
+        case 0:
+            world.set_floor_friction(body, amount);
+            break;
+        case 1:
+            world.set_axis_locks(body, amount > 1, random_.chance(0.4_fx));
+            break;
+        case 2:
+            world.set_enabled(random_.chance(0.1_fx) ? bodies.front() : body, false);
+            break;
+        case 3:
+            for (const BodyId id : bodies) {
+                world.set_enabled(id, true);
+            }
+            break;
+        case 4:
+            world.drive_to(body, position + scatter(0.1_fx), amount);
+            break;
+        case 5:
+            static_cast<void>(explode(world, {position + scatter(2), 1, amount, amount}));
+            break;
+        default:
+            for (const Proximity& found : nearby(world, position, 1)) {
+                world.set_excluded(body, found.body, random_.chance(0.6_fx));
+            }
+    }
+}
+
 World Chaos::begin() {
     WorldDef def;
     if (wild_) {
@@ -259,7 +293,7 @@ void Chaos::meddle(World& world) {
     while (random_.chance(eagerness)) {
         const std::vector<BodyId> bodies = world.bodies();
         const auto count = static_cast<std::uint32_t>(bodies.size());
-        const std::uint32_t kind = random_.below(12);
+        const std::uint32_t kind = random_.below(rules_under_test() >= 2 ? 16 : 12);
         if (count < 3 || kind < 2) {
             add_body(world);
             continue;
@@ -271,8 +305,10 @@ void Chaos::meddle(World& world) {
             change_body(world, body);
         } else if (kind < 10) {
             change_parts(world, body);
-        } else {
+        } else if (kind < 12) {
             change_settings(world, body);
+        } else {
+            change_options(world, body);
         }
     }
 }

@@ -29,6 +29,7 @@ private:
     void change_body(World& world, BodyId body);
     void change_parts(World& world, BodyId body);
     void change_settings(World& world, BodyId body);
+    void change_options(World& world, BodyId body);
 
     Random random_;
     bool wild_;

@@ -193,3 +193,13 @@ TEST_CASE("joints and velocities are drawn, between two states if asked") {
               .size() == 1);
     CHECK(Sheet(world, {.shapes = false, .joints = false}).figures.empty());
 }
+
+TEST_CASE("a disabled body and its joints are not drawn", "[rules2]") {
+    World world = test::make_world();
+    const BodyId ball = *world.create_body({.shapes = {{.geometry = Circle{1}}}});
+    REQUIRE(world.create_joint({.body_b = ball}));
+    CHECK_FALSE(Sheet(world, {}).figures.empty());
+    REQUIRE(world.set_enabled(ball, false));
+    CHECK(Sheet(world, {}).figures.empty());
+    CHECK(Sheet(world, {.view = Bounds{{-5, -5}, {5, 5}}}).figures.empty());
+}

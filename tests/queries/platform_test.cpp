@@ -207,3 +207,27 @@ TEST_CASE("two characters that walk into each other come to rest") {
     CHECK(distance(other.position(), before) < 0.0002_fx);
     CHECK(to_double(other.position().x) - game.x() == about(0.61, 0.011));
 }
+
+TEST_CASE("a character goes through what is excluded from it or disabled", "[rules2]") {
+    const bool dynamic = GENERATE(false, true);
+    const bool disable = GENERATE(false, true);
+    CAPTURE(dynamic, disable);
+    Walker game;
+    game.floor();
+    const BodyId ledge = game.block({-1, 2}, {1, 3});
+    const BodyId wall = game.block({2, 0}, {3, 5});
+    const BodyId ram = game.block({8, 0.1_fx}, {9, 5}, BodyType::kinematic_body);
+    game.stand({0, 3}, {.dynamic = dynamic});
+    REQUIRE(game.world.set_velocity(ram, {-3, 0}));
+    for (const BodyId body : {ledge, wall, ram}) {
+        REQUIRE((disable ? game.world.set_enabled(body, false)
+                         : game.world.set_excluded(game.hero.body(), body, true)));
+    }
+    game.play(60);
+    CHECK(game.y() == about(standing, 0.002));
+    game.play(120, 3);
+    CHECK(game.x() == about(6, 0.002));
+
+    REQUIRE(game.world.set_enabled(game.hero.body(), false));
+    CHECK(game.hero.move(game.world, {}).error().message == "the character's body is disabled");
+}

@@ -18,10 +18,17 @@ void describe_scene(const std::string& path, Console& console) {
     const WorldDef& settings = scene.world.settings();
     const std::size_t joints = scene.world.joints().size();
     const std::string hash = hash_text(hash_of(scene.world));
+    const std::string hint = settings.rules < newest_rules
+                                 ? fmt::format(
+                                       "\nit could use the newer rules {0}: put `rules = {0}` under [world], "
+                                       "which changes its hashes",
+                                       newest_rules)
+                                 : "";
     console.print(
         Json::object({{"path", path},
                       {"kind", "scene"},
                       {"rules", settings.rules},
+                      {"newest_rules", newest_rules},
                       {"tick_rate", settings.tick_rate},
                       {"hash", hash},
                       {"bodies", scene.bodies.size()},
@@ -29,10 +36,11 @@ void describe_scene(const std::string& path, Console& console) {
                       {"joints", joints},
                       {"actions", scene.actions.size()},
                       {"spawns", scene.spawns.size()}}),
-        fmt::format("{}: a scene with {}, {}, {}, {} and {}\nrules {}, {} ticks a second, hash {} at tick 0",
-                    path_text(path), counted(scene.bodies.size(), "body", "bodies"), counted(shapes, "shape"),
-                    counted(joints, "joint"), counted(scene.actions.size(), "action"),
-                    counted(scene.spawns.size(), "spawn point"), settings.rules, settings.tick_rate, hash));
+        fmt::format(
+            "{}: a scene with {}, {}, {}, {} and {}\nrules {}, {} ticks a second, hash {} at tick 0{}",
+            path_text(path), counted(scene.bodies.size(), "body", "bodies"), counted(shapes, "shape"),
+            counted(joints, "joint"), counted(scene.actions.size(), "action"),
+            counted(scene.spawns.size(), "spawn point"), settings.rules, settings.tick_rate, hash, hint));
 }
 
 const char* kind_name(FileKind kind) {

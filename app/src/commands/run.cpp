@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 namespace instep::app {
 namespace {
 
@@ -20,7 +22,8 @@ Json state_json(const Scene& scene) {
                                            {"angle", to_double(body->angle)},
                                            {"velocity", point_json(body->velocity)},
                                            {"angular_velocity", to_double(body->angular_velocity)},
-                                           {"awake", body->awake}}));
+                                           {"awake", body->awake},
+                                           {"enabled", body->enabled}}));
         }
     }
     return Json::object({{"tick", scene.world.tick()},
@@ -44,6 +47,8 @@ std::string state_text(const Scene& scene) {
         if (body->awake) {
             text += fmt::format("velocity {}, angular velocity {}\n", to_string(body->velocity),
                                 to_string(body->angular_velocity));
+        } else if (!body->enabled) {
+            text += "disabled\n";
         } else {
             text += body->type == BodyType::static_body ? "static\n" : "asleep\n";
         }
@@ -69,9 +74,18 @@ int run_command(const Invocation& call) {
         print();
     }
     ProgressLine progress("running");
+    bool warned = false;
     for (std::uint32_t tick = 1; tick <= ticks && console.output_error().empty(); ++tick) {
         apply_actions(scene.world, scene.actions);
         scene.world.step();
+        if (const std::size_t crowded = scene.world.events().crowded.size();
+            crowded > 0 && !std::exchange(warned, true)) {
+            progress.clear();
+            console.warn(
+                fmt::format("tick {}: {} overlap too many others, so contacts were dropped; do the bodies "
+                            "have positions?",
+                            tick, counted(crowded, "shape")));
+        }
         progress.update(tick, ticks, tick);
         if (tick % every == 0) {
             progress.clear();

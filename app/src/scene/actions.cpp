@@ -18,7 +18,11 @@ void perform(World& world, const SceneAction& action, const auto& outcome) {
     if (action.type) {
         outcome("type", world.set_type(body, *action.type));
     }
-    if (action.angle && world.contains(body)) {
+    if (action.drive && world.contains(body)) {
+        const BodyState now = *world.body(body);
+        outcome("drive", world.drive_to(body, action.position.value_or(now.position),
+                                        action.angle.value_or(now.angle)));
+    } else if (action.angle && world.contains(body)) {
         const Vec2 position = action.position.value_or(world.body(body)->position);
         outcome("angle", world.set_transform(body, position, *action.angle));
     } else if (action.position) {
@@ -50,20 +54,41 @@ void perform(World& world, const SceneAction& action, const auto& outcome) {
     if (action.target) {
         outcome("target", world.set_target(action.joint, *action.target));
     }
+    if (action.enabled) {
+        outcome("enabled", world.set_enabled(body, *action.enabled));
+    }
+    if (action.explosion) {
+        const auto hits = explode(world, *action.explosion);
+        outcome("explosion", hits ? Status{} : hits.error());
+    }
     if (action.destroy) {
         outcome("destroy", body ? world.destroy_body(body) : world.destroy_joint(action.joint));
     }
 }
 
-constexpr std::array<std::string_view, 10> body_action_keys{
-    "type",    "position", "angle",           "velocity", "angular_velocity",
-    "impulse", "force",    "angular_impulse", "torque",   "destroy"};
+constexpr std::array<std::string_view, 12> body_action_keys{
+    "type",  "position",        "angle",  "velocity", "angular_velocity", "impulse",
+    "force", "angular_impulse", "torque", "drive",    "enabled",          "destroy"};
 constexpr std::array<std::string_view, 3> joint_action_keys{"motor", "target", "destroy"};
 
 void require_any_of(const Table& table, std::string_view subject, std::span<const std::string_view> keys) {
     if (std::none_of(keys.begin(), keys.end(), [&](std::string_view key) { return table.has(key); })) {
         table.fail(subject, "the action does nothing to it; add a key such as " + std::string(keys[1]));
     }
+}
+
+std::optional<Explosion> read_explosion(const Table& action) {
+    const std::optional<Table> table = action.table("explosion", "an explosion");
+    if (!table) {
+        return std::nullopt;
+    }
+    table->allow({"position", "radius", "falloff", "impulse_per_length"});
+    Explosion explosion;
+    explosion.position = table->required<Vec2>("position");
+    explosion.radius = table->required<Fixed>("radius");
+    table->read("falloff", explosion.falloff);
+    explosion.impulse_per_length = table->required<Wide>("impulse_per_length");
+    return explosion;
 }
 
 SceneAction read_action(const Table& table, const Names<BodyId>& bodies, const Names<JointId>& joints) {
@@ -76,8 +101,8 @@ SceneAction read_action(const Table& table, const Names<BodyId>& bodies, const N
             table.fail("joint", "no joint is named " + in_quotes(name));
         }
         action.joint = joints.at(name);
-    } else if (table.has("gravity") && !table.has("body")) {
-        table.allow({"tick", "gravity"});
+    } else if ((table.has("gravity") || table.has("explosion")) && !table.has("body")) {
+        table.allow({"tick", "gravity", "explosion"});
     } else {
         table.allow({"tick", "body", "point"}, body_action_keys);
         action.body = named_body(table, "body", table.required<std::string>("body"), bodies);
@@ -103,6 +128,9 @@ SceneAction read_action(const Table& table, const Names<BodyId>& bodies, const N
     action.motor = read_motor(table);
     table.read("target", action.target);
     table.read("destroy", action.destroy);
+    table.read("drive", action.drive);
+    table.read("enabled", action.enabled);
+    action.explosion = read_explosion(table);
     if (action.point && !action.impulse && !action.force) {
         table.fail("point", "it is where an impulse or a force acts, and the action has neither");
     }

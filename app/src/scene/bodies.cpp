@@ -10,9 +10,9 @@ namespace {
 
 constexpr std::array<std::string_view, 8> geometry_keys{"circle",  "box",   "polygon", "hull",
                                                         "capsule", "plane", "segment", "chain"};
-constexpr std::array<std::string_view, 12> shape_keys{"offset",      "angle",         "density", "friction",
-                                                      "restitution", "surface_speed", "one_way", "sensor",
-                                                      "category",    "mask",          "group",   "tag"};
+constexpr std::array<std::string_view, 14> shape_keys{
+    "offset", "angle",    "density", "friction", "restitution", "surface_speed", "one_way",
+    "sensor", "category", "mask",    "group",    "tag",         "stop_on_hit",   "rolling_resistance"};
 
 /// A shape as the file gives it. A chain has points in place of a geometry.
 struct ShapeEntry {
@@ -89,6 +89,8 @@ ShapeEntry read_shape(const Table& table) {
     table.read("surface_speed", def.surface_speed);
     table.read("one_way", def.one_way);
     table.read("sensor", def.sensor);
+    table.read("stop_on_hit", def.stop_on_hit);
+    table.read("rolling_resistance", def.rolling_resistance);
     def.filter.category = table.get("category", Bits{def.filter.category}).value;
     def.filter.mask = table.get("mask", Bits{def.filter.mask}).value;
     def.filter.group = table.get("group", Bits{}).value;
@@ -98,9 +100,9 @@ ShapeEntry read_shape(const Table& table) {
 
 /// Finds the line to report for a body that the world refused: creates it without shapes, and then with each
 /// shape alone, until one of those fails too.
-[[noreturn]] void locate_body_error(const Table& table, BodyDef def, std::span<const ShapeEntry> shapes,
-                                    const Error& error) {
-    World scratch;
+[[noreturn]] void locate_body_error(const Table& table, const WorldDef& settings, BodyDef def,
+                                    std::span<const ShapeEntry> shapes, const Error& error) {
+    World scratch = World::create(settings).value();
     def.shapes.clear();
     table.check(scratch.create_body(def), "type").value();
     for (const ShapeEntry& shape : shapes) {
@@ -142,9 +144,18 @@ BodyType read_body_type(const Table& table) {
 }
 
 BodyId read_body(const Table& table, World& world) {
-    table.allow({"name", "type", "position", "angle", "velocity", "angular_velocity", "linear_damping",
-                 "angular_damping", "gravity_scale", "fixed_rotation", "bullet", "can_sleep", "awake", "tag",
-                 "mass", "inertia", "center", "shapes"});
+    table.allow({"name",           "type",
+                 "position",       "angle",
+                 "velocity",       "angular_velocity",
+                 "linear_damping", "angular_damping",
+                 "gravity_scale",  "fixed_rotation",
+                 "bullet",         "can_sleep",
+                 "awake",          "tag",
+                 "mass",           "inertia",
+                 "center",         "shapes",
+                 "floor_friction", "lock_x",
+                 "lock_y",         "enabled",
+                 "excluded"});
     BodyDef def;
     if (table.has("type")) {
         def.type = read_body_type(table);
@@ -160,6 +171,10 @@ BodyId read_body(const Table& table, World& world) {
     table.read("bullet", def.bullet);
     table.read("can_sleep", def.can_sleep);
     table.read("awake", def.awake);
+    table.read("floor_friction", def.floor_friction);
+    table.read("lock_x", def.lock_x);
+    table.read("lock_y", def.lock_y);
+    table.read("enabled", def.enabled);
     def.tag = table.get("tag", Bits{}).value;
 
     std::vector<ShapeEntry> shapes;
@@ -171,7 +186,7 @@ BodyId read_body(const Table& table, World& world) {
     }
     const Result<BodyId> body = world.create_body(def);
     if (!body) {
-        locate_body_error(table, def, shapes, body.error());
+        locate_body_error(table, world.settings(), def, shapes, body.error());
     }
     for (const ShapeEntry& shape : shapes) {
         if (shape.geometry_key == "chain") {
@@ -180,6 +195,12 @@ BodyId read_body(const Table& table, World& world) {
     }
     read_mass(table, world, *body, def.type);
     return *body;
+}
+
+void read_exclusions(const Table& table, BodyId body, const Names<BodyId>& bodies, World& world) {
+    for (const std::string& name : table.get("excluded", std::vector<std::string>{})) {
+        table.check(world.set_excluded(body, named_body(table, "excluded", name, bodies), true), "excluded");
+    }
 }
 
 }  // namespace instep::app

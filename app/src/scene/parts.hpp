@@ -21,6 +21,9 @@ BodyType read_body_type(const Table& table);
 /// Makes the body that a table describes, with its shapes.
 BodyId read_body(const Table& table, World& world);
 
+/// Excludes the bodies under the key `excluded` of a body's table from it.
+void read_exclusions(const Table& table, BodyId body, const Names<BodyId>& bodies, World& world);
+
 /// The body that `name`, found under `key`, stands for.
 BodyId named_body(const Table& table, std::string_view key, const std::string& name,
                   const Names<BodyId>& bodies);

@@ -64,10 +64,14 @@ Scene read_scene(const Table& root) {
     Scene scene;
     scene.world = read_world(root);
     Names<BodyId> bodies;
-    for (const Table& table : root.tables("body", "a body")) {
+    const std::vector<Table> body_tables = root.tables("body", "a body");
+    for (const Table& table : body_tables) {
         const BodyId id = read_body(table, scene.world);
         std::string name = read_name(table, id, bodies);
         scene.bodies.push_back({std::move(name), id});
+    }
+    for (std::size_t i = 0; i < body_tables.size(); ++i) {
+        read_exclusions(body_tables[i], scene.bodies[i].id, bodies, scene.world);
     }
     Names<JointId> joints;
     for (const Table& table : root.tables("joint", "a joint")) {

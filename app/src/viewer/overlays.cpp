@@ -7,7 +7,8 @@ namespace {
 
 bool same_motion(const BodyState& a, const BodyState& b) {
     return a.position == b.position && a.rotation == b.rotation && a.velocity == b.velocity &&
-           a.angular_velocity == b.angular_velocity && a.awake == b.awake && a.type == b.type;
+           a.angular_velocity == b.angular_velocity && a.awake == b.awake && a.type == b.type &&
+           a.enabled == b.enabled;
 }
 
 void highlight(FrameCanvas& canvas, const std::set<BodyId>& bodies, const Style& style) {

@@ -104,6 +104,10 @@ TextPanel body_panel(const World& world, BodyId id, std::string_view name) {
              {"fixed_rotation", fmt::to_string(body.fixed_rotation)},
              {"bullet", fmt::to_string(body.bullet)},
              {"can_sleep", fmt::to_string(body.can_sleep)},
+             {"floor_friction", to_string(body.floor_friction)},
+             {"lock_x, lock_y", fmt::format("{}, {}", body.lock_x, body.lock_y)},
+             {"enabled", fmt::to_string(body.enabled)},
+             {"excluded", fmt::to_string(world.excluded(id).size())},
              {"tag", fmt::to_string(body.tag)},
              {"generation", fmt::to_string(id.generation)}}};
 }

@@ -23,10 +23,10 @@ Status change_settings(Model& model, BodyId id, const Change& change) {
     }
     BodySlot changed = model.bodies[id.index];
     change(changed);
-    Status status = check_body_settings(changed);
+    Status status = check_body_settings(*model.config.rules, changed);
     if (status) {
         change(model.bodies.edit(id.index));
-        if (!changed.is_static()) {
+        if (changed.is_simulated()) {
             wake(model, id.index);
             refresh_sim(model.config, model.bodies, model.bodies[id.index].awake);
         }
@@ -49,13 +49,11 @@ Status move_body(Model& model, BodyId id, Vec2 position, Angle angle) {
         return status;
     }
     const BodyEdit edit(model, id.index, BodyEdit::Changes::pose);
-    if (const BodySlot& body = model.bodies[id.index]; body.is_static()) {
-        edit.slot().rest = {origin, angle};
+    Motion& motion = model.bodies.edit_motion(id.index);
+    motion.center = origin + rotated<32>(rotation, exact(model.bodies[id.index].mass_data.center));
+    motion.angle = angle;
+    if (model.bodies[id.index].awake == 0) {
         edit.slot().rest_rotation = rotation;
-    } else {
-        Motion& motion = model.bodies.awake[body.awake].motion;
-        motion.center = origin + rotated<32>(rotation, exact(body.mass_data.center));
-        motion.angle = angle;
     }
     return {};
 }
@@ -64,7 +62,7 @@ Status move_body(Model& model, BodyId id, Vec2 position, Angle angle) {
 Status check_type(const Model& model, std::uint32_t index, BodyType type) {
     BodySlot body = model.bodies[index];
     body.type = type;
-    Status status = check_body_settings(body);
+    Status status = check_body_settings(*model.config.rules, body);
     for (const std::uint32_t shape : model.bodies.shapes_of(index)) {
         status = status ? check_shape_on(model.bodies.shapes[shape], type) : status;
     }
@@ -92,7 +90,11 @@ Result<BodyId> World::create_body(const BodyDef& def) {
                         .gravity_scale = def.gravity_scale,
                         .tag = def.tag,
                         .rest = {to<32>(def.position), angle},
-                        .rest_rotation = Rotation::from(angle)};
+                        .rest_rotation = Rotation::from(angle),
+                        .lock_x = def.lock_x,
+                        .lock_y = def.lock_y,
+                        .enabled = def.enabled,
+                        .floor_friction = def.floor_friction};
     std::vector<ShapeSlot> shapes;
     for (const ShapeDef& shape : def.shapes) {
         const Result<ShapeSlot> made = make_shape(shape);
@@ -102,12 +104,13 @@ Result<BodyId> World::create_body(const BodyDef& def) {
         shapes.push_back(*made);
     }
     const bool moving = def.velocity != Vec2{} || def.angular_velocity != 0;
-    const Status status = first_failure(
-        {check_range("count of bodies", model.bodies.living + 1, 0, limits::max_bodies),
-         check_body_settings(body), check_range("position", def.position, limits::max_coordinate),
-         check_velocity(body, def.velocity, def.angular_velocity),
-         moving && !def.awake ? Error{"awake is false, but the body has a velocity"} : Status{},
-         check_shapes(model, body, body.rest.center, body.rest_rotation, shapes)});
+    const Status status =
+        first_failure({check_range("count of bodies", model.bodies.living + 1, 0, limits::max_bodies),
+                       check_body_settings(*model.config.rules, body),
+                       check_range("position", def.position, limits::max_coordinate),
+                       check_velocity(body, def.velocity, def.angular_velocity),
+                       moving && !def.awake ? Error{"awake is false, but the body has a velocity"} : Status{},
+                       check_shapes(model, body, body.rest.center, body.rest_rotation, shapes)});
     if (!status) {
         return status.error();
     }
@@ -148,7 +151,11 @@ Result<BodyState> World::body(BodyId id) const {
                      .bullet = body.bullet,
                      .can_sleep = body.can_sleep,
                      .awake = body.awake != 0,
-                     .tag = body.tag};
+                     .tag = body.tag,
+                     .floor_friction = body.floor_friction,
+                     .lock_x = body.lock_x,
+                     .lock_y = body.lock_y,
+                     .enabled = body.enabled};
 }
 
 std::vector<BodyId> World::bodies() const {
@@ -162,6 +169,23 @@ std::size_t World::body_count() const {
 std::size_t World::awake_count() const {
     return static_cast<std::size_t>(std::ranges::count_if(
         model_of(*this).bodies.awake, [](const AwakeBody& body) { return body.slot != none; }));
+}
+
+std::vector<BodyId> World::moved_bodies() const {
+    const BodySet& bodies = model_of(*this).bodies;
+    std::vector<std::uint32_t> slots;
+    for (const AwakeBody& body : bodies.awake) {
+        if (body.slot != none) {
+            slots.push_back(body.slot);
+        }
+    }
+    for (const BodyId id : events().fell_asleep) {
+        if (contains(id) && bodies[id.index].awake == 0) {
+            slots.push_back(id.index);
+        }
+    }
+    std::ranges::sort(slots);
+    return bodies.ids(slots);
 }
 
 Status World::set_position(BodyId id, Vec2 position) {
@@ -217,11 +241,73 @@ Status World::set_fixed_rotation(BodyId id, bool fixed_rotation) {
     const BodyEdit edit(model, id.index, BodyEdit::Changes::mass);
     edit.slot().fixed_rotation = fixed_rotation;
     if (fixed_rotation) {
-        AwakeBody& body = model.bodies.awake[edit.slot().awake];
-        body.motion.angular_velocity = 0;
-        body.torque_dw = {};
+        model.bodies.edit_motion(id.index).angular_velocity = 0;
+        model.bodies.awake[edit.slot().awake].torque_dw = {};
     }
     return {};
+}
+
+Status World::set_floor_friction(BodyId id, Fixed floor_friction) {
+    // A game may set it in every tick from the ground below, which must not keep the body awake.
+    if (contains(id) && model_of(*this).bodies[id.index].floor_friction == floor_friction) {
+        return {};
+    }
+    return change_settings(model_of(*this), id,
+                           [&](BodySlot& body) { body.floor_friction = floor_friction; });
+}
+
+Status World::set_axis_locks(BodyId id, bool lock_x, bool lock_y) {
+    Model& model = model_of(*this);
+    Status status = change_settings(model, id, [&](BodySlot& body) {
+        body.lock_x = lock_x;
+        body.lock_y = lock_y;
+    });
+    if (status) {
+        Vec2& velocity = model.bodies.edit_motion(id.index).velocity;
+        const BodySlot& body = model.bodies[id.index];
+        PackedVector<20>& force_dv = model.bodies.awake[body.awake].force_dv;
+        velocity = along_free_axes(body, velocity);
+        force_dv = along_free_axes(body, force_dv);
+    }
+    return status;
+}
+
+Status World::set_enabled(BodyId id, bool enabled) {
+    Model& model = model_of(*this);
+    Status status = contains(id) ? check_body_option(*model.config.rules, "enabled is false, which", !enabled)
+                                 : stale_handle(id);
+    if (status && model.bodies[id.index].enabled != enabled) {
+        const BodyEdit edit(model, id.index, BodyEdit::Changes::type);
+        edit.slot().enabled = enabled;
+    }
+    return status;
+}
+
+Status World::set_excluded(BodyId one, BodyId other, bool excluded) {
+    Model& model = model_of(*this);
+    if (!contains(one) || !contains(other)) {
+        return stale_handle(contains(one) ? other : one);
+    }
+    if (one == other) {
+        return Error{"bodies of an exclusion are one and the same"};
+    }
+    if (model.bodies[one.index].excludes(other.index) == excluded) {
+        return {};
+    }
+    const std::size_t most =
+        std::max(model.bodies[one.index].excluded.size(), model.bodies[other.index].excluded.size());
+    Status status = first_failure(
+        {check_body_option(*model.config.rules, "an exclusion", excluded),
+         check_range("count of a body's exclusions", most + (excluded ? 1 : 0), 0, limits::max_exclusions)});
+    if (status) {
+        set_exclusion(model, one.index, other.index, excluded);
+    }
+    return status;
+}
+
+std::vector<BodyId> World::excluded(BodyId body) const {
+    const BodySet& bodies = model_of(*this).bodies;
+    return contains(body) ? bodies.ids(bodies[body.index].excluded) : std::vector<BodyId>{};
 }
 
 Status World::set_tag(BodyId id, std::uint64_t tag) {

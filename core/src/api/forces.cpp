@@ -1,4 +1,5 @@
 // The calls of World that set and push the motion of bodies.
+#include "base/checks.hpp"
 #include "step/engine.hpp"
 #include "world/islands.hpp"
 #include "world/validation.hpp"
@@ -25,6 +26,7 @@ VelocityChange change_from(const Model& model, const BodySlot& body, WideVec2 im
         delta.angular += to_wide(arm.x) * delta.linear.y - to_wide(arm.y) * delta.linear.x;
     }
     delta.angular = mass_data.solver_gyration > 0 ? delta.angular / mass_data.solver_gyration : 0;
+    delta.linear = along_free_axes(body, delta.linear);
     return delta;
 }
 
@@ -35,7 +37,8 @@ Status push_body(Model& model, BodyId id, WideVec2 linear, const Vec2* point, Wi
     if (!model.bodies.holds(id)) {
         return stale_handle(id);
     }
-    if (model.bodies[id.index].is_dynamic() && (linear != WideVec2{} || angular != 0)) {
+    if (model.bodies[id.index].is_dynamic() && model.bodies[id.index].enabled &&
+        (linear != WideVec2{} || angular != 0)) {
         wake(model, id.index);
         const BodySlot& body = model.bodies[id.index];
         apply(model.bodies.awake[body.awake], change_from(model, body, linear, point, angular));
@@ -77,8 +80,8 @@ Status set_speed(Model& model, BodyId id, Value Motion::*member, Value value) {
     if (status && value != Value{}) {
         wake(model, id.index);
     }
-    if (status) {
-        model.bodies.awake[model.bodies[id.index].awake].motion.*member = value;
+    if (status && model.bodies.motion_of(model.bodies[id.index]).*member != value) {
+        model.bodies.edit_motion(id.index).*member = value;
     }
     return status;
 }
@@ -91,6 +94,36 @@ Status World::set_velocity(BodyId id, Vec2 velocity) {
 
 Status World::set_angular_velocity(BodyId id, Fixed angular_velocity) {
     return set_speed(model_of(*this), id, &Motion::angular_velocity, angular_velocity);
+}
+
+Status World::drive_to(BodyId id, Vec2 position, Fixed angle) {
+    const Model& model = model_of(*this);
+    if (!contains(id)) {
+        return stale_handle(id);
+    }
+    const BodySlot& body = model.bodies[id.index];
+    if (body.type != BodyType::kinematic_body) {
+        return refusal({"body is ", body.is_static() ? "static" : "dynamic",
+                        ", but only a kinematic one can be driven to a pose"});
+    }
+    if (Status status = check_range("position", position, limits::max_coordinate); !status) {
+        return status;
+    }
+    // What is left below half a step of a `Fixed` is not made up, so that the body can come to rest.
+    const std::int64_t rate = model.config.timing.tick_rate;
+    const Motion& motion = model.bodies.motion_of(body);
+    const Vector<32> offset = along_free_axes(body, to<32>(position) - motion.center);
+    const Q<32> speed = max(abs(offset.x), abs(offset.y)) * rate;
+    const Wide per_second =
+        speed > to<32>(limits::max_speed) ? limits::max_speed / to_wide(speed / rate) : rate;
+    const WideVec2 wanted{to_wide(offset.x) * per_second, to_wide(offset.y) * per_second};
+    const Vec2 velocity =
+        to_vec2(offset) == Vec2{} ? Vec2{} : to_vec2(bound(to<16>(wanted), exact(limits::max_speed)));
+    const Radians turn = radians_of(turns_of(Angle::from_radians(angle) - motion.angle));
+    const Fixed angular_velocity = body.fixed_rotation || to_fixed(turn) == 0
+                                       ? Fixed{}
+                                       : to_fixed(bound(turn * rate, to<28>(limits::max_angular_speed)));
+    return first_failure({set_velocity(id, velocity), set_angular_velocity(id, angular_velocity)});
 }
 
 Status World::apply_force(BodyId id, WideVec2 force) {

@@ -94,7 +94,7 @@ Status World::set_gravity(Vec2 gravity) {
     if (status && gravity != model.config.settings.gravity) {
         model.config.settings.gravity = gravity;
         for (const BodyId id : bodies()) {
-            if (!model.bodies[id.index].is_static()) {
+            if (model.bodies[id.index].is_simulated()) {
                 physics::wake(model, id.index);
                 refresh_sim(model.config, model.bodies, model.bodies[id.index].awake);
             }

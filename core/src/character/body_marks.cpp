@@ -14,6 +14,11 @@ bool is_kinematic_character(const World& world, BodyId body) {
     return slot.character && slot.type == BodyType::kinematic_body;
 }
 
+bool can_touch(const World& world, BodyId own, BodyId other) {
+    const BodySlot& slot = model_of(world).bodies[other.index];
+    return slot.enabled && !slot.excludes(own.index);
+}
+
 void set_dropping(World& world, BodyId body, bool dropping) {
     Model& model = model_of(world);
     if (model.bodies[body.index].dropping != dropping) {

@@ -11,6 +11,9 @@ void mark_as_character(World& world, BodyId body);
 /// may be yet to move in this tick.
 bool is_kinematic_character(const World& world, BodyId body);
 
+/// Whether another body is enabled, and not excluded from the character's.
+bool can_touch(const World& world, BodyId own, BodyId other);
+
 /// Has a dynamic body ignore one-way shapes, or meet them again.
 void set_dropping(World& world, BodyId body, bool dropping);
 

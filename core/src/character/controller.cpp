@@ -65,9 +65,11 @@ Status create_character(const CharacterState& self, World& world, Vec2 position,
 Status move_character(const CharacterState& self, World& world, Vec2 velocity, const MoveOptions& options) {
     const Result<BodyState> own = world.body(self.body);
     // The character may have come from a snapshot, so nothing of it is taken on trust.
-    const Status status = first_failure({own ? Status{} : own.error(), check_character(self.def),
-                                         check_range("position", self.position, limits::max_coordinate),
-                                         check_range("velocity", velocity, limits::max_speed)});
+    const Status status = first_failure(
+        {own ? Status{} : own.error(),
+         own && !own->enabled ? Error{"the character's body is disabled"} : Status{},
+         check_character(self.def), check_range("position", self.position, limits::max_coordinate),
+         check_range("velocity", velocity, limits::max_speed)});
     return status ? move_one_tick(self, world, velocity, options) : status;
 }
 
@@ -117,7 +119,8 @@ Status check_room(const CharacterState& self, const World& world, const Characte
         return overlaps.error();
     }
     for (const Proximity& overlap : *overlaps) {
-        if (overlap.facing && (def.height > self.def.height || def.radius > self.def.radius)) {
+        if (overlap.facing && can_touch(world, self.body, overlap.body) &&
+            (def.height > self.def.height || def.radius > self.def.radius)) {
             return refusal({"capsule of height ", to_string(def.height), " and radius ",
                             to_string(def.radius), " would overlap shape ",
                             std::to_string(overlap.shape.index)});

@@ -110,8 +110,9 @@ Status drive_body(const CharacterState& self, World& world, Vec2 start) {
     return placed ? world.set_velocity(self.body, velocity) : placed;
 }
 
-bool still_exists(const World& world, const std::optional<CharacterContact>& contact) {
-    return contact && world.contains(contact->body) && world.contains(contact->shape);
+bool keeps_standing(const CharacterState& self, const World& world) {
+    return self.ground && !self.def.top_down && world.contains(self.ground->body) &&
+           world.contains(self.ground->shape) && can_touch(world, self.body, self.ground->body);
 }
 
 }  // namespace
@@ -122,7 +123,7 @@ Status move_one_tick(const CharacterState& self, World& world, Vec2 velocity, co
     const bool displaced = def.dynamic && distance(actual, self.position) > clearance / 2;
     Mover mover(world, def, self.body, displaced ? actual : self.position);
     mover.dropping = self.dropping || options.drop_through;
-    mover.ground = still_exists(world, self.ground) && !def.top_down ? self.ground : std::nullopt;
+    mover.ground = keeps_standing(self, world) ? self.ground : std::nullopt;
 
     const Vec2 lag = mover.ground ? lag_of(self, world, mover) : Vec2{};
     Disturbance disturbance;

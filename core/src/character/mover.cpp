@@ -18,13 +18,14 @@ Mover::Mover(World& world, const CharacterDef& def, BodyId own, Vec2 start)
       probe_{.geometry = capsule_of(def, def.skin, frame_)},
       origin_(start),
       min_ground_cosine_(cos(def.max_slope) - Fixed::from_raw(4)),
-      tick_rate_(world.settings().tick_rate) {
+      tick_rate_(world.settings().tick_rate),
+      ignored_(world.excluded(own)) {
     for (const JointId id : world.joints(own)) {
         const JointState joint = *world.joint(id);
         const BodyId other = joint.body_a == own ? joint.body_b : joint.body_a;
         // A rope that hangs from the level must not let it through the level.
         if (!joint.collide && other && world.body(other)->type == BodyType::dynamic_body) {
-            joined_.push_back(other);
+            ignored_.push_back(other);
         }
     }
 }
@@ -56,7 +57,7 @@ bool Mover::is_one_way(ShapeId shape) const {
 
 bool Mover::ignores(ShapeId shape, BodyId body) const {
     return (dropping && is_one_way(shape)) ||
-           std::find(joined_.begin(), joined_.end(), body) != joined_.end();
+           std::find(ignored_.begin(), ignored_.end(), body) != ignored_.end();
 }
 
 bool Mover::has_passed(ShapeId shape) const {

@@ -140,8 +140,8 @@ private:
     Vec2 origin_;
     Fixed min_ground_cosine_;
     std::uint32_t tick_rate_;
-    /// The bodies that its joints keep it from meeting.
-    std::vector<BodyId> joined_;
+    /// The bodies that exclusions and its joints keep it from meeting.
+    std::vector<BodyId> ignored_;
     /// The shapes that it went into because they will have drawn away, and where it was before.
     std::vector<ShapeId> passed_;
     Vec2 takeoff_;

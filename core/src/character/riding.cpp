@@ -73,7 +73,7 @@ std::optional<Hit> Mover::turned_intrusion(BodyId id, const Forecast& forecast) 
     const Probe turned{.geometry = capsule_of(*def_, def_->skin, inverse(forecast.turn) * frame_),
                        .position = within_range(forecast.before(position))};
     for (const Proximity& found : *nearby(*world_, turned, -Wide{clearance}, filter_)) {
-        if (found.body == id && found.facing && !is_one_way(found.shape)) {
+        if (found.body == id && found.facing && !is_one_way(found.shape) && !ignores(found.shape, id)) {
             return Hit{.contact = {found.shape, id, found.point, found.normal},
                        .distance = -found.distance.to_fixed()};
         }

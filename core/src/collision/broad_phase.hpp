@@ -22,13 +22,14 @@ struct Proxy {
     std::uint32_t next = none;
     bool moved = false;
     /// Whether its filter meets nothing; whether it is an ungrouped solid of a dynamic body with the lowest
-    /// bit of both sets, so that it meets all others of the kind; and whether its body has joints.
+    /// bit of both sets, so that it meets all others of the kind; and whether its body has joints or
+    /// exclusions.
     bool inert = false;
     bool default_filter = false;
-    bool jointed = false;
+    bool has_exceptions = false;
 };
 
-/// Two shapes without a contact whose fat boxs overlap.
+/// Two shapes without a contact whose fat boxes overlap.
 struct CandidatePair {
     static constexpr Packed<20> unknown_gap = pack(whole<20>(-2000));
 
@@ -152,8 +153,8 @@ private:
             const Proxy& other = proxies[entry.id];
             if (!proxy.paired_aabb.overlaps(other.paired_aabb) && other.body != proxy.body &&
                 (!other.moved || index < entry.id)) {
-                const bool default_filter =
-                    proxy.default_filter && other.default_filter && !(proxy.jointed && other.jointed);
+                const bool default_filter = proxy.default_filter && other.default_filter &&
+                                            !(proxy.has_exceptions && other.has_exceptions);
                 keep(default_filter ? Relation::solid : relate(proxy.shape, other.shape),
                      {index, entry.id, {}});
             }

@@ -63,7 +63,9 @@ public:
             paint_bounds(shapes[i]);
         }
         for (const JointId joint : options_->joints ? world_->joints() : std::vector<JointId>{}) {
-            paint_joint(joint);
+            if (!is_suspended(model_->bodies, model_->joints[joint.index])) {
+                paint_joint(joint);
+            }
         }
         if (options_->velocities) {
             paint_velocities();
@@ -108,7 +110,9 @@ private:
 
     [[nodiscard]] std::vector<ShapeId> shapes_in_view() const {
         if (!options_->view) {
-            return model_->bodies.shapes.ids();
+            std::vector<ShapeId> all = model_->bodies.shapes.ids();
+            std::erase_if(all, [&](ShapeId id) { return !model_->bodies.owner_of(id.index).enabled; });
+            return all;
         }
         std::vector<ShapeId> shapes = overlap_box(*world_, *options_->view, {.sensors = true});
         if (options_->previous != nullptr) {

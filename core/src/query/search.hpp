@@ -30,6 +30,9 @@ inline bool passes_filter(const QueryFilter& filter, const ShapeSlot& shape) {
 }
 
 inline bool passes_filter(const QueryFilter& filter, const BodySlot& body) {
+    if (!body.enabled) {
+        return false;
+    }
     if (body.is_static()) {
         return filter.static_bodies;
     }

@@ -9,6 +9,12 @@
 namespace instep::physics {
 namespace {
 
+/// Their state has no place for the bodies that fell asleep.
+void sleep_unreported(const SleepIslands& stage) {
+    sleep_islands(stage);
+    stage.fell_asleep.clear();
+}
+
 constexpr Stages stages_1{
     .absorb_edits = absorb_edits,
     .predict = predict,
@@ -25,7 +31,7 @@ constexpr Stages stages_1{
     .move_bodies = move_bodies,
     .break_joints = break_joints,
     .update_sensors = update_sensors,
-    .sleep_islands = sleep_islands,
+    .sleep_islands = sleep_unreported,
 };
 
 constexpr Tolerances tolerances_1{

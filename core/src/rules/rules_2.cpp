@@ -68,6 +68,7 @@ constinit const Rules rules_2{
     .note_static_edit = note_static_edit,
     .limits_pairs = true,
     .rolling_resistance = true,
+    .body_options = true,
 };
 
 }  // namespace instep::physics

@@ -119,7 +119,7 @@ Status restore_shape(Model& model, std::uint32_t index) {
 
 Status check_island(const Model& model, std::uint32_t index) {
     const BodySlot& body = model.bodies[index];
-    const bool sleeps = body.awake == 0 && !body.is_static();
+    const bool sleeps = body.awake == 0 && body.is_simulated();
     if (!sleeps) {
         return require(body.island == none, "it is in an island, but does not sleep");
     }
@@ -142,10 +142,26 @@ Status check_island(const Model& model, std::uint32_t index) {
     return require(std::ranges::binary_search(members, index), "its island does not list it");
 }
 
+Status check_exclusions(const Model& model, std::uint32_t index) {
+    const std::vector<std::uint32_t>& excluded = model.bodies[index].excluded;
+    const auto mutual = [&](std::uint32_t other) {
+        return other != index && is_living_body(model, other) && model.bodies[other].excludes(index);
+    };
+    return first_failure(
+        {check_range("count of exclusions", excluded.size(), 0, limits::max_exclusions),
+         require(std::ranges::adjacent_find(excluded, std::greater_equal{}) == excluded.end(),
+                 "its exclusions are out of order"),
+         require(std::ranges::all_of(excluded, mutual), "it excludes a body that does not exclude it")});
+}
+
 Status restore_body(Model& model, std::uint32_t index) {
     BodySlot& body = model.bodies.edit(index);
     Status status = first_failure(
-        {check_body_settings(body), check_motion(body.rest),
+        {check_body_settings(*model.config.rules, body), check_motion(body.rest),
+         check_exclusions(model, index),
+         require(!body.is_static() || (body.rest.velocity == Vec2{} && body.rest.angular_velocity == 0),
+                 "it is static, but has a velocity"),
+         require(body.awake == 0 || body.enabled, "it is disabled, but awake"),
          body.own_mass ? check_mass(*body.own_mass) : Status{},
          check_range("longest_arm", body.longest_arm, 0, 2 * limits::max_body_reach + 1),
          check_totals(body.shape_count, 0, body.type), check_island(model, index),
@@ -192,6 +208,7 @@ Status restore_joint(Model& model, std::uint32_t index) {
     const BodySlot a = first == none ? BodySlot{} : model.bodies[first];
     const BodySlot b = model.bodies[second];
     model.joints.attach(model.bodies, index);
+    const bool suspended = is_suspended(model.bodies, joint);
     const std::int32_t exponent =
         joint.awake == unknown_awake_index ? 0 : model.joints.solver_state(joint).exponent;
     return first_failure(
@@ -200,9 +217,10 @@ Status restore_joint(Model& model, std::uint32_t index) {
          check_anchor("anchor_b", joint.setup.anchor_b, b.type),
          check_range("impulse_exponent", exponent, 0, JointSolverState::max_exponent),
          require(!joint.setup.slides() || is_unit(joint.setup.axis), "axis is not a unit vector"),
-         require(a.is_static() || b.is_static() || a.island == b.island,
+         require(suspended || a.is_static() || b.is_static() || a.island == b.island,
                  "its bodies do not sleep and wake together"),
-         require(joint.awake != unknown_awake_index && (joint.awake != none) == ((a.awake | b.awake) != 0),
+         require(joint.awake != unknown_awake_index &&
+                     (joint.awake != none) == (!suspended && (a.awake | b.awake) != 0),
                  "it is not awake when its bodies are")});
 }
 
@@ -215,6 +233,13 @@ Status check_overlaps(const std::vector<SensorEvent>& overlaps) {
     });
 }
 
+/// The solver clamps the impulses, and passes over those of bodies that are gone.
+Status check_floor_impulses(const std::vector<FloorImpulse>& impulses) {
+    return check_each("floor_impulses", impulses.size(), [&](std::uint32_t index) {
+        return require(index == 0 || impulses[index - 1].body < impulses[index].body, "it is out of order");
+    });
+}
+
 /// The check of the bodies relies on those before it, and that of the joints on that of the bodies.
 Status check_state(WorldState& world) {
     Model& model = world.model;
@@ -224,7 +249,7 @@ Status check_state(WorldState& world) {
          check_vacancies("joints", model.joints),
          check_contacts("contacts", model, world.contacts.states, true),
          check_contacts("arrivals", model, model.pending.woken_contacts, false),
-         check_overlaps(world.overlaps),
+         check_overlaps(world.overlaps), check_floor_impulses(world.contacts.floor_impulses),
          check_each("edited_statics", model.pending.edited_statics.size(),
                     [&](std::uint32_t i) {
                         return require(model.pending.edited_statics[i] < model.bodies.shapes.size(),
@@ -248,7 +273,8 @@ Status restore(WorldState& world) {
     Model& model = world.model;
     BodySet& bodies = model.bodies;
     for (std::uint32_t shape = 0; shape < bodies.shapes.size(); ++shape) {
-        if (bodies.shapes[shape].alive && bodies.owner_of(shape).awake == 0) {
+        if (bodies.shapes[shape].alive && bodies.owner_of(shape).awake == 0 &&
+            bodies.owner_of(shape).enabled) {
             index_resting(model, shape);
         }
     }

@@ -55,6 +55,15 @@ struct Schema<ContactState> : IsSchema {
 };
 
 template <>
+struct Schema<FloorImpulse> : IsSchema {
+    static void fields(auto& impulse, auto& f) {
+        f("body", impulse.body);
+        f("linear", impulse.linear);
+        f("spin", impulse.spin);
+    }
+};
+
+template <>
 struct Schema<Island> : IsSchema {
     static void fields(auto& island, auto& f) {
         // Each body describes which island it is in.
@@ -126,6 +135,15 @@ struct Schema<BodySlot> {
         if (f.since(2)) {
             f("character", body.character);
             f("dropping", body.dropping);
+            f("lock_x", body.lock_x);
+            f("lock_y", body.lock_y);
+            f("floor_friction", Compact{body.floor_friction});
+            f("excluded", body.excluded);
+            f("enabled", body.enabled);
+            if (!body.enabled) {
+                f.stored("velocity", body.rest.velocity);
+                f.stored("angular_velocity", body.rest.angular_velocity);
+            }
         }
 
         f.stored("at_rest", AtRest{body.awake, 0});
@@ -297,6 +315,7 @@ struct Schema<Events> : IsSchema {
         f("out_of_range", events.out_of_range);
         if (f.since(2)) {
             f("crowded", events.crowded);
+            f("fell_asleep", events.fell_asleep);
         }
     }
 };
@@ -326,6 +345,7 @@ void world_fields(auto& world, F& f) {
     f("statics_edited", model.pending.statics_edited);
     if (f.since(2)) {
         f("edited_statics", model.pending.edited_statics);
+        f("floor_impulses", world.contacts.floor_impulses);
     }
 }
 

@@ -12,7 +12,8 @@ bool deflect_sunk_bodies(const DeflectSunkBodies& stage) {
             continue;
         }
         const SweptPair pair = view.pair(impact.shape_a, impact.shape_b);
-        const Point deflection = CoreCircle(pair.a.sweep, pair.b.sweep).deflection();
+        const Point deflection =
+            along_free_axes(*pair.a.body, CoreCircle(pair.a.sweep, pair.b.sweep).deflection());
         if (deflection == Point{} || !view.config.rules->narrow_phase->contact_at(view, pair, {})) {
             continue;
         }

@@ -154,6 +154,12 @@ void ImpactGroup::add_rows_of(std::uint32_t member) {
     if ((*paths_)[body].host_slot != none) {
         add_bond(body);
     }
+    if (view_->bodies.sims[body].lock_x) {
+        solver_.add_row(ImpactRow::Kind::joint, {member, 0, {whole_ratio, {}}, {}, {}});
+    }
+    if (view_->bodies.sims[body].lock_y) {
+        solver_.add_row(ImpactRow::Kind::joint, {member, 0, {{}, whole_ratio}, {}, {}});
+    }
     if (!has_room()) {
         return;
     }

@@ -128,6 +128,7 @@ SweptPair Paths::pair(std::uint32_t one, std::uint32_t other, TickFraction time)
 /// rest of it, or it would gain height for nothing.
 void Paths::add_velocity(std::uint32_t body, TickFraction time, Vector<20> linear, Speed spin) {
     const BodySim& sim = model_->bodies.sims[body];
+    linear = along_free_axes(sim, linear);
     const auto [support, up] = polar(acceleration(body) - pull_on(model_->bodies, body));
     const Vector<20> released =
         toward(up, sim.jointed ? Speed{} : min(max(along(up, linear), Speed{}), support));
@@ -142,7 +143,7 @@ void Paths::set_rest(std::uint32_t body, TickFraction time, const Displacement& 
     Path& path = paths_[body];
     path.since = time;
     path.done = so_far;
-    path.rest = rest;
+    path.rest = {along_free_axes(model_->bodies.sims[body], rest.translation), rest.turn};
     ++path.bends;
 }
 
@@ -210,8 +211,9 @@ Displacement Paths::follow_host(std::uint32_t body, TickFraction time) {
     const Velocity& host = motions_->velocities[path.host];
     const Speed angular = to<20>(host.spin * model_->bodies.sims[path.host].inertia.inv_rim);
     const bool turns = sim.inertia.inv_inertia.raw != 0;
-    motions_->velocities[body] = limited_velocity(host.linear() + to<20>(left_perp(arm) * angular),
-                                                  turns ? scaled(angular, sim.inertia.rim_log2) : Speed{});
+    motions_->velocities[body] =
+        limited_velocity(along_free_axes(sim, host.linear() + to<20>(left_perp(arm) * angular)),
+                         turns ? scaled(angular, sim.inertia.rim_log2) : Speed{});
     return {bound(center(path.host, end_of_tick) + arm - center(body, time),
                   to<20>(limits::max_speed) / model_->config.timing.tick_rate),
             turns ? bound(path.turn + turn - done(body, time).turn, max_turn) : Turns{}};

@@ -110,6 +110,9 @@ void sleep_islands(const SleepIslands& stage) {
     });
     for (Island& island : islands) {
         std::ranges::sort(island.bodies);
+        for (const std::uint32_t body : island.bodies) {
+            stage.fell_asleep.push_back(stage.model.bodies.id(body));
+        }
         put_to_sleep(stage.model, std::move(island));
     }
     close_gaps(stage.model, stage.contacts, scratch.new_indices);

@@ -60,7 +60,8 @@ void for_each_neighbour(const CollisionView& view, const SurfacePiece& piece, st
         const Point at = placed.vertex(corner);
         view.broad.statics.query(Aabb::between(at, at), [&](const Entry& entry) {
             const ShapeSlot& shape = view.bodies.shapes[entry.id];
-            if (entry.id != piece.shape.index && shape.alive && view.bodies[shape.body.index].is_static()) {
+            if (entry.id != piece.shape.index && shape.alive && view.bodies[shape.body.index].is_static() &&
+                view.bodies[shape.body.index].enabled) {
                 visit(entry.id, view.bodies.placed(shape));
             }
         });

@@ -1,4 +1,5 @@
 #include "simd/dispatch.hpp"
+#include "step/body_constraints.hpp"
 #include "step/heavy_loads.hpp"
 #include "step/hits.hpp"
 #include "step/joint_solver.hpp"
@@ -14,6 +15,7 @@ struct SolveScratch {
     JointSolver joints;
     HeavyLoads heavy_loads;
     RollingContacts rolling;
+    BodyConstraints body_constraints;
     /// By awake index: see `ContactPass::moved`.
     std::vector<Velocity> moved;
 };
@@ -58,6 +60,7 @@ void solve(const Solve& stage) {
     Velocity* const velocities = stage.motions.velocities.data();
     Integrator* const integrators = stage.motions.integrators.data();
     scratch.moved.resize(count);
+    scratch.body_constraints.prepare(timing, stage.bodies, stage.motions);
     joints.begin(stage);
     scratch.heavy_loads.prepare(timing, stage.bodies, stage.contacts, velocities);
     const std::uint32_t used = used_colours(stage.colours);
@@ -76,22 +79,26 @@ void solve(const Solve& stage) {
         if (substep == 0) {
             each_colour(contacts.warm_start);
             scratch.rolling.warm_start(stage.bodies, stage.contacts, velocities);
+            scratch.body_constraints.warm_start(stage.contacts.floor_impulses, velocities);
         }
         joints.solve();
         each_colour(contacts.solve);
         joints.solve_loaded_islands();
         scratch.heavy_loads.solve(contacts, velocities);
         scratch.rolling.solve(stage.contacts, velocities);
+        scratch.body_constraints.solve(velocities);
         joints.add_corrections();
         contacts.integrate_positions(velocities, integrators, scratch.moved.data(), count);
         joints.relax();
         each_colour(contacts.relax);
         scratch.heavy_loads.relax(contacts, velocities);
         scratch.rolling.solve(stage.contacts, velocities);
+        scratch.body_constraints.solve(velocities);
     }
 
     finish_displacements(stage);
     joints.finish();
+    scratch.body_constraints.store(stage.contacts.floor_impulses);
 }
 
 }  // namespace instep::physics

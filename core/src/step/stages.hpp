@@ -248,6 +248,7 @@ void update_sensors(const UpdateSensors& stage);
 struct SleepIslands {
     Model& model;
     ContactSet& contacts;
+    std::vector<BodyId>& fell_asleep;
     StageScratch& scratch;
 };
 void sleep_islands(const SleepIslands& stage);

@@ -76,6 +76,7 @@ void clear_events(Events& events) {
     events.joints_broken.clear();
     events.out_of_range.clear();
     events.crowded.clear();
+    events.fell_asleep.clear();
 }
 
 std::uint64_t key_of(const ShapePair& pair) {
@@ -99,6 +100,7 @@ void sort_events(Events& events) {
                           hit.angle_b);
     });
     sort_if_needed(events.out_of_range, [](BodyId id) { return id.index; });
+    sort_if_needed(events.fell_asleep, [](BodyId id) { return id.index; });
 }
 
 /// Frees the slots of removed shapes, once their contacts have ended.
@@ -200,7 +202,7 @@ void step(WorldState& world, StepMemory& memory) {
                                scratch.update_sensors});
     }
     if (may_sleep) {
-        stages.sleep_islands({model, contacts, scratch.sleep_islands});
+        stages.sleep_islands({model, contacts, events.fell_asleep, scratch.sleep_islands});
     }
     sort_events(events);
     ++world.tick;

@@ -19,8 +19,10 @@ void move_awake(Model& model, std::uint32_t from, std::uint32_t onto) {
         model.broad.proxies[proxy].body = onto;
     }
     model.joints.for_each_on(bodies, body, [&](std::uint32_t, const JointSlot& joint) {
-        JointSim& sim = model.joints.sims.edit(joint.awake);
-        (joint.end_of(body) == 0 ? sim.body_a : sim.body_b) = onto;
+        if (joint.awake != none) {
+            JointSim& sim = model.joints.sims.edit(joint.awake);
+            (joint.end_of(body) == 0 ? sim.body_a : sim.body_b) = onto;
+        }
     });
 }
 

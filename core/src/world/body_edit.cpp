@@ -5,6 +5,9 @@
 #include "world/mass.hpp"
 #include "world/proxies.hpp"
 
+#include <algorithm>
+#include <utility>
+
 namespace instep::physics {
 namespace {
 
@@ -21,6 +24,9 @@ void index_static_shape(Model& model, std::uint32_t shape) {
 }
 
 void unindex_body(Model& model, std::uint32_t body) {
+    if (!model.bodies[body].enabled) {
+        return;
+    }
     if (!model.bodies[body].is_static()) {
         wake(model, body);
         remove_proxies(model.bodies, model.broad, model.bodies[body].awake);
@@ -36,6 +42,9 @@ void unindex_body(Model& model, std::uint32_t body) {
 }
 
 void index_body(Model& model, std::uint32_t body) {
+    if (!model.bodies[body].enabled) {
+        return;
+    }
     if (const std::uint32_t index = model.bodies[body].awake; index != 0) {
         model.bodies.awake[index].edited = 1;
         model.pending.bodies_edited = true;
@@ -52,7 +61,7 @@ void index_body(Model& model, std::uint32_t body) {
 void update_mass_data(Model& model, std::uint32_t body) {
     const MassFormulas& formulas = *model.config.rules->mass;
     BodySlot& slot = model.bodies.edit(body);
-    Motion& motion = slot.awake != 0 ? model.bodies.awake[slot.awake].motion : slot.rest;
+    Motion& motion = model.bodies.edit_motion(body);
     const Rotation rotation = Rotation::from(motion.angle);
     const Vector<32> before = rotated<32>(rotation, exact(slot.mass_data.center));
     slot.mass_data = formulas.of_body(model.bodies, slot);
@@ -65,9 +74,9 @@ void update_mass_data(Model& model, std::uint32_t body) {
     }
     const Vector<32> shift = rotated<32>(rotation, exact(slot.mass_data.center)) - before;
     motion.center = motion.center + shift;
-    motion.velocity = to_vec2(
-        bound(exact(motion.velocity) + to<16>(left_perp(to<16>(shift)) * exact(motion.angular_velocity)),
-              exact(limits::max_speed)));
+    const Vector<16> velocity =
+        exact(motion.velocity) + to<16>(left_perp(to<16>(shift)) * exact(motion.angular_velocity));
+    motion.velocity = along_free_axes(slot, to_vec2(bound(velocity, exact(limits::max_speed))));
 }
 
 std::uint32_t insert_shape(BodySet& bodies, std::uint32_t body, const ShapeSlot& shape) {
@@ -81,6 +90,16 @@ void discard_shape(Model& model, std::uint32_t shape) {
     model.bodies.detach_shape(shape);
     model.bodies.shapes.kill(shape);
     model.pending.removed_shapes.push_back(shape);
+}
+
+void list_exclusion(BodySet& bodies, std::uint32_t owner, std::uint32_t listed, bool excluded) {
+    std::vector<std::uint32_t>& list = bodies.edit(owner).excluded;
+    const auto place = std::lower_bound(list.begin(), list.end(), listed);
+    if (excluded) {
+        list.insert(place, listed);
+    } else {
+        list.erase(place);
+    }
 }
 
 }  // namespace
@@ -107,11 +126,16 @@ BodyEdit::~BodyEdit() noexcept(false) {
 
 void BodyEdit::follow_new_type() const {
     Model& model = *model_;
-    if (model.bodies[body_].is_static()) {
-        leave_awake(model, body_);
+    if (const BodySlot& body = model.bodies[body_]; !body.is_simulated()) {
+        const Motion motion = model.bodies.motion_of(body);
+        const bool stops = body.is_static();
+        if (body.awake != 0) {
+            leave_awake(model, body_);
+        }
+        slot().rest = stops ? Motion{motion.center, motion.angle} : motion;
     }
     update_mass_data(model, body_);
-    if (was_static_) {
+    if (model.bodies[body_].is_simulated() && model.bodies[body_].awake == 0) {
         enter_awake(model, body_);
     }
     model.config.rules->note_static_edit(model, model.bodies.shapes_of(body_));
@@ -126,18 +150,18 @@ ShapeEdit::ShapeEdit(Model& model, std::uint32_t body)
     : model_(&model),
       body_(body),
       edit_(model, body, BodyEdit::Changes::mass),
-      static_(model.bodies[body].is_static()) {}
+      indexed_static_(model.bodies[body].is_static() && model.bodies[body].enabled) {}
 
 ShapeId ShapeEdit::add(const ShapeSlot& shape) {
     const std::uint32_t index = insert_shape(model_->bodies, body_, shape);
-    if (static_) {
+    if (indexed_static_) {
         index_static_shape(*model_, index);
     }
     return model_->bodies.shapes.id(index);
 }
 
 void ShapeEdit::replace(std::uint32_t index, const ShapeSlot& shape) {
-    if (static_) {
+    if (indexed_static_) {
         unindex_static_shape(*model_, index);
     }
     ShapeSlot& slot = model_->bodies.shapes.edit(index);
@@ -148,13 +172,13 @@ void ShapeEdit::replace(std::uint32_t index, const ShapeSlot& shape) {
     model_->bodies.sensor_count += (shape.sensor ? 1 : 0) - (slot.sensor ? 1 : 0);
     model_->bodies.rebounding_count += (shape.rebounds() ? 1 : 0) - (slot.rebounds() ? 1 : 0);
     slot = replacement;
-    if (static_) {
+    if (indexed_static_) {
         index_static_shape(*model_, index);
     }
 }
 
 void ShapeEdit::remove(std::uint32_t index) {
-    if (static_) {
+    if (indexed_static_) {
         unindex_static_shape(*model_, index);
     }
     discard_shape(*model_, index);
@@ -173,13 +197,13 @@ BodyId add_body(Model& model, const BodySlot& body, std::span<const ShapeSlot> s
         insert_shape(bodies, index, shape);
     }
     update_mass_data(model, index);
-    if (!body.is_static()) {
+    Motion& motion = bodies.edit_motion(index);
+    motion.velocity = def.velocity;
+    motion.angular_velocity = def.angular_velocity;
+    if (body.is_simulated()) {
         enter_awake(model, index);
-        Motion& motion = bodies.awake.back().motion;
-        motion.velocity = def.velocity;
-        motion.angular_velocity = def.angular_velocity;
     }
-    if (body.is_static() || def.awake || !model.config.settings.sleep || !body.can_sleep) {
+    if (!body.is_simulated() || def.awake || !model.config.settings.sleep || !body.can_sleep) {
         index_body(model, index);
     } else {
         put_to_sleep(model, {.bodies = {index}});
@@ -191,8 +215,18 @@ BodyId add_body(Model& model, const BodySlot& body, std::span<const ShapeSlot> s
     return bodies.id(index);
 }
 
+void set_exclusion(Model& model, std::uint32_t one, std::uint32_t other, bool excluded) {
+    list_exclusion(model.bodies, one, other, excluded);
+    list_exclusion(model.bodies, other, one, excluded);
+    mark_edited(model, one);
+    mark_edited(model, other);
+}
+
 void remove_body(Model& model, std::uint32_t body) {
     unindex_body(model, body);
+    for (const std::uint32_t other : std::exchange(model.bodies.edit(body).excluded, {})) {
+        list_exclusion(model.bodies, other, body, /*excluded=*/false);
+    }
     for (const std::uint32_t shape : model.bodies.shapes_of(body)) {
         discard_shape(model, shape);
     }

@@ -22,7 +22,7 @@ public:
         pose,
         /// What its mass follows from. Its origin stays, and so does the velocity of its material.
         mass,
-        /// Its type, to another.
+        /// Its type, to another; or whether it is enabled.
         type,
     };
 
@@ -57,15 +57,18 @@ private:
     Model* model_;
     std::uint32_t body_;
     BodyEdit edit_;
-    bool static_;
+    bool indexed_static_;
 };
 
-/// Wakes a body that moves, and has its contacts and joints made again. A static body, or `none`, is left
-/// alone.
+/// Wakes a body that moves, and has its contacts and joints made again. A static or disabled body, or `none`,
+/// is left alone.
 void mark_edited(Model& model, std::uint32_t body);
 
 /// Makes a body whose slot has its pose, with the velocities of `def`; asleep, if `def` asks and it may be.
 BodyId add_body(Model& model, const BodySlot& body, std::span<const ShapeSlot> shapes, const BodyDef& def);
+
+/// Begins or ends the exclusion of two bodies, which must not be in that state already.
+void set_exclusion(Model& model, std::uint32_t one, std::uint32_t other, bool excluded);
 
 /// Destroys a body, which must have no joints, with its shapes.
 void remove_body(Model& model, std::uint32_t body);

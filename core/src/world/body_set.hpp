@@ -28,6 +28,10 @@ struct BodySet : Slots<BodySlot, BodyId> {
     [[nodiscard]] const Motion& motion_of(const BodySlot& body) const {
         return body.awake != 0 ? awake[body.awake].motion : body.rest;
     }
+    [[nodiscard]] Motion& edit_motion(std::uint32_t body) {
+        const std::uint32_t index = (*this)[body].awake;
+        return index != 0 ? awake[index].motion : edit(body).rest;
+    }
     [[nodiscard]] Rotation rotation_of(const BodySlot& body) const {
         return body.awake != 0 ? sims[body.awake].rotation : body.rest_rotation;
     }

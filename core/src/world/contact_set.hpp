@@ -14,12 +14,22 @@ struct NewContact {
     ContactSim sim;
 };
 
+/// What the floor's friction gave a body in a substep, in the units of its `Velocity`.
+struct FloorImpulse {
+    /// Its slot.
+    std::uint32_t body = 0;
+    PackedVector<20> linear{};
+    Packed<20> spin{};
+};
+
 /// The contacts of the awake bodies, and the constraint graph over them: each contact has a colour that no
 /// other contact of its dynamic bodies has, and a lane in that colour's batches.
 class ContactSet {
 public:
     /// Strictly ascending by key.
     std::vector<ContactState> states;
+    /// The warm start of the jointed bodies that rubbed on the floor in the last step, ascending by body.
+    std::vector<FloorImpulse> floor_impulses;
     /// Derived. The sims lie beside the states.
     std::vector<ContactSim> sims;
     std::array<Colour, colour_count> colours;

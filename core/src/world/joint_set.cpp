@@ -60,7 +60,8 @@ void JointSet::detach(BodySet& bodies, std::uint32_t joint, std::uint32_t body) 
 
 void JointSet::follow_bodies(const Config& config, const BodySet& bodies, std::uint32_t joint) {
     const auto is_awake = [&](std::uint32_t body) { return body != none && bodies[body].awake != 0; };
-    const bool wanted = std::ranges::any_of((*this)[joint].bodies, is_awake);
+    const bool suspended = is_suspended(bodies, (*this)[joint]);
+    const bool wanted = !suspended && std::ranges::any_of((*this)[joint].bodies, is_awake);
     const bool present = (*this)[joint].awake != none;
     if (present && !wanted) {
         leave_awake(joint);
@@ -69,6 +70,9 @@ void JointSet::follow_bodies(const Config& config, const BodySet& bodies, std::u
         slot.awake = sims.size();
         awake.push_back({joint, std::exchange(slot.solver, {})});
         sims.append() = sim_of(config, bodies, slot);
+    }
+    if (suspended) {
+        edit(joint).solver.impulses = {};
     }
 }
 
@@ -91,6 +95,11 @@ void JointSet::refresh_sim(const Config& config, const BodySet& bodies, std::uin
     if (const JointSlot& slot = (*this)[joint]; slot.awake != none) {
         sims.edit(slot.awake) = sim_of(config, bodies, slot);
     }
+}
+
+bool is_suspended(const BodySet& bodies, const JointSlot& joint) {
+    return std::ranges::any_of(joint.bodies,
+                               [&](std::uint32_t body) { return body != none && !bodies[body].enabled; });
 }
 
 JointSim sim_of(const Config& config, const BodySet& bodies, const JointSlot& joint) {

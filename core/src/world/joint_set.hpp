@@ -40,6 +40,9 @@ struct JointSet : Slots<JointSlot, JointId> {
     void refresh_sim(const Config& config, const BodySet& bodies, std::uint32_t joint);
 };
 
+/// Whether one of a joint's bodies is disabled. The joint is then never awake.
+bool is_suspended(const BodySet& bodies, const JointSlot& joint);
+
 /// A joint's sim and pose, from its bodies as they are.
 JointSim sim_of(const Config& config, const BodySet& bodies, const JointSlot& joint);
 JointPose pose_of(const Config& config, const BodySet& bodies, const JointSlot& joint);

@@ -97,7 +97,11 @@ void fill_body_sim(BodySim& sim, const Config& config, const BodySlot& body) {
     const Timing& timing = config.timing;
     sim.inertia = body.mass_data.inertia;
     sim.dynamic = body.is_dynamic();
-    const WideVec2 gravity = WideVec2(config.settings.gravity) * (sim.dynamic ? body.gravity_scale : 0);
+    sim.lock_x = sim.dynamic && body.lock_x;
+    sim.lock_y = sim.dynamic && body.lock_y;
+    sim.rubs_floor = sim.dynamic && body.floor_friction > 0;
+    const WideVec2 gravity =
+        WideVec2(along_free_axes(body, config.settings.gravity)) * (sim.dynamic ? body.gravity_scale : 0);
     const auto per_tick = [&](Wide acceleration) {
         return pack(to_mirrored<20>(exact(acceleration / timing.tick_rate)));
     };

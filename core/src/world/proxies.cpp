@@ -19,7 +19,7 @@ void add_proxies(BodySet& bodies, BroadPhase& broad, std::uint32_t awake_index) 
                            .inert = shape.filter.category == 0 || shape.filter.mask == 0,
                            .default_filter = body.is_dynamic() && !shape.sensor && shape.filter.group == 0 &&
                                              (shape.filter.category & shape.filter.mask & 1) != 0,
-                           .jointed = body.joint_count > 0});
+                           .has_exceptions = body.joint_count > 0 || !body.excluded.empty()});
     });
 }
 
@@ -44,7 +44,7 @@ void maintain_resting(Model& model, bool full) {
                 return Aabb{};
             }
             const BodySlot& body = model.bodies[shape.body.index];
-            return body.awake == 0 && body.is_static() == is_static
+            return body.enabled && body.awake == 0 && body.is_static() == is_static
                        ? resting_aabb(model.config.tolerances(), model.bodies.placed(shape))
                        : Aabb{};
         };

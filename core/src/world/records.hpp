@@ -7,6 +7,8 @@
 
 #include <instep/core/body.hpp>
 
+#include <algorithm>
+
 // What a world keeps of each body, shape and joint. A member is either listed in snapshot/schema.hpp, or
 // derived: worked out again when a snapshot is loaded.
 namespace instep::physics {
@@ -75,10 +77,28 @@ struct alignas(64) BodySlot : SlotHeader {
     /// ignores.
     bool character = false;
     bool dropping = false;
+    bool lock_x = false;
+    bool lock_y = false;
+    /// A disabled body is not awake, in no island and not in the broad phase. `rest` keeps its velocity too.
+    bool enabled = true;
+    Fixed floor_friction;
+    /// The slots of the bodies that it does not collide with, ascending. Each of them lists this one.
+    std::vector<std::uint32_t> excluded;
 
     [[nodiscard]] bool is_static() const { return type == BodyType::static_body; }
     [[nodiscard]] bool is_dynamic() const { return type == BodyType::dynamic_body; }
+    /// Whether it is awake or asleep.
+    [[nodiscard]] bool is_simulated() const { return enabled && !is_static(); }
+    [[nodiscard]] bool excludes(std::uint32_t body) const {
+        return std::binary_search(excluded.begin(), excluded.end(), body);
+    }
 };
+
+/// A vector without its parts along the locked axes of a body's slot or sim.
+template <class Body, class V>
+constexpr V along_free_axes(const Body& body, V vector) {
+    return {body.lock_x ? decltype(vector.x){} : vector.x, body.lock_y ? decltype(vector.y){} : vector.y};
+}
 
 struct ListNode {
     std::uint32_t previous = none;
@@ -153,6 +173,10 @@ struct alignas(16) BodySim {
     bool bullet = false;
     bool jointed = false;
     bool can_sleep = false;
+    /// These are false unless it is dynamic.
+    bool lock_x = false;
+    bool lock_y = false;
+    bool rubs_floor = false;
 };
 
 struct AwakeJoint {

@@ -67,6 +67,8 @@ struct Rules {
     bool limits_pairs = false;
     /// Whether a shape may have rolling resistance.
     bool rolling_resistance = false;
+    /// Whether a body may have floor friction, locked axes and exclusions, and be disabled.
+    bool body_options = false;
 };
 
 /// What a world was made with, and what follows from that.

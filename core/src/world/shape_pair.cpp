@@ -24,6 +24,9 @@ Relation relation_of(const BodySet& bodies, const JointSet& joints, std::uint32_
     }
     const BodySlot& body_a = bodies[a.body.index];
     const BodySlot& body_b = bodies[b.body.index];
+    if (!body_a.enabled || !body_b.enabled || body_a.excludes(b.body.index)) {
+        return Relation::ignore;
+    }
     if (a.sensor || b.sensor) {
         return body_a.is_static() && body_b.is_static() ? Relation::ignore : Relation::sensing;
     }

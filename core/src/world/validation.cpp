@@ -102,7 +102,11 @@ Status check_totals(std::size_t shape_count, Wide mass, BodyType type) {
                 : Status{}});
 }
 
-Status check_body_settings(const BodySlot& body) {
+Status check_body_option(const Rules& rules, std::string_view name, bool used) {
+    return used && !rules.body_options ? refusal({name, " needs rules 2"}) : Status{};
+}
+
+Status check_body_settings(const Rules& rules, const BodySlot& body) {
     if (body.type > BodyType::static_body) {
         return refusal(
             {"type is ", std::to_string(static_cast<int>(body.type)), ", which is no kind of body"});
@@ -110,12 +114,21 @@ Status check_body_settings(const BodySlot& body) {
     return first_failure({check_range("linear_damping", body.linear_damping, 0, limits::max_damping),
                           check_range("angular_damping", body.angular_damping, 0, limits::max_damping),
                           check_range("gravity_scale", body.gravity_scale, -limits::max_gravity_scale,
-                                      limits::max_gravity_scale)});
+                                      limits::max_gravity_scale),
+                          check_range("floor_friction", body.floor_friction, 0, limits::max_floor_friction),
+                          check_body_option(rules, "floor_friction", body.floor_friction != 0),
+                          check_body_option(rules, "lock_x", body.lock_x),
+                          check_body_option(rules, "lock_y", body.lock_y),
+                          check_body_option(rules, "enabled is false, which", !body.enabled)});
 }
 
 Status check_velocity(const BodySlot& body, Vec2 velocity, Fixed angular_velocity) {
     if (body.is_static() && velocity != Vec2{}) {
         return refusal({"velocity is ", to_string(velocity), ", but the body is static"});
+    }
+    if (along_free_axes(body, velocity) != velocity) {
+        return refusal({"velocity is ", to_string(velocity), ", but the body has ",
+                        body.lock_x && velocity.x != 0 ? "lock_x" : "lock_y"});
     }
     if (angular_velocity != 0 && (body.is_static() || body.fixed_rotation)) {
         return refusal({"angular_velocity is ", to_string(angular_velocity), ", but the body ",

@@ -15,8 +15,11 @@ Error stale_handle(JointId id);
 /// Checks all of a world's settings but its rules.
 Status check_world_settings(const WorldDef& def);
 
+/// Refuses the use of one of `Rules::body_options` where the rules lack them.
+Status check_body_option(const Rules& rules, std::string_view name, bool used);
+
 /// Checks the members of a body's slot that a definition gives.
-Status check_body_settings(const BodySlot& body);
+Status check_body_settings(const Rules& rules, const BodySlot& body);
 Status check_velocity(const BodySlot& body, Vec2 velocity, Fixed angular_velocity);
 Status check_mass(const Mass& mass);
 

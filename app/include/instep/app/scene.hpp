@@ -3,9 +3,11 @@
 
 // Scene files: a world, and what is done to it on which tick, written in TOML. docs/scenes.md lists the keys.
 
+#include <instep/core/explosion.hpp>
 #include <instep/core/fields.hpp>
 #include <instep/core/world.hpp>
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -31,7 +33,7 @@ struct SceneBody {
     BodyId id;
 };
 
-/// An edit of a body, a joint or gravity. Each member that is set stands for the `World` call of that name,
+/// An edit of a body, a joint or the world. Each member that is set stands for the `World` call of that name,
 /// in that call's units, and they are made in this order.
 struct SceneAction {
     /// It is done just before the step that leads to this tick, 1 or more.
@@ -55,7 +57,12 @@ struct SceneAction {
     std::optional<Motor> motor;
     std::optional<Vec2> target;
     bool destroy = false;
+    /// These three come before `destroy`. With `drive`, `position` and `angle` stand for `drive_to`.
+    bool drive = false;
+    std::optional<bool> enabled;
+    std::optional<Explosion> explosion;
 
+    /// `drive`, `enabled` and `explosion` are listed only if one of them is set.
     static void fields(auto& self, auto& f) {
         f("tick", self.tick);
         f("body", self.body);
@@ -73,7 +80,26 @@ struct SceneAction {
         f("torque", self.torque);
         f("motor", self.motor);
         f("target", self.target);
-        f("destroy", self.destroy);
+        if constexpr (std::same_as<decltype(f), Writer&>) {
+            write_flags(self, f);
+        } else if constexpr (std::same_as<decltype(f), Reader&>) {
+            read_flags(self, f);
+        } else {
+            f("destroy", self.destroy);
+            if (is_extended(self)) {
+                extended_fields(self, f);
+            }
+        }
+    }
+
+private:
+    static bool is_extended(const SceneAction& action);
+    static void write_flags(const SceneAction& action, Writer& writer);
+    static void read_flags(SceneAction& action, Reader& reader);
+    static void extended_fields(auto& self, auto& f) {
+        f("drive", self.drive);
+        f("enabled", self.enabled);
+        f("explosion", self.explosion);
     }
 };
 

@@ -45,6 +45,17 @@ struct BodyDef {
     std::uint64_t tag = 0;
     /// Its first shapes. A dynamic body whose shapes weigh nothing moves like a 1 kg disc 1 m across.
     std::vector<ShapeDef> shapes;
+
+    // The rest need rules 2.
+    /// How hard the floor of a top-down game brakes its sliding and spinning, m/s². That is μ g: about 5 for
+    /// a crate on concrete. A weaker push does not move it.
+    Fixed floor_friction;
+    /// Its centre of mass never moves along that axis of the world.
+    bool lock_x = false;
+    bool lock_y = false;
+    /// If false, it keeps its pose and velocity but takes no part: nothing moves, touches, senses, finds or
+    /// draws it, and its joints hold nothing.
+    bool enabled = true;
 };
 
 /// How heavy a body is, and how that weight is spread.
@@ -80,9 +91,13 @@ struct BodyState {
     bool fixed_rotation = false;
     bool bullet = false;
     bool can_sleep = true;
-    /// False for static and sleeping bodies.
+    /// False for static, sleeping and disabled bodies.
     bool awake = false;
     std::uint64_t tag = 0;
+    Fixed floor_friction;
+    bool lock_x = false;
+    bool lock_y = false;
+    bool enabled = true;
 
     /// A point of the body's frame in the world, and the reverse, m.
     [[nodiscard]] constexpr Vec2 to_world(Vec2 local) const { return position + rotate(rotation, local); }

@@ -104,6 +104,8 @@ struct Events {
     /// Shapes that may have lost contacts or sensor overlaps to `limits::max_crowded_pairs`, ordered by
     /// index. A world saves it; a copy in a game's own `fields` does not.
     std::vector<ShapeId> crowded;
+    /// Bodies that fell asleep, ordered by index. It is empty under rules 1, and saved like `crowded`.
+    std::vector<BodyId> fell_asleep;
 
     friend bool operator==(const Events&, const Events&) = default;
 

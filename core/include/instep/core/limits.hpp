@@ -22,6 +22,8 @@ inline constexpr Fixed max_gravity = 1000;
 inline constexpr Fixed max_gravity_scale = 100;
 /// The strongest damping, 1/s.
 inline constexpr Fixed max_damping = 1000;
+/// The strongest floor friction, m/s².
+inline constexpr Fixed max_floor_friction = 1000;
 
 /// The least radius, length of a side, and distance from a polygon's centroid to its outline, m.
 inline constexpr Fixed min_size = 0.004_fx;
@@ -60,6 +62,8 @@ inline constexpr std::uint32_t max_shapes = 1U << 20;
 inline constexpr std::uint32_t max_joints = 1U << 20;
 /// The most shapes of one dynamic or kinematic body.
 inline constexpr std::uint32_t max_body_shapes = 1024;
+/// The most bodies that are excluded from one body.
+inline constexpr std::uint32_t max_exclusions = 1024;
 
 /// From rules 2 on: the most impacts that change one body's course in a tick. At the next it stops until the
 /// tick ends, and keeps its velocity.

@@ -106,6 +106,9 @@ public:
     /// How many bodies there are, and how many of them are awake.
     [[nodiscard]] std::size_t body_count() const;
     [[nodiscard]] std::size_t awake_count() const;
+    /// The bodies that the last step may have moved, ordered by index: those that are awake, and those of
+    /// `Events::fell_asleep`. It costs nothing for the others.
+    [[nodiscard]] std::vector<BodyId> moved_bodies() const;
 
     /// Moves a body's origin at once, m, without a sweep; the second form also sets its angle, rad.
     Status set_position(BodyId id, Vec2 position);
@@ -113,6 +116,9 @@ public:
     /// Sets the velocity of a dynamic or kinematic body: m/s at its centre of mass; rad/s.
     Status set_velocity(BodyId id, Vec2 velocity);
     Status set_angular_velocity(BodyId id, Fixed angular_velocity);
+    /// Gives a kinematic body the velocities that bring it to a pose in the next step, m and rad, as far as
+    /// its limits and locks allow. It turns the short way. It keeps them, so call this in every tick.
+    Status drive_to(BodyId id, Vec2 position, Fixed angle);
     /// Changes what `BodyDef` set.
     Status set_type(BodyId id, BodyType type);
     Status set_damping(BodyId id, Fixed linear, Fixed angular);
@@ -121,8 +127,17 @@ public:
     Status set_bullet(BodyId id, bool bullet);
     Status set_can_sleep(BodyId id, bool can_sleep);
     Status set_tag(BodyId id, std::uint64_t tag);
+    Status set_floor_friction(BodyId id, Fixed floor_friction);
+    Status set_axis_locks(BodyId id, bool lock_x, bool lock_y);
+    Status set_enabled(BodyId id, bool enabled);
     /// Wakes a body and all that it touches or is joined to.
     Status wake(BodyId id);
+
+    /// Keeps two bodies from colliding with and sensing each other, whatever their filters say; or ends that.
+    /// Needs rules 2.
+    Status set_excluded(BodyId one, BodyId other, bool excluded);
+    /// The bodies that are excluded from one, ordered by index; none for a stale handle.
+    [[nodiscard]] std::vector<BodyId> excluded(BodyId body) const;
 
     /// The mass of a body; all zero unless it is dynamic.
     [[nodiscard]] Result<Mass> mass(BodyId id) const;
@@ -130,7 +145,8 @@ public:
     Status set_mass(BodyId id, const std::optional<Mass>& mass);
 
     /// Pushes a dynamic body throughout the next step: N at its centre of mass or at a point of the world;
-    /// N m. Other bodies ignore it. Speed stops growing at `limits::max_speed`.
+    /// N m. Other bodies, and disabled ones, ignore it. Speed stops growing at `limits::max_speed`.
+    /// A force that depends on position, as for an orbit, pumps energy in. Give it as an impulse instead.
     Status apply_force(BodyId id, WideVec2 force);
     Status apply_force(BodyId id, WideVec2 force, Vec2 point);
     Status apply_torque(BodyId id, Wide torque);
