@@ -81,4 +81,34 @@ TEST_CASE("a heavily loaded box slides as friction says", "[rules2]") {
     CHECK(3 - stage.read(load).vx == Approx(2 * std::sqrt(0.015 * 0.6) * g).epsilon(0.02));
 }
 
+TEST_CASE("a heavy crate that drops on a light plank stops dead, whatever holds the plank", "[rules2]") {
+    enum class Support : std::uint8_t { floor, lock, weld, rods };
+    const Support support = GENERATE(Support::floor, Support::lock, Support::weld, Support::rods);
+    const int density = GENERATE(3, 10, 60);
+    const int speed = GENERATE(3, 30);
+    CAPTURE(support, density, speed);
+    Stage stage;
+    const bool locked = support == Support::lock;
+    const BodyId plank =
+        stage.add({}, {.geometry = Box{2, 0.5_fx}}, {.fixed_rotation = locked, .lock_y = locked});
+    if (support == Support::floor) {
+        stage.ground(0.6_fx, {0, -0.25_fx});
+    } else if (support == Support::weld) {
+        must(stage.create_joint({.type = JointType::weld, .body_b = plank}));
+    }
+    for (int x = -1; support == Support::rods && x <= 1; x += 2) {
+        must(stage.create_joint(
+            {.type = JointType::distance, .body_b = plank, .anchor = {x, 4}, .anchor_b = Vec2{x, 0}}));
+    }
+    const BodyId crate =
+        stage.add({0, 3}, {.geometry = Box{1, 1}, .density = density}, {.velocity = {0, -speed}});
+    bool landed = false;
+    for (int tick = 0; tick < 90; ++tick) {
+        stage.step();
+        landed = landed || stage.read(crate).y < 0.76;
+        REQUIRE((!landed || stage.read(crate).y == about(0.75, 0.02)));
+    }
+    CHECK(landed);
+}
+
 }  // namespace instep::test

@@ -72,6 +72,11 @@ struct ContactSim {
     /// Whether one body is at least eight times as heavy as the other, as any that is not dynamic is.
     [[nodiscard]] bool lopsided() const { return min(share_b, whole_ratio - share_b) * 9 <= whole_ratio; }
 
+    /// Whether both bodies are dynamic, and one is at least twice as heavy as the other.
+    [[nodiscard]] bool uneven() const {
+        return share_b.raw != 0 && min(share_b, whole_ratio - share_b) * 3 <= whole_ratio;
+    }
+
     /// How much a point's gap grows, to first order: n·Δoffset + (rA × n) ΔθA - (rB × n) ΔθB.
     [[nodiscard]] Length gap_change(PackedVector<30> normal, std::size_t point,
                                     const PoseDelta& delta) const {

@@ -7,9 +7,9 @@
 //
 // A lock takes away the velocity along its axis, and the integrator's limit keeps the body from moving there.
 //
-// Floor friction follows the ellipsoidal limit surface of Goyal, Ruina and Papadopoulos, "Planar sliding with
-// dry friction", 1991. With ρ the radius of gyration, u = (vx, vy, ρ ω) has the kinetic energy m |u|² / 2,
-// and for a deceleration a and a substep h the accumulated impulse per mass is
+// Floor friction takes an ellipsoid for the limit surface of Goyal, Ruina and Papadopoulos, "Planar sliding
+// with dry friction", 1991. With ρ the radius of gyration, u = (vx, vy, ρ ω) has the kinetic energy m |u|² /
+// 2, and for a deceleration a and a substep h the accumulated impulse per mass is
 //
 //     λ' = λ - u,  shortened to a h if it is longer;  and λ' - λ is applied.
 //

@@ -126,6 +126,36 @@ void defer_skimming(const DeferImpacts& stage) {
     }
 }
 
+/// The substeps stop a heavy body on a light one that cannot give way only slowly: it sinks in, and is then
+/// thrown back by the warm start. How badly grows with the ratio of the masses times the speed.
+void defer_heavy_blows(const DeferImpacts& stage) {
+    constexpr Speed min_severity = whole<20>(16);
+    constexpr Speed min_speed = whole<20>(1) / 4;
+    const BodySet& bodies = stage.bodies;
+    ContactSet& contacts = stage.contacts;
+    const Pose* const poses = stage.motions.poses.data();
+    contacts.may_be_uneven = false;
+    for (std::uint32_t index = 0; index < contacts.sims.size(); ++index) {
+        const ContactSim& sim = contacts.sims[index];
+        if (!sim.uneven()) {
+            continue;
+        }
+        contacts.may_be_uneven = true;
+        const bool a_is_heavy = sim.share_b * 2 > whole_ratio;
+        const std::uint32_t heavy = a_is_heavy ? sim.body_a : sim.body_b;
+        const std::uint32_t light = a_is_heavy ? sim.body_b : sim.body_a;
+        const Ratio light_share = min(sim.share_b, whole_ratio - sim.share_b);
+        const Speed speed = max(to<20>(min_severity * light_share), min_speed);
+        if (poses[heavy].max_motion * (2 * stage.config.timing.tick_rate) < speed) {
+            continue;
+        }
+        const BodySim& struck = bodies.sims[light];
+        if (struck.jointed || struck.lock_x || struck.lock_y || contacts.count_at(light) > 1) {
+            defer_points(stage, closing_contact(stage, index), speed);
+        }
+    }
+}
+
 }  // namespace
 
 /// A body skims if two of its new contacts are with static shapes that it nears at a slant of under 1 in 4.
@@ -154,6 +184,9 @@ void find_skimming_bodies(const FindSkimmingBodies& stage) {
 void defer_impacts(const DeferImpacts& stage) {
     if (stage.bodies.rebounding_count > 0) {
         defer_rebounds(stage);
+    }
+    if (stage.contacts.may_be_uneven) {
+        defer_heavy_blows(stage);
     }
     if (!stage.skimming_bodies.empty()) {
         defer_skimming(stage);

@@ -97,8 +97,8 @@ struct UpdateManifolds {
 };
 void update_manifolds(const UpdateManifolds& stage);
 
-/// Keeps the points that are about to bounce, to stop on a hit or to deflect a skimming body from the
-/// substeps, and lists their pairs for `resolve_impacts`.
+/// Keeps the points that are about to bounce, to stop on a hit, to take a heavy blow or to deflect a skimming
+/// body from the substeps, and lists their pairs for `resolve_impacts`.
 struct DeferImpacts {
     const Config& config;
     const BodySet& bodies;

@@ -113,6 +113,7 @@ void ContactSet::restore(const BodySet& bodies, bool statics_edited) {
 void ContactSet::assign_lane(const BodySet& bodies, const ContactState& contact, ContactSim& sim) {
     sim.lane = colours[contact.colour].take_lane(overflows(contact.colour));
     may_resist_rolling = may_resist_rolling || sim.rolling_arm.raw != 0;
+    may_be_uneven = may_be_uneven || sim.uneven();
     may_be_overloaded =
         may_be_overloaded || contact.overloaded != 0 || (sim.lopsided() && bodies.sims[sim.body_b].dynamic);
     prepare(batch_of(contact, sim), contact, sim, bodies.sims[sim.body_a].inertia,

@@ -33,10 +33,11 @@ public:
     /// Derived. The sims lie beside the states.
     std::vector<ContactSim> sims;
     std::array<Colour, colour_count> colours;
-    /// False only if no contact resists rolling; and if none is overloaded or joins lopsided dynamic bodies.
-    /// They spare the solver a search.
+    /// False only if no contact resists rolling; if none is overloaded or joins lopsided dynamic bodies;
+    /// and if none is uneven. They spare the solver a search.
     bool may_resist_rolling = false;
     bool may_be_overloaded = false;
+    bool may_be_uneven = false;
 
     /// The index of a pair's contact, or `none`.
     [[nodiscard]] std::uint32_t find(std::uint64_t key) const;
