@@ -127,15 +127,15 @@ struct Fairground {
         const BodyId walls = table.create_body({.type = BodyType::static_body}).value();
         table.add_chain(walls, std::vector<Vec2>{{-5, -4}, {5, -4}, {5, 4}, {-5, 4}}, /*loop=*/true).value();
         for (int i = 0; i < 20; ++i) {
-            const Geometry geometry = i % 2 == 0 ? Geometry{Circle{0.4_fx}} : Geometry{Box{0.9_fx, 0.5_fx}};
-            pucks.push_back(
-                table
-                    .create_body({.position = {1.5_fx * (i % 5 - 2), 1.5_fx * (i / 5) - 2},
-                                  .shapes = {{.geometry = geometry, .restitution = 0.3_fx * (i % 4)}},
-                                  .floor_friction = 2 + i,
-                                  .lock_x = i == 3,
-                                  .lock_y = i == 11})
-                    .value());
+            const ShapeDef shape{.geometry = Box{0.9_fx - 0.4_fx * (i % 3), 0.2_fx, 0.15_fx * (i % 3)},
+                                 .restitution = 0.3_fx * (i % 4)};
+            pucks.push_back(table
+                                .create_body({.position = {1.5_fx * (i % 5 - 2), 1.5_fx * (i / 5) - 2},
+                                              .shapes = {shape},
+                                              .floor_friction = 2 + i,
+                                              .lock_x = i == 3,
+                                              .lock_y = i == 11})
+                                .value());
         }
         table.create_joint({.body_a = pucks[3], .body_b = pucks[4], .anchor = {2, -2}}).value();
     }
