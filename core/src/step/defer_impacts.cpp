@@ -129,7 +129,7 @@ void defer_skimming(const DeferImpacts& stage) {
 /// The substeps stop a heavy body on a light one that cannot give way only slowly: it sinks in, and is then
 /// thrown back by the warm start. How badly grows with the ratio of the masses times the speed.
 void defer_heavy_blows(const DeferImpacts& stage) {
-    constexpr Speed min_severity = whole<20>(16);
+    constexpr Speed min_severity = whole<20>(8);
     constexpr Speed min_speed = whole<20>(1) / 4;
     const BodySet& bodies = stage.bodies;
     ContactSet& contacts = stage.contacts;
