@@ -327,7 +327,7 @@ TEST_CASE("a bad scene is refused with the line, the key and the value") {
         {ball_with("lock_x = true"), ":3: lock_x = true: lock_x needs rules 2"},
         {ball_with("excluded = ['bell']"), ":3: excluded = [\"bell\"]: no body is named"},
         {shape("circle = 1, stop_on_hit = true"), ":4: stop_on_hit = true: stop_on_hit needs rules 2"},
-        {action("body = 'ball'\ndrive = true"), ":6: drive = true: body is dynamic"},
+        {action("body = 'ball'\ndrive = true"), ":5: body = \"ball\": body is dynamic"},
         {action("explosion = { position = [0, 0], radius = -1, impulse_per_length = 1 }"), "radius is -1"},
         {"[world]\ntick_rate = 0", ":2: tick_rate = 0: "},
         {"[world]\ntick_rate = 59.94", ":2: tick_rate = 59.94: it must be a whole number"},

@@ -253,6 +253,22 @@ TEST_CASE("a pile's energy never grows unprovoked") {
     }
 }
 
+TEST_CASE("a pull that depends on position keeps an orbit as an impulse, and widens it as a force") {
+    const auto radius_after_a_minute = [](bool as_impulse) {
+        Stage stage = Stage::weightless();
+        const BodyId moon = stage.add({10, 0}, unit_box, {.velocity = {0, 10}});
+        for (int tick = 0; tick < 3600; ++tick) {
+            const Vec2 place = stage.body(moon)->center;
+            const WideVec2 pull = WideVec2(normalize(place)) * (-1000 / length_squared(place));
+            must(as_impulse ? stage.apply_impulse(moon, pull / 60) : stage.apply_force(moon, pull));
+            stage.step();
+        }
+        return to_double(length(stage.body(moon)->center));
+    };
+    CHECK(radius_after_a_minute(true) == about(10, 0.1));
+    CHECK(radius_after_a_minute(false) > 14);
+}
+
 TEST_CASE("a body stops at the edge of the range, and is reported once") {
     Stage stage;
     const BodyId ball =

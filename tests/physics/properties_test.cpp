@@ -178,6 +178,38 @@ TEST_CASE("contacts stay strictly ordered and well coloured, and events come in 
     CHECK(slept > 0);
 }
 
+TEST_CASE("locks, exclusions and disabling hold whatever happens", "[rules2]") {
+    std::size_t restrained = 0;
+    for (std::uint64_t seed = 0; seed < seed_count(); ++seed) {
+        Run run(seed);
+        for (int tick = 0; tick < chaos_ticks; ++tick) {
+            run.chaos.meddle(run.world);
+            const World before = run.world;
+            run.world.step();
+            bool held = true;
+            for (const BodyId id : before.bodies()) {
+                const BodyState then = *before.body(id);
+                const BodyState now = *run.world.body(id);
+                const bool inside = max(abs(now.position.x), abs(now.position.y)) < limits::max_coordinate;
+                const bool keeps_x = !then.enabled || (then.lock_x && inside);
+                const bool keeps_y = !then.enabled || (then.lock_y && inside);
+                held = held && (!keeps_x || now.center.x == then.center.x) &&
+                       (!keeps_y || now.center.y == then.center.y);
+                restrained += keeps_x || keeps_y ? 1 : 0;
+            }
+            for (const Contact& contact : run.world.contacts()) {
+                const auto [a, b] = std::pair(contact.pair.body_a, contact.pair.body_b);
+                held = held && run.world.body(a)->enabled && run.world.body(b)->enabled &&
+                       !std::ranges::binary_search(run.world.excluded(a), b);
+            }
+            if (!held) {
+                FAIL("seed " << seed << " fails at tick " << tick);
+            }
+        }
+    }
+    CHECK(restrained > seed_count() * chaos_ticks);
+}
+
 TEST_CASE("a damaged snapshot is refused with a reason, or loads and steps") {
     Random random(5);
     int refused = 0;
