@@ -95,6 +95,28 @@ Packed<16> leverage_of(const JointSim& sim) {
                 part(sim.anchor_b, pair.inv_rim_b, pair.inv_inertia_b));
 }
 
+/// A lever must stay within 8 R. A calm impulse gives a body about an eighth of the geometric stiffness that
+/// needs a damper. That of a rail depends on how far it has slid.
+void prepare_levers(JointSim& sim, const Inertia& a, const Inertia& b, const Timing& timing) {
+    Length room = whole<20>(1000);
+    Q<16> sensitivity{};
+    const auto add_end = [&](PackedVector<20> anchor, const Inertia& inertia, Packed<24> inv_inertia) {
+        if (inertia.inv_rim.raw == 0) {
+            return;
+        }
+        const Length lever = polar(Point{anchor.x, anchor.y}).length;
+        const Length rim = scaled(whole<20>(1), inertia.rim_log2);
+        room = min(room, max(rim * 8 - lever, Length{}));
+        const Length longest = has_point_block(sim.kind) ? max(lever, rim) : lever;
+        sensitivity = max(sensitivity, rescaled<16>(longest * inv_inertia, -2 * inertia.rim_log2));
+    };
+    add_end(sim.anchor_a, a, sim.pair_mass.inv_inertia_a);
+    add_end(sim.anchor_b, b, sim.pair_mass.inv_inertia_b);
+    sim.max_gap = pack(room * 7 / 10);
+    const bool is_rail = !has_point_block(sim.kind) && sim.kind.type != JointType::distance;
+    sim.calm_impulse = is_rail ? Packed<20>{} : pack(quotient<20>(whole<16>(timing.rate) / 5, max(sensitivity, Q<16>{1})));
+}
+
 /// A ragdoll's joint is a hinge with at most limits, near two bodies of like masses.
 std::uint8_t limb_class_of(const JointSim& sim) {
     constexpr Ratio least_share = whole_ratio / 8;
@@ -155,6 +177,7 @@ JointSim make_joint_sim(const JointSetup& setup, const JointEnd& a, const JointE
                  .mass = reduced_mass(a.mass, b.mass)};
     prepare_angle_row(sim, a.inertia, b.inertia);
     prepare_drives(sim, setup, timing);
+    prepare_levers(sim, a.inertia, b.inertia, timing);
     sim.leverage = leverage_of(sim);
     sim.limb_class = limb_class_of(sim);
     return sim;

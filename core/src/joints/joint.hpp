@@ -103,6 +103,10 @@ struct JointSim {
     bool breakable = false;
     /// If it could be a ragdoll's joint, a number above 0 that goes with the log2 of `mass`.
     std::uint8_t limb_class = 0;
+    /// If it is iterated: how far along each axis its levers may be lengthened to meet; and the impulse along
+    /// each up to which its geometric stiffness is left out.
+    Packed<20> max_gap{};
+    Packed<20> calm_impulse{};
 
     Packed<20> turn_gain_a{};
     Packed<20> turn_gain_b{};

@@ -6,6 +6,16 @@
 // What the iterative joint solver works on, in the units of solver/inertia.hpp.
 namespace instep::physics {
 
+INSTEP_INLINE Velocity plus(const Velocity& one, const Velocity& other) {
+    return {wrap(one.x + other.x), wrap(one.y + other.y), wrap(one.spin + other.spin),
+            wrap(one.unused + other.unused)};
+}
+
+INSTEP_INLINE Velocity minus(const Velocity& one, const Velocity& other) {
+    return {wrap(one.x - other.x), wrap(one.y - other.y), wrap(one.spin - other.spin),
+            wrap(one.unused - other.unused)};
+}
+
 template <int Bits>
 struct VectorColumns {
     Column<Bits> x;
@@ -19,9 +29,12 @@ struct EndColumns {
     /// 1 / R; and the body's share of inverse mass, times m R² / I.
     Column<16> inv_rim;
     Column<24> inv_inertia;
-    /// The anchor as it is turned now, over R; and that times the inverse inertia.
+    /// The lever as it is turned now, over R; and that times the inverse inertia.
     VectorColumns<24> arm;
     VectorColumns<20> gain;
+    /// The body's share of inverse inertia, times R: without a damper, and as it is now.
+    Column<20> free_turn_gain;
+    Column<20> turn_gain;
 };
 
 /// A `LineRow` of each joint.
@@ -57,13 +70,11 @@ struct alignas(32) JointBatch {
     Column<30> mass_xx;
     Column<30> mass_xy;
     Column<30> mass_yy;
-    /// The `mass_scale` of its rigid rows.
-    Column<31> rigid_scale;
+    /// Those of `JointSim`.
+    Column<20> max_gap;
+    Column<20> calm_impulse;
     JointImpulses<Column<20>> impulses;
 
-    /// Each body's share of inverse inertia, times R.
-    Column<20> turn_gain_a;
-    Column<20> turn_gain_b;
     /// The angle at the start of the tick, and now, rad.
     Column<20> start_angle;
     Column<20> angle;
@@ -94,9 +105,8 @@ struct JointPass {
     JointBatch* batches;
     std::size_t count;
     Velocity* velocities;
-    /// What `JointKernels::begin` adds up.
-    Velocity* tensions;
-    /// Those of `JointPoses`.
+    /// Those of `JointPoses`. In place of a spin, a rotation has the share of the body's inverse inertia that
+    /// its damper takes, with 31 fraction bits.
     const Velocity* positions;
     const Velocity* rotations;
     /// Substeps per second, and half a substep.
@@ -106,12 +116,18 @@ struct JointPass {
     Packed<20> max_error;
 };
 
+inline constexpr int tension_bits = 12;
+
 /// The functions of joints/joint_kernel.hpp, for one type of lanes.
 struct JointKernels {
-    void (*begin)(const JointPass&);
+    void (*update_jacobians)(const JointPass&);
     void (*warm_start)(const JointPass&);
     void (*solve)(const JointPass&);
     void (*relax)(const JointPass&);
+    /// Adds to the spins of `tensions` as joints/joint_tension.hpp says, and returns whether it did.
+    bool (*add_tensions)(const JointPass&, Velocity* tensions);
+    /// Applies the impulses of the springs and motors to other velocities than those of the pass.
+    void (*apply_drives)(const JointPass&, Velocity* velocities);
 
     static const JointKernels portable;
     static const JointKernels avx2;

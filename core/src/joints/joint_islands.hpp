@@ -43,8 +43,7 @@ struct JointIsland {
 ///
 /// - A mesh, which has too many loops for that to be quick.
 /// - A ragdoll: a small tree of hinged limbs of like masses that nothing holds. Iteration converges on it,
-/// and
-///   takes a tenth of the time.
+///   and takes a tenth of the time.
 ///
 /// The result follows from the links alone, and is kept for as long as they stay the same.
 class JointIslands {
@@ -65,6 +64,9 @@ public:
     [[nodiscard]] std::uint32_t island_of(std::uint32_t body) const {
         return body < vertices_.size() ? groups_[vertices_[body].root].island : JointIsland::no_node;
     }
+
+    /// The lowest body of a jointed body's island, whichever solver that has.
+    [[nodiscard]] std::uint32_t root_of(std::uint32_t body) const { return vertices_[body].root; }
 
     /// Each ascending.
     [[nodiscard]] std::span<const std::uint32_t> iterated_joints() const { return iterated_joints_; }

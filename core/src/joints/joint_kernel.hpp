@@ -1,28 +1,76 @@
 #pragma once
 
 #include "joints/joint_parts.hpp"
+#include "joints/joint_tension.hpp"
 
 namespace instep::physics {
 
 /// The passes of the iterative solver: Gauss-Seidel with a warm start.
 ///
 /// Unconverged, that gains energy unless two things hold. Each pass must go forward over the rows and then
-/// back, which makes it symmetric. And a rigid row must be no stiffer than such a pass can make it, which
-/// depends on how many joints share its bodies: see `JointSchedule`.
+/// back, so that it answers speeds v with impulses -P v for some symmetric matrix P. And the rigid rows'
+/// impulses must fade. With a fade γ and a bias β C / h, a substep's two passes give
+///
+///     λ' = (1 - γ) λ - P (2 v + β C / h)
+///
+/// That is a spring whose stiffness is 2 P / h² at first, and settles to β / γ times P / h². It takes energy
+/// if β < 2 γ, whatever P is: however many joints share a body, and however far from converged the pass is.
 template <class L>
 class JointKernel {
 public:
-    static constexpr JointKernels table() { return {begin, warm_start, solve, relax}; }
+    static constexpr JointKernels table() {
+        return {update_jacobians, warm_start, solve, relax, add_tensions, apply_drives};
+    }
 
 private:
-    /// Works out the Jacobians. To the spin of each body's `tensions` it adds h² K R / 2I, where K is the
-    /// geometric stiffness that the joints' impulses give it: see joints/direct_dampers.cpp.
-    static void begin(const JointPass& pass) {
+    /// 1 - γ. `JointParts` has β = 1 / 4.
+    static constexpr Packed<31> kept_impulse = pack(whole<31>(5) / 6);
+
+    static void update_jacobians(const JointPass& pass) {
         each(pass, [&](JointBatch& batch, std::size_t lane) INSTEP_INLINE_LAMBDA {
-            JointLanes<L> tensions = gather(batch, lane, pass.tensions);
-            update_jacobian(pass, tensions);
-            add_tension(pass, tensions);
-            scatter(tensions, pass.tensions);
+            JointLanes<L> joints{batch, lane, {}, {}};
+            update_jacobian(pass, joints);
+        });
+    }
+
+    static bool add_tensions(const JointPass& pass, Velocity* tensions) {
+        bool any = false;
+        each(pass, [&](JointBatch& batch, std::size_t lane) INSTEP_INLINE_LAMBDA {
+            JointLanes<L> joints{batch, lane, {}, {}};
+            const JointTension<L> tension(joints);
+            if (tension.matters()) {
+                any = true;
+                update_jacobian(pass, joints);
+                JointLanes<L> sums = gather(batch, lane, tensions);
+                tension.add(pass, sums.a.spin, sums.b.spin);
+                scatter(sums, tensions);
+            }
+        });
+        return any;
+    }
+
+    /// A motor of speed zero is a brake, and no drive.
+    static void apply_drives(const JointPass& pass, Velocity* velocities) {
+        each(pass, [&](JointBatch& batch, std::size_t lane) INSTEP_INLINE_LAMBDA {
+            const JointKind kind = batch.kind;
+            if (!kind.has_spring && !kind.has_motor) {
+                return;
+            }
+            JointLanes<L> joints = gather(batch, lane, velocities);
+            const JointImpulses<Column<20>>& impulses = batch.impulses;
+            const L spring = joints.at(kind.type == JointType::weld ? impulses.angle : impulses.spring);
+            const L motor = pick(size_of(joints.at(batch.motor_speed)), joints.at(impulses.motor), L::all(0));
+            if (kind.type == JointType::target) {
+                PointLanes<L>{joints}.apply({joints.at(impulses.x), joints.at(impulses.y)});
+            } else if (has_point_block(kind)) {
+                AngleLanes<L>{joints}.apply(spring + motor);
+            } else if (kind.type == JointType::wheel) {
+                LineLanes<L>{joints, batch.line}.apply(spring);
+                AngleLanes<L>{joints}.apply(motor);
+            } else {
+                LineLanes<L>{joints, batch.line}.apply(spring + motor);
+            }
+            scatter(joints, velocities);
         });
     }
 
@@ -32,19 +80,43 @@ private:
             JointLanes<L> joints = gather(batch, lane, pass.velocities);
             const JointImpulses<Column<20>>& impulses = batch.impulses;
             const JointKind kind = batch.kind;
+            fade_rigid_impulses(joints);
             if (has_point_block(kind)) {
                 PointLanes<L>{joints}.apply({joints.at(impulses.x), joints.at(impulses.y)});
             } else {
-                LineLanes<L>{joints, batch.line}.apply(line_impulse(joints));
+                LineLanes<L>{joints, batch.line}.apply(joints.line_impulse());
                 LineLanes<L>{joints, batch.side}.apply(joints.at(impulses.x));
             }
             if (has_angle_row(kind)) {
                 const L motor = kind.type == JointType::prismatic ? L::all(0) : joints.at(impulses.motor);
                 AngleLanes<L>{joints}.apply(joints.at(impulses.angle) + motor +
-                                            (has_point_block(kind) ? coordinate_impulse(joints) : L::all(0)));
+                                            (has_point_block(kind) ? joints.coordinate_impulse() : L::all(0)));
             }
             scatter(joints, pass.velocities);
         });
+    }
+
+    INSTEP_INLINE static void fade_rigid_impulses(JointLanes<L>& joints) {
+        JointImpulses<Column<20>>& impulses = joints.batch.impulses;
+        const JointKind kind = joints.batch.kind;
+        const auto fade = [&](Column<20>& impulse) INSTEP_INLINE_LAMBDA {
+            joints.put(impulse, scale(L::all(kept_impulse.raw), joints.at(impulse)));
+        };
+        if (kind.type == JointType::revolute || kind.type == JointType::weld) {
+            fade(impulses.x);
+            fade(impulses.y);
+        } else if (kind.type == JointType::prismatic || kind.type == JointType::wheel) {
+            fade(impulses.x);
+        } else if (is_rod(kind)) {
+            fade(impulses.spring);
+        }
+        if (holds_angle(kind)) {
+            fade(impulses.angle);
+        }
+        if (kind.has_limits) {
+            fade(impulses.lower);
+            fade(impulses.upper);
+        }
     }
 
     static void solve(const JointPass& pass) { sweep</*Relaxing=*/false>(pass); }
@@ -102,55 +174,49 @@ private:
         L::scatter(into, &joints.batch.body_b[joints.lane], joints.b);
     }
 
-    INSTEP_INLINE static L coordinate_impulse(const JointLanes<L>& joints) {
-        return joints.at(joints.batch.impulses.spring) + joints.at(joints.batch.impulses.lower) +
-               joints.at(joints.batch.impulses.upper);
-    }
-
-    INSTEP_INLINE static L line_impulse(const JointLanes<L>& joints) {
-        const JointBatch& batch = joints.batch;
-        return coordinate_impulse(joints) +
-               (batch.kind.type == JointType::wheel ? L::all(0) : joints.at(batch.impulses.motor));
-    }
-
-    /// Half a substep times a speed.
-    INSTEP_INLINE static L half_step(const JointPass& pass, L speed) {
-        return LaneSum<L, 30>{L::all(pass.half_substep.raw) * speed}.rounded();
-    }
-
     INSTEP_INLINE static void update_jacobian(const JointPass& pass, JointLanes<L>& joints) {
         JointBatch& batch = joints.batch;
         const LaneBodies<L> a = L::gather(pass.positions, &batch.body_a[joints.lane]);
         const LaneBodies<L> b = L::gather(pass.positions, &batch.body_b[joints.lane]);
+        const LaneBodies<L> axis_a = L::gather(pass.rotations, &batch.body_a[joints.lane]);
+        const LaneBodies<L> axis_b = L::gather(pass.rotations, &batch.body_b[joints.lane]);
         if (has_angle_row(batch.kind)) {
             joints.put(batch.angle, joints.at(batch.start_angle) + b.spin - a.spin);
+            joints.put(batch.a.turn_gain, damped(joints.at(batch.a.free_turn_gain), axis_a));
+            joints.put(batch.b.turn_gain, damped(joints.at(batch.b.free_turn_gain), axis_b));
         }
         if (!has_point_block(batch.kind)) {
             update_line_jacobians(pass, batch, joints.lane, L::width);
             return;
         }
         const PointLanes<L> point{joints};
-        const LaneVector<L> anchor_a =
-            point.rotate_anchor(batch.a, L::gather(pass.rotations, &batch.body_a[joints.lane]));
-        const LaneVector<L> anchor_b =
-            point.rotate_anchor(batch.b, L::gather(pass.rotations, &batch.body_b[joints.lane]));
-        joints.put(batch.error.x, b.x - a.x + anchor_b.x - anchor_a.x + joints.at(batch.offset.x));
-        joints.put(batch.error.y, b.y - a.y + anchor_b.y - anchor_a.y + joints.at(batch.offset.y));
+        const LaneVector<L> anchor_a = point.rotated_anchor(batch.a, axis_a);
+        const LaneVector<L> anchor_b = point.rotated_anchor(batch.b, axis_b);
+        const LaneVector<L> error{b.x - a.x + anchor_b.x - anchor_a.x + joints.at(batch.offset.x),
+                                  b.y - a.y + anchor_b.y - anchor_a.y + joints.at(batch.offset.y)};
+        joints.put(batch.error.x, error.x);
+        joints.put(batch.error.y, error.y);
+        // Acting on both bodies at one point keeps their angular momentum. The heavier reaches farther.
+        const L most = joints.at(batch.max_gap);
+        const LaneVector<L> gap{clamp_abs(error.x, most), clamp_abs(error.y, most)};
+        const LaneVector<L> reach{joints.times(batch.share_b, gap.x).rounded(),
+                                  joints.times(batch.share_b, gap.y).rounded()};
+        point.set_lever(batch.a, anchor_a + reach, axis_a);
+        point.set_lever(batch.b, anchor_b + reach - gap, axis_b);
         point.update_mass();
     }
 
-    /// Turns a point's impulse by as much as both its bodies turn in a substep. In a mesh that spins, a
-    /// stress that lagged behind would drive it ever faster.
+    /// Turns a point's impulse with its bodies, the heavier above all, by as much as they turn in a substep. In
+    /// a mesh that spins, a stress that lagged behind would drive it ever faster.
     INSTEP_INLINE static void turn_impulse(const JointPass& pass, JointLanes<L>& joints) {
         JointBatch& batch = joints.batch;
         if (batch.kind.type != JointType::revolute && batch.kind.type != JointType::weld) {
             return;
         }
         constexpr Packed<20> most = pack(whole<20>(1) / 4);
-        const L zero = L::all(0);
         const L of_a = joints.times(batch.a.inv_rim, joints.a.spin).rounded();
         const L of_b = joints.times(batch.b.inv_rim, joints.b.spin).rounded();
-        const L shared = max(min(of_a, of_b), zero) + min(max(of_a, of_b), zero);
+        const L shared = of_b + joints.times(batch.share_b, of_a - of_b).rounded();
         const L half_turn = clamp_abs(half_step(pass, shared), L::all(most.raw));
         // Three shears, which keep its length.
         using Sum = LaneSum<L, 20>;
@@ -158,24 +224,6 @@ private:
         const L y = joints.at(batch.impulses.y) + Sum{half_turn * x}.template rounded<1>();
         joints.put(batch.impulses.x, x - Sum{half_turn * y}.rounded());
         joints.put(batch.impulses.y, y);
-    }
-
-    INSTEP_INLINE static void add_tension(const JointPass& pass, JointLanes<L>& sums) {
-        const JointBatch& batch = sums.batch;
-        const L x = half_step(pass, sums.at(batch.impulses.x));
-        if (has_point_block(batch.kind)) {
-            const L y = half_step(pass, sums.at(batch.impulses.y));
-            sums.a.spin =
-                sums.a.spin - (sums.times(batch.a.gain.x, x) + sums.times(batch.a.gain.y, y)).rounded();
-            sums.b.spin =
-                sums.b.spin + (sums.times(batch.b.gain.x, x) + sums.times(batch.b.gain.y, y)).rounded();
-            return;
-        }
-        const L line = half_step(pass, line_impulse(sums));
-        sums.a.spin =
-            sums.a.spin - (sums.times(batch.side.gain_a, line) - sums.times(batch.line.gain_a, x)).rounded();
-        sums.b.spin =
-            sums.b.spin + (sums.times(batch.side.gain_b, line) - sums.times(batch.line.gain_b, x)).rounded();
     }
 
     /// What each type is made of, in three groups: its drives, its stops, and what holds its anchors.

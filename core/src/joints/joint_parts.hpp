@@ -9,7 +9,7 @@ namespace instep::physics {
 /// impulse λ', clamps it to ±`max_joint_impulse`, and applies λ' - λ:
 ///
 ///     soft(C)  = mass_scale (λ - m v) - m stiffness C     for a spring, as joints/spring.hpp has it
-///     rigid(C) = rigid_scale (λ - m (v + C / 4h))         a soft constraint, as in solver/softness.hpp
+///     rigid(C) = λ - m (v + C / 4h)                       which the warm start's fade makes soft
 ///              = λ - m v                                  if `Relaxing`
 template <class L, bool Relaxing>
 class JointParts {
@@ -149,8 +149,7 @@ private:
         if constexpr (Relaxing) {
             return impulse - row.impulse_for(row.speed());
         } else {
-            const SpringLanes rigid{joints_.at(batch_.rigid_scale), {}, {}, {}};
-            return rigid.soften(impulse - row.impulse_for(row.speed() + per_substep<2>(error)));
+            return impulse - row.impulse_for(row.speed() + per_substep<2>(error));
         }
     }
 

@@ -29,6 +29,23 @@ INSTEP_INLINE L clamp_abs(L value, L limit) {
     return min(max(value, L::all(0) - limit), limit);
 }
 
+template <class L>
+INSTEP_INLINE L size_of(L value) {
+    return max(value, L::all(0) - value);
+}
+
+/// Half a substep times a speed.
+template <class L>
+INSTEP_INLINE L half_step(const JointPass& pass, L speed) {
+    return LaneSum<L, 30>{L::all(pass.half_substep.raw) * speed}.rounded();
+}
+
+/// An inverse inertia, less what the damper of a body with these `JointPass::rotations` takes of it.
+template <class L>
+INSTEP_INLINE L damped(L inv_inertia, const LaneBodies<L>& axis) {
+    return inv_inertia - scale(axis.spin, inv_inertia);
+}
+
 /// The bodies of some lanes of a batch, while rows act on them.
 template <class L>
 struct JointLanes {
@@ -50,6 +67,14 @@ struct JointLanes {
     template <int Bits>
     [[nodiscard]] INSTEP_INLINE LaneSum<L, Bits> times(const Column<Bits>& column, L value) const {
         return {at(column) * value};
+    }
+
+    /// The impulse on the joint's coordinate, but for a motor's; and all that acts along its line.
+    [[nodiscard]] INSTEP_INLINE L coordinate_impulse() const {
+        return at(batch.impulses.spring) + at(batch.impulses.lower) + at(batch.impulses.upper);
+    }
+    [[nodiscard]] INSTEP_INLINE L line_impulse() const {
+        return coordinate_impulse() + (batch.kind.type == JointType::wheel ? L::all(0) : at(batch.impulses.motor));
     }
 
     INSTEP_INLINE void apply_linear(L x, L y) {
@@ -111,8 +136,8 @@ struct AngleLanes {
     [[nodiscard]] INSTEP_INLINE L impulse_for(L speed) const { return speed; }
 
     INSTEP_INLINE void apply(L impulse) const {
-        joints.a.spin = joints.a.spin - joints.times(joints.batch.turn_gain_a, impulse).rounded();
-        joints.b.spin = joints.b.spin + joints.times(joints.batch.turn_gain_b, impulse).rounded();
+        joints.a.spin = joints.a.spin - joints.times(joints.batch.a.turn_gain, impulse).rounded();
+        joints.b.spin = joints.b.spin + joints.times(joints.batch.b.turn_gain, impulse).rounded();
     }
 };
 
@@ -161,22 +186,23 @@ struct PointLanes {
         joints.b.spin = joints.b.spin + spin_change(joints.batch.b, impulse);
     }
 
-    /// Turns one body's anchor, and returns it.
-    [[nodiscard]] INSTEP_INLINE LaneVector<L> rotate_anchor(EndColumns& end,
-                                                            const LaneBodies<L>& axis) const {
+    [[nodiscard]] INSTEP_INLINE LaneVector<L> rotated_anchor(const EndColumns& end,
+                                                             const LaneBodies<L>& axis) const {
         const auto rotate_part = [&](L part, const Column<20>& anchor) INSTEP_INLINE_LAMBDA {
             return LaneSum<L, Rotation::fraction_bits>{part * joints.at(anchor)};
         };
-        const LaneVector<L> anchor{
-            (rotate_part(axis.x, end.anchor.x) - rotate_part(axis.y, end.anchor.y)).rounded(),
-            (rotate_part(axis.y, end.anchor.x) + rotate_part(axis.x, end.anchor.y)).rounded()};
-        const LaneVector<L> arm{joints.times(end.inv_rim, anchor.x).template rounded<24 - 20>(),
-                                joints.times(end.inv_rim, anchor.y).template rounded<24 - 20>()};
+        return {(rotate_part(axis.x, end.anchor.x) - rotate_part(axis.y, end.anchor.y)).rounded(),
+                (rotate_part(axis.y, end.anchor.x) + rotate_part(axis.x, end.anchor.y)).rounded()};
+    }
+
+    INSTEP_INLINE void set_lever(EndColumns& end, LaneVector<L> lever, const LaneBodies<L>& axis) const {
+        const LaneVector<L> arm{joints.times(end.inv_rim, lever.x).template rounded<24 - 20>(),
+                                joints.times(end.inv_rim, lever.y).template rounded<24 - 20>()};
+        const L inv_inertia = damped(joints.at(end.inv_inertia), axis);
         joints.put(end.arm.x, arm.x);
         joints.put(end.arm.y, arm.y);
-        joints.put(end.gain.x, joints.times(end.inv_inertia, arm.x).template rounded<20 - 24>());
-        joints.put(end.gain.y, joints.times(end.inv_inertia, arm.y).template rounded<20 - 24>());
-        return anchor;
+        joints.put(end.gain.x, LaneSum<L, 24>{inv_inertia * arm.x}.template rounded<20 - 24>());
+        joints.put(end.gain.y, LaneSum<L, 24>{inv_inertia * arm.y}.template rounded<20 - 24>());
     }
 
     /// Inverts K. Arms are at most 8, so K stays below 2^11 and its determinant below 2^21.

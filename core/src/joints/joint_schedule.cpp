@@ -32,20 +32,17 @@ void put(LineColumns& columns, std::size_t lane, const LineRow& row) {
     columns.mass[lane] = row.mass;
 }
 
-/// A rigid row has the compliance c = 1 / mass_scale - 1, and so the stiffness m / (4 c h²). A sweep leaves
-/// undone a share of the work that grows with the square of a body's crowding, and c must grow as fast, or
-/// the bias feeds the slowest modes. The knot of a square net has a crowding of 2.
-Packed<31> rigid_scale_for(Q<16> crowding) {
-    constexpr Q<16> usual = whole<16>(2);
-    constexpr Q<16> least_compliance = whole<16>(1) / 10;
-    const auto scale_at = [&](Q<16> ratio) {
-        return pack(reciprocal<31>(whole<16>(1) + to<16>(to<16>(ratio * ratio) * least_compliance)));
-    };
-    return crowding <= usual ? scale_at(whole<16>(1)) : scale_at(min(crowding, whole<16>(1000)) / 2);
+/// A spring that is stiffer than a pass can make it would gain energy, as joints/joint_kernel.hpp explains. How
+/// stiff that is falls with the square of a body's crowding, which is 2 for the knot of a square net.
+SpringSim softened(const SpringSim& spring, Q<16> crowding, std::int64_t rate) {
+    const Q<16> counted = min(max(crowding, whole<16>(2)), whole<16>(1000));
+    const Q<32> most = quotient<32>(whole<16>(8) * rate, to<16>(counted * counted));
+    return spring.stiffness <= most
+               ? spring
+               : SpringSim{most, long_product<32>(spring.damping, quotient<30>(most, spring.stiffness))};
 }
 
-void fill(JointBatch& batch, std::size_t lane, const JointSim& sim, Packed<31> rigid_scale) {
-    batch.rigid_scale[lane] = rigid_scale;
+void fill(JointBatch& batch, std::size_t lane, const JointSim& sim) {
     batch.kind = sim.kind;
     batch.count = static_cast<std::uint32_t>(lane + 1);
     batch.sims[lane] = &sim;
@@ -59,11 +56,13 @@ void fill(JointBatch& batch, std::size_t lane, const JointSim& sim, Packed<31> r
     batch.b.inv_rim[lane] = sim.pair_mass.inv_rim_b;
     batch.a.inv_inertia[lane] = sim.pair_mass.inv_inertia_a;
     batch.b.inv_inertia[lane] = sim.pair_mass.inv_inertia_b;
+    batch.max_gap[lane] = sim.max_gap;
+    batch.calm_impulse[lane] = sim.calm_impulse;
     if (!has_extra_rows(sim.kind)) {
         return;
     }
-    batch.turn_gain_a[lane] = sim.turn_gain_a;
-    batch.turn_gain_b[lane] = sim.turn_gain_b;
+    batch.a.free_turn_gain[lane] = sim.turn_gain_a;
+    batch.b.free_turn_gain[lane] = sim.turn_gain_b;
     batch.lower[lane] = sim.lower;
     batch.upper[lane] = sim.upper;
     batch.rest[lane] = sim.rest;
@@ -137,20 +136,19 @@ void JointSchedule::arrange() {
             const std::uint32_t width = placement.position >= joint_overflow * kind_count ? batch_width : 1;
             placement.position =
                 std::exchange(groups_[placement.position], groups_[placement.position] + width);
-            const JointSim& sim = *placement.sim;
-            fill(batches_[placement.position / batch_width], placement.position % batch_width, sim,
-                 rigid_scale_for(max(crowding_[sim.body_a], crowding_[sim.body_b])));
+            fill(batches_[placement.position / batch_width], placement.position % batch_width, *placement.sim);
         }
     }
 }
 
-void JointSchedule::load(std::size_t index, const SpringSim& spring) {
+void JointSchedule::load(std::size_t index, const SpringSim& given, std::int64_t rate) {
     const Placement& placement = placements_[index];
     if (placement.position == idle) {
         return;
     }
     SpringColumns& columns = batches_[placement.position / batch_width].spring;
     const std::size_t lane = placement.position % batch_width;
+    const SpringSim spring = softened(given, max(crowding_[placement.sim->body_a], crowding_[placement.sim->body_b]), rate);
     const Q<32> stiffness = spring.bias_rate();
     const std::int64_t coarse = scaled(stiffness, -32).raw + 1;
     columns.mass_scale[lane] = pack(quotient<31>(spring.damping, whole<32>(1) + spring.damping));
@@ -207,18 +205,24 @@ void update_line_jacobians(const JointPass& pass, JointBatch& batch, std::size_t
         const JointSim& sim = *batch.sims[lane];
         const JointPoses poses{pass.positions, pass.rotations};
         const auto [arm_a, arm_b, between] = poses.levers_of(sim);
+        const auto damp = [&](Packed<24>& inv_inertia, std::uint32_t body) {
+            inv_inertia = wrap(inv_inertia - to<24>(inv_inertia * Q<31>{pass.rotations[body].spin.raw}));
+        };
+        PairMass pair_mass = sim.pair_mass;
+        damp(pair_mass.inv_inertia_a, sim.body_a);
+        damp(pair_mass.inv_inertia_b, sim.body_b);
         if (sim.kind.type == JointType::distance) {
             const Polar<20> apart = polar(between);
-            put(batch.line, lane, LineRow::through(sim.pair_mass, apart.direction, arm_a, arm_b));
-            put(batch.side, lane, LineRow::through(sim.pair_mass, left_perp(apart.direction), arm_a, arm_b));
+            put(batch.line, lane, LineRow::through(pair_mass, apart.direction, arm_a, arm_b));
+            put(batch.side, lane, LineRow::through(pair_mass, left_perp(apart.direction), arm_a, arm_b));
             batch.coordinate[lane] = pack(apart.length);
             update_swing(pass, batch, lane);
             continue;
         }
         // The line is fixed in A, so both rows act on A where anchor B is now.
         const Direction axis = poses.axis_of(sim);
-        put(batch.line, lane, LineRow::through(sim.pair_mass, axis, arm_a + between, arm_b));
-        put(batch.side, lane, LineRow::through(sim.pair_mass, left_perp(axis), arm_a + between, arm_b));
+        put(batch.line, lane, LineRow::through(pair_mass, axis, arm_a + between, arm_b));
+        put(batch.side, lane, LineRow::through(pair_mass, left_perp(axis), arm_a + between, arm_b));
         batch.coordinate[lane] = pack(along(axis, between));
         batch.error.x[lane] = pack(along(left_perp(axis), between));
     }

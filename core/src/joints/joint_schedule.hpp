@@ -20,7 +20,7 @@ public:
     /// Hands over the impulses and the angle of the joint that was added as number `index`, and its spring if
     /// it has one; and hands back the impulses.
     void load(std::size_t index, const StoredImpulses& impulses, Q<20> angle);
-    void load(std::size_t index, const SpringSim& spring);
+    void load(std::size_t index, const SpringSim& given, std::int64_t rate);
     [[nodiscard]] StoredImpulses impulses(std::size_t index) const;
 
     [[nodiscard]] std::span<JointBatch> batches() { return std::span(batches_).first(batch_count_); }

@@ -158,31 +158,21 @@ void JointSolver::begin_iterated() {
         schedule_.load(index, stage.joints[joints[index]].solver.impulses,
                        has_angle_row(sim.kind) ? total_radians(angle_of_joint(joints[index])) : Q<20>{});
         if (sim.kind.has_spring) {
-            schedule_.load(index, spring_of(sim));
+            schedule_.load(index, spring_of(sim), timing.rate);
         }
     }
-    tensions_.assign(joints.empty() ? 1 : stage.bodies.awake.size(), {});
     kernels_ = &kernels_for<JointKernels>(stage.config.kernel);
     pass_ = {schedule_.batches().data(),
              schedule_.batches().size(),
              stage.motions.velocities.data(),
-             tensions_.data(),
              positions_.data(),
              rotations_.data(),
              pack(Q<0>{timing.rate}),
              pack(to<30>(timing.substep) / 2),
              pack(max_joint_impulse / timing.rate)};
-    kernels_->begin(pass_);
-
-    // As in the direct solver, a damper makes up what h² K has over twice the inertia.
-    dampers_.clear();
-    for (const std::uint32_t body : islands_.iterated_bodies()) {
-        const Q<20> excess =
-            to<20>(tensions_[body].spin * stage.bodies.sims[body].inertia.inv_rim) * 2 - whole<20>(2);
-        if (excess.raw > 0) {
-            dampers_.push_back({body, whole_ratio - reciprocal<30>(excess + whole<20>(1)), {}});
-        }
-    }
+    strained_.begin({&stage, &islands_, links_, kernels_, pass_, rotations_.data()});
+    strained_.size_dampers();
+    kernels_->update_jacobians(pass_);
 }
 
 void JointSolver::begin(const Solve& stage) {
@@ -225,15 +215,6 @@ void JointSolver::begin(const Solve& stage) {
     }
 }
 
-void JointSolver::damp_spins(bool afresh) {
-    for (SpinDamper& damper : dampers_) {
-        Packed<20>& spin = pass_.velocities[damper.body].spin;
-        const Speed undamped = spin - (afresh ? Speed{} : damper.impulse);
-        damper.impulse = -to_mirrored<20>(damper.mass_scale * undamped);
-        spin = wrap(undamped + damper.impulse);
-    }
-}
-
 void JointSolver::solve() {
     if (stage_ == nullptr) {
         return;
@@ -241,6 +222,7 @@ void JointSolver::solve() {
     Velocity* const velocities = pass_.velocities;
     Velocity* const corrections = corrections_.data();
     Integrator* const integrators = stage_->motions.integrators.data();
+    strained_.watch();
     for (const std::uint32_t body : moved_by_joints_) {
         integrators[body].free = minus(integrators[body].free, velocities[body]);
     }
@@ -249,9 +231,9 @@ void JointSolver::solve() {
             direct_[index].solve(velocities, corrections);
         }
     }
+    strained_.damp_spins();
     kernels_->warm_start(pass_);
     kernels_->solve(pass_);
-    damp_spins(/*afresh=*/true);
     for (const std::uint32_t body : moved_by_joints_) {
         integrators[body].free = plus(integrators[body].free, velocities[body]);
     }
@@ -308,11 +290,13 @@ void JointSolver::relax() {
             direct_[index].relax(velocities);
         }
     }
-    damp_spins(/*afresh=*/false);
+    strained_.size_dampers();
+    strained_.damp_spins();
     kernels_->relax(pass_);
     for (const std::uint32_t body : moved_by_joints_) {
         integrators[body].free = plus(integrators[body].free, velocities[body]);
     }
+    strained_.absorb_rebound();
     add_loads();
 }
 

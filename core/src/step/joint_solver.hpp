@@ -3,18 +3,9 @@
 #include "joints/direct_solver.hpp"
 #include "joints/joint_schedule.hpp"
 #include "step/stages.hpp"
+#include "step/strained_islands.hpp"
 
 namespace instep::physics {
-
-INSTEP_INLINE Velocity plus(const Velocity& one, const Velocity& other) {
-    return {wrap(one.x + other.x), wrap(one.y + other.y), wrap(one.spin + other.spin),
-            wrap(one.unused + other.unused)};
-}
-
-INSTEP_INLINE Velocity minus(const Velocity& one, const Velocity& other) {
-    return {wrap(one.x - other.x), wrap(one.y - other.y), wrap(one.spin - other.spin),
-            wrap(one.unused - other.unused)};
-}
 
 /// The joints' part in the substeps. It hands each island to the direct or the iterative solver, and does
 /// what the two have in common. Whatever a joint adds to a body's velocity it adds to `Integrator::free` too,
@@ -37,13 +28,6 @@ public:
     void finish();
 
 private:
-    /// Damps the spin of an iterated body under tension: λ' = -mass_scale (w - λ).
-    struct SpinDamper {
-        std::uint32_t body;
-        Ratio mass_scale;
-        Speed impulse;
-    };
-
     void survey_joints();
     void update_poses();
     [[nodiscard]] Turns angle_of_joint(std::uint32_t joint) const;
@@ -51,7 +35,6 @@ private:
     void begin_direct();
     void find_touching();
     void begin_iterated();
-    void damp_spins(bool afresh);
     void add_loads();
     bool find_loaded_islands();
     void find_loaded_contacts();
@@ -62,7 +45,7 @@ private:
     JointSchedule schedule_;
     const JointKernels* kernels_ = nullptr;
     JointPass pass_{};
-    std::vector<SpinDamper> dampers_;
+    StrainedIslands strained_;
 
     /// By awake index of joints.
     std::vector<const JointSim*> sims_;
@@ -71,7 +54,6 @@ private:
     std::vector<Velocity> positions_;
     std::vector<Velocity> rotations_;
     std::vector<Velocity> corrections_;
-    std::vector<Velocity> tensions_;
     std::vector<DirectSolver::Body> direct_bodies_;
     /// Whether it has a contact: 0 or 1.
     std::vector<std::uint8_t> touching_;
