@@ -72,12 +72,12 @@ private:
 };
 
 /// A square of knots 1 m apart that turns as one.
-void add_net(Assembly& assembly, int side, JointType type, int spin) {
+void add_net(Assembly& assembly, int side, JointType type, int spin, Fixed radius = 0.4_fx) {
     std::vector<BodyId> knots;
     for (int i = 0; i < side * side; ++i) {
         const Vec2 place{i % side, i / side};
         knots.push_back(
-            assembly.part(place, Circle{0.4_fx}, 1,
+            assembly.part(place, Circle{radius}, 1,
                           {.velocity = Vec2{-place.y, place.x} * spin, .angular_velocity = spin}));
         for (const int other : {i % side > 0 ? i - 1 : -1, i - side}) {
             if (other >= 0) {
@@ -93,10 +93,85 @@ void add_net(Assembly& assembly, int side, JointType type, int spin) {
     }
 }
 
+/// Builds a net that is too large to solve directly, of one kind of joint or of all, and shakes it.
+class RandomMesh {
+public:
+    static constexpr int side = 15;
+    enum class Link : std::uint8_t {
+        hinge,
+        rod,
+        rope,
+        weld,
+        slider,
+        wheel,
+        spring,
+        brake,
+        bending_weld,
+        any
+    };
+
+    RandomMesh(Assembly& assembly, std::uint64_t seed) : assembly_(assembly), random_(seed) {}
+
+    /// `load` is the density of one knot near the bottom; at 0, all have random ones.
+    void build(Link link, int load) {
+        for (int i = 0; i < side * side; ++i) {
+            const Vec2 place = place_of(i);
+            const Vec2 swirl = assembly_.gravity_size == 0 ? Vec2{-place.y, place.x} * 2 : Vec2{};
+            const double density = load == 0 ? std::pow(10, to_double(random_.between(0_fx, 2_fx)))
+                                             : (i == side * side - 3 ? load : 1);
+            knots_.push_back(assembly_.part(place, Box{random_.between(0.2_fx, 0.9_fx), 0.3_fx}, density,
+                                            {.velocity = swirl + any_direction() * 3}));
+            for (const int other : {i % side > 0 ? i - 1 : -1, i - side}) {
+                if (other >= 0) {
+                    connect(other, i,
+                            link == Link::any ? static_cast<Link>(random_.below(static_cast<int>(Link::any)))
+                                              : link);
+                }
+            }
+        }
+        if (assembly_.gravity_size != 0) {
+            assembly_.join({.body_b = knots_[0], .anchor = place_of(0)});
+        }
+    }
+
+private:
+    static Vec2 place_of(int knot) { return {knot % side - side / 2, side / 2 - knot / side}; }
+    Vec2 any_direction() { return Rotation::from(random_.angle()).direction(); }
+
+    void connect(int a, int b, Link link) {
+        constexpr std::array types{JointType::revolute, JointType::distance,  JointType::distance,
+                                   JointType::weld,     JointType::prismatic, JointType::wheel,
+                                   JointType::distance, JointType::revolute,  JointType::weld};
+        JointDef def{.type = types[static_cast<std::size_t>(link)],
+                     .body_a = knots_[a],
+                     .body_b = knots_[b],
+                     .anchor = (place_of(a) + place_of(b)) / 2};
+        if (def.type == JointType::distance) {
+            def.anchor = place_of(a) + any_direction() / 8;
+            def.anchor_b = place_of(b);
+        }
+        if (link == Link::rope) {
+            def.limits = JointLimits{0, 1.2_fx};
+        } else if (link == Link::slider || link == Link::wheel) {
+            def.axis = any_direction();
+            def.limits = JointLimits{-random_.unit() / 2, random_.unit() / 2};
+        } else if (link == Link::spring || link == Link::bending_weld) {
+            def.spring = Spring{random_.between(20, 1000), 0.1_fx};
+        } else if (link == Link::brake) {
+            def.motor = Motor{0, 50};
+        }
+        assembly_.join(def);
+    }
+
+    Assembly& assembly_;
+    Random random_;
+    std::vector<BodyId> knots_;
+};
+
 }  // namespace
 
 TEST_CASE("random assemblies that nothing drives never gain energy", "[rules2]") {
-    for (std::uint32_t seed = 0; seed < 30; ++seed) {
+    for (std::uint32_t seed = 0; seed < seed_count(30); ++seed) {
         CAPTURE(seed);
         const bool hung = seed % 2 == 1;
         const std::uint32_t substeps = 1U << (seed % 5);
@@ -110,6 +185,32 @@ TEST_CASE("random assemblies that nothing drives never gain energy", "[rules2]")
         const double allowed = to_double(assembly.kinetic_energy()) / 100 + lag;
         CHECK(assembly.peak_energy(120) - start < allowed);
     }
+}
+
+TEST_CASE("meshes gain no energy, even when their load tears them open", "[rules2]") {
+    for (std::uint32_t seed = 0; seed < seed_count(30); ++seed) {
+        CAPTURE(seed);
+        Random random(seed);
+        const double pull = random.below(3) == 0 ? 0 : g;
+        Assembly assembly(pull, 1U << random.below(3));
+        RandomMesh(assembly, seed)
+            .build(static_cast<RandomMesh::Link>(seed % 10), std::array{0, 1000, 30'000}[seed / 10 % 3]);
+        const double start = assembly.energy();
+        // A hundredth of its kinetic energy, and of what it would gain by falling 1 m.
+        const double allowed = (to_double(assembly.kinetic_energy()) + assembly.total_mass() * pull) / 100;
+        for (int sample = 0; sample < 30; ++sample) {
+            assembly.run(8);
+            REQUIRE(assembly.energy() - start < allowed);
+        }
+    }
+}
+
+TEST_CASE("a net of small knots stops ringing, however many substeps it has", "[rules2]") {
+    Assembly assembly(0, 16);
+    add_net(assembly, 15, JointType::weld, 2, 0.3_fx);
+    const double start = assembly.energy();
+    CHECK(assembly.peak_energy(200) < start * 1.001);
+    CHECK(assembly.stretch() < 0.05);
 }
 
 TEST_CASE("limbs on a hub gain no energy", "[rules2]") {

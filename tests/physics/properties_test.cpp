@@ -13,12 +13,6 @@ namespace {
 
 constexpr int chaos_ticks = 300;
 
-/// INSTEP_TEST_SEEDS asks for a longer soak.
-std::uint64_t seed_count() {
-    const char* wish = std::getenv("INSTEP_TEST_SEEDS");
-    return wish != nullptr ? std::strtoull(wish, nullptr, 10) : 16;
-}
-
 /// A world and the chaos that it suffers. Odd seeds are wild.
 struct Run {
     Chaos chaos;
@@ -36,7 +30,7 @@ struct Run {
 /// Runs a seed twice, with `vary(run)` before every tick of the second, and requires equal hashes.
 template <class Vary>
 void require_invisible(const Vary& vary) {
-    for (std::uint64_t seed = 0; seed < seed_count(); ++seed) {
+    for (std::uint64_t seed = 0; seed < seed_count(16); ++seed) {
         Run plain(seed);
         Run varied(seed);
         for (int tick = 0; tick < chaos_ticks; ++tick) {
@@ -122,7 +116,7 @@ TEST_CASE("moving the whole scene changes no relative position") {
     const Vec2 away{20000 + Fixed::epsilon(), -17000.3_fx};
     // A run ends once a body flies so far that its twin might reach the edge of the world.
     std::uint64_t compared = 0;
-    for (std::uint64_t seed = 0; seed < seed_count(); ++seed) {
+    for (std::uint64_t seed = 0; seed < seed_count(16); ++seed) {
         Run home(seed);
         Run abroad(seed, away);
         const auto near_edge = [&](BodyId id) { return length(home.world.body(id)->position) > 8000; };
@@ -140,12 +134,12 @@ TEST_CASE("moving the whole scene changes no relative position") {
             }
         }
     }
-    CHECK(compared >= seed_count() * chaos_ticks * 3 / 4);
+    CHECK(compared >= seed_count(16) * chaos_ticks * 3 / 4);
 }
 
 TEST_CASE("contacts stay strictly ordered and well coloured, and events come in pairs") {
     std::size_t slept = 0;
-    for (std::uint64_t seed = 0; seed < seed_count(); ++seed) {
+    for (std::uint64_t seed = 0; seed < seed_count(16); ++seed) {
         CAPTURE(seed);
         Run run(seed);
         std::set<IdPair> touching;
@@ -214,7 +208,7 @@ TEST_CASE("a damaged snapshot is refused with a reason, or loads and steps") {
     Random random(5);
     int refused = 0;
     int loaded = 0;
-    for (std::uint64_t seed = 0; seed < seed_count(); ++seed) {
+    for (std::uint64_t seed = 0; seed < seed_count(16); ++seed) {
         Run run(seed);
         for (int tick = 0; tick < 140; ++tick) {
             run.advance();

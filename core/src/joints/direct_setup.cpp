@@ -69,7 +69,8 @@ void DirectSolver::add_bodies(const JointIsland& island) {
             max(rescaled<60>(exact(context_.bodies[body].mass), -mass_log2_), BlockMatrix::least_pivot);
         const RowMass spin_mass =
             turns ? rescaled<60>(quotient<60>(mass, inertia.inv_inertia), -2 * spin_shift) : rigid;
-        system_.nodes.push_back({{}, mass, min(max(spin_mass, BlockMatrix::least_pivot), rigid)});
+        system_.nodes.push_back(
+            {{}, mass, min(max(spin_mass, BlockMatrix::least_pivot), rigid), context_.bodies[body].locked});
         nodes_.push_back({body, spin_shift, turns, {}, {}});
     }
 }
@@ -284,8 +285,8 @@ void DirectSolver::update_jacobians() {
 void DirectSolver::load(const Velocity* velocities) {
     for (std::size_t node = 0; node < nodes_.size(); ++node) {
         const Velocity& velocity = velocities[nodes_[node].body];
-        system_.nodes[node].velocity = {to<42>(velocity.x), to<42>(velocity.y),
-                                        rescaled<42>(velocity.spin, nodes_[node].spin_shift)};
+        system_.nodes[node].velocity = system_.nodes[node].along_free_axes<42>(
+            {to<42>(velocity.x), to<42>(velocity.y), rescaled<42>(velocity.spin, nodes_[node].spin_shift)});
     }
     system_.measure_speeds();
 }

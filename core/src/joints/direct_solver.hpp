@@ -21,6 +21,7 @@ public:
     struct Body {
         /// Of a dynamic body only.
         Wide mass;
+        std::array<bool, 2> locked;
         Inertia inertia;
         Packed<20> max_spin;
     };

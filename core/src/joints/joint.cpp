@@ -114,7 +114,8 @@ void prepare_levers(JointSim& sim, const Inertia& a, const Inertia& b, const Tim
     add_end(sim.anchor_b, b, sim.pair_mass.inv_inertia_b);
     sim.max_gap = pack(room * 7 / 10);
     const bool is_rail = !has_point_block(sim.kind) && sim.kind.type != JointType::distance;
-    sim.calm_impulse = is_rail ? Packed<20>{} : pack(quotient<20>(whole<16>(timing.rate) / 5, max(sensitivity, Q<16>{1})));
+    sim.calm_impulse =
+        is_rail ? Packed<20>{} : pack(quotient<20>(whole<16>(timing.rate) / 5, max(sensitivity, Q<16>{1})));
 }
 
 /// A ragdoll's joint is a hinge with at most limits, near two bodies of like masses.

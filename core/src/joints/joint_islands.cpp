@@ -5,7 +5,7 @@
 namespace instep::physics {
 
 bool JointIslands::Group::is_ragdoll() const {
-    return !grounded && loops() == 0 && bodies >= min_limbs && bodies <= max_limbs &&
+    return !grounded && !locked && loops() == 0 && bodies >= min_limbs && bodies <= max_limbs &&
            max_degree <= max_limb_degree && lowest_class > 0 &&
            highest_class - lowest_class <= max_limb_class_span;
 }
@@ -44,6 +44,7 @@ void JointIslands::find_groups() {
             Group& group = groups_[vertices_[body].root];
             ++group.joints;
             group.grounded = group.grounded || std::min(link.body_a, link.body_b) == 0;
+            group.locked = group.locked || link.is_locked;
             group.lowest_class = std::min(group.lowest_class, link.limb_class);
             group.highest_class = std::max(group.highest_class, link.limb_class);
         }
@@ -63,7 +64,7 @@ void JointIslands::gather_islands() {
             island.bodies.clear();
             island.joints.clear();
             island.max_degree = group.max_degree;
-            island.has_loops = group.loops() > 0;
+            island.has_loops = group.loops() > 0 || group.locked;
         }
         if (group.island != JointIsland::no_node) {
             islands_[group.island].bodies.push_back(body);

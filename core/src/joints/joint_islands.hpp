@@ -11,12 +11,14 @@ struct JointLink {
     std::uint32_t body_a = 0;
     std::uint32_t body_b = 0;
     /// `JointSim::limb_class`.
-    std::uint32_t limb_class = 0;
+    std::uint16_t limb_class = 0;
+    /// Whether either body has a locked axis.
+    bool is_locked = false;
 
     friend bool operator==(const JointLink&, const JointLink&) = default;
 
-    static JointLink of(const JointSim& sim) {
-        return {sim.dynamic_a ? sim.body_a : 0, sim.dynamic_b ? sim.body_b : 0, sim.limb_class};
+    static JointLink of(const JointSim& sim, bool is_locked) {
+        return {sim.dynamic_a ? sim.body_a : 0, sim.dynamic_b ? sim.body_b : 0, sim.limb_class, is_locked};
     }
 };
 
@@ -28,7 +30,7 @@ struct JointIsland {
     /// For each joint: the nodes of its bodies, or `no_node` for one that is not dynamic.
     std::vector<Sparsity::Edge> ends;
     Sparsity sparsity;
-    /// The most joints on one body; and whether joints close a loop, be it through the ground.
+    /// The most joints on one body; and whether joints may close a loop, be it through the ground or a lock.
     std::uint32_t max_degree = 0;
     bool has_loops = false;
 
@@ -54,7 +56,7 @@ public:
     static constexpr std::uint32_t min_limbs = 6;
     static constexpr std::uint32_t max_limbs = 16;
     static constexpr std::uint32_t max_limb_degree = 5;
-    static constexpr std::uint32_t max_limb_class_span = 3;
+    static constexpr int max_limb_class_span = 3;
 
     /// `links` is by awake index.
     void update(std::span<const JointLink> links, std::size_t body_count);
@@ -85,9 +87,10 @@ private:
         std::uint32_t bodies = 0;
         std::uint32_t joints = 0;
         std::uint32_t max_degree = 0;
-        std::uint32_t lowest_class = ~0U;
-        std::uint32_t highest_class = 0;
+        std::uint16_t lowest_class = 0xffff;
+        std::uint16_t highest_class = 0;
         bool grounded = false;
+        bool locked = false;
         std::uint32_t island = JointIsland::no_node;
 
         [[nodiscard]] std::uint32_t loops() const { return joints + (grounded ? 0 : 1) - bodies; }

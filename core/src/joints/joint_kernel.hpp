@@ -89,8 +89,9 @@ private:
             }
             if (has_angle_row(kind)) {
                 const L motor = kind.type == JointType::prismatic ? L::all(0) : joints.at(impulses.motor);
-                AngleLanes<L>{joints}.apply(joints.at(impulses.angle) + motor +
-                                            (has_point_block(kind) ? joints.coordinate_impulse() : L::all(0)));
+                AngleLanes<L>{joints}.apply(
+                    joints.at(impulses.angle) + motor +
+                    (has_point_block(kind) ? joints.coordinate_impulse() : L::all(0)));
             }
             scatter(joints, pass.velocities);
         });
@@ -206,8 +207,8 @@ private:
         point.update_mass();
     }
 
-    /// Turns a point's impulse with its bodies, the heavier above all, by as much as they turn in a substep. In
-    /// a mesh that spins, a stress that lagged behind would drive it ever faster.
+    /// Turns a point's impulse with its bodies, the heavier above all, by as much as they turn in a substep.
+    /// In a mesh that spins, a stress that lagged behind would drive it ever faster.
     INSTEP_INLINE static void turn_impulse(const JointPass& pass, JointLanes<L>& joints) {
         JointBatch& batch = joints.batch;
         if (batch.kind.type != JointType::revolute && batch.kind.type != JointType::weld) {

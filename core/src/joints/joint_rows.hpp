@@ -74,7 +74,8 @@ struct JointLanes {
         return at(batch.impulses.spring) + at(batch.impulses.lower) + at(batch.impulses.upper);
     }
     [[nodiscard]] INSTEP_INLINE L line_impulse() const {
-        return coordinate_impulse() + (batch.kind.type == JointType::wheel ? L::all(0) : at(batch.impulses.motor));
+        return coordinate_impulse() +
+               (batch.kind.type == JointType::wheel ? L::all(0) : at(batch.impulses.motor));
     }
 
     INSTEP_INLINE void apply_linear(L x, L y) {

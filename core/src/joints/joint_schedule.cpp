@@ -32,8 +32,8 @@ void put(LineColumns& columns, std::size_t lane, const LineRow& row) {
     columns.mass[lane] = row.mass;
 }
 
-/// A spring that is stiffer than a pass can make it would gain energy, as joints/joint_kernel.hpp explains. How
-/// stiff that is falls with the square of a body's crowding, which is 2 for the knot of a square net.
+/// A spring that is stiffer than a pass can make it would gain energy, as joints/joint_kernel.hpp explains.
+/// How stiff that is falls with the square of a body's crowding, which is 2 for the knot of a square net.
 SpringSim softened(const SpringSim& spring, Q<16> crowding, std::int64_t rate) {
     const Q<16> counted = min(max(crowding, whole<16>(2)), whole<16>(1000));
     const Q<32> most = quotient<32>(whole<16>(8) * rate, to<16>(counted * counted));
@@ -136,7 +136,8 @@ void JointSchedule::arrange() {
             const std::uint32_t width = placement.position >= joint_overflow * kind_count ? batch_width : 1;
             placement.position =
                 std::exchange(groups_[placement.position], groups_[placement.position] + width);
-            fill(batches_[placement.position / batch_width], placement.position % batch_width, *placement.sim);
+            fill(batches_[placement.position / batch_width], placement.position % batch_width,
+                 *placement.sim);
         }
     }
 }
@@ -148,7 +149,8 @@ void JointSchedule::load(std::size_t index, const SpringSim& given, std::int64_t
     }
     SpringColumns& columns = batches_[placement.position / batch_width].spring;
     const std::size_t lane = placement.position % batch_width;
-    const SpringSim spring = softened(given, max(crowding_[placement.sim->body_a], crowding_[placement.sim->body_b]), rate);
+    const SpringSim spring =
+        softened(given, max(crowding_[placement.sim->body_a], crowding_[placement.sim->body_b]), rate);
     const Q<32> stiffness = spring.bias_rate();
     const std::int64_t coarse = scaled(stiffness, -32).raw + 1;
     columns.mass_scale[lane] = pack(quotient<31>(spring.damping, whole<32>(1) + spring.damping));

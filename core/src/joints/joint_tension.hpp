@@ -49,9 +49,11 @@ public:
 private:
     INSTEP_INLINE static L tension(std::int32_t number) { return L::all(number << tension_bits); }
 
-    INSTEP_INLINE void add(L& sum, const EndColumns& end, LaneVector<L> pull, LaneVector<L> arm, bool is_rail) const {
+    INSTEP_INLINE void add(L& sum, const EndColumns& end, LaneVector<L> pull, LaneVector<L> arm,
+                           bool is_rail) const {
         const auto over_rim = [&](L length) INSTEP_INLINE_LAMBDA {
-            return clamp_abs(joints_.times(end.inv_rim, length).template rounded<tension_bits - 20>(), tension(256));
+            return clamp_abs(joints_.times(end.inv_rim, length).template rounded<tension_bits - 20>(),
+                             tension(256));
         };
         const L x = over_rim(pull.x);
         const L y = over_rim(pull.y);
@@ -62,7 +64,8 @@ private:
             using Square = LaneSum<L, tension_bits>;
             stiffness = stiffness + (Square{x * x} + Square{y * y}).template rounded<1>();
         }
-        sum = min(sum + joints_.times(end.inv_inertia, min(stiffness, tension(8192))).rounded(), tension(16384));
+        sum = min(sum + joints_.times(end.inv_inertia, min(stiffness, tension(8192))).rounded(),
+                  tension(16384));
     }
 
     const JointLanes<L>& joints_;

@@ -84,9 +84,34 @@ void RowSystem::add_to_matrix(const RowJacobian& jacobian, RowMass weight) {
     }
 }
 
+/// Leaves a locked axis nothing but its entry on the diagonal, so that its change is zero if its right-hand
+/// side is, and the others are as if it were not there.
+void RowSystem::remove_locked_axes() {
+    for (std::uint32_t node = 0; node < dynamic_count(); ++node) {
+        BlockMatrix::Block& own = matrix_.diagonal(node);
+        for (std::size_t axis = 0; axis < 2; ++axis) {
+            if (nodes[node].locked[axis]) {
+                own[1][0] = own[2][axis] = {};
+            }
+            for (std::uint32_t index = sparsity_->first_block(node); index < sparsity_->first_block(node + 1);
+                 ++index) {
+                BlockMatrix::Block& block = matrix_.below(index);
+                if (nodes[node].locked[axis]) {
+                    block[0][axis] = block[1][axis] = block[2][axis] = {};
+                }
+                if (nodes[sparsity_->row_of(index)].locked[axis]) {
+                    block[axis] = {};
+                }
+            }
+        }
+    }
+}
+
 void RowSystem::factorise() {
     matrix_.reset(*sparsity_);
+    has_locks_ = false;
     for (std::uint32_t node = 0; node < dynamic_count(); ++node) {
+        has_locks_ = has_locks_ || nodes[node].locked[0] || nodes[node].locked[1];
         BlockMatrix::Block& block = matrix_.diagonal(node);
         block[0][0] = block[1][1] = nodes[node].mass;
         block[2][2] = nodes[node].spin_mass;
@@ -95,6 +120,9 @@ void RowSystem::factorise() {
         if (row.weight().raw != 0) {
             add_to_matrix(jacobians[row.jacobian], row.weight());
         }
+    }
+    if (has_locks_) {
+        remove_locked_axes();
     }
     matrix_.factorise();
     factorised_ = true;
@@ -130,6 +158,9 @@ void RowSystem::find_changes(const DemandOf& demand_of) {
         a = {a[0] - x, a[1] - y, a[2] - times<54>(jacobian.arm_a, push)};
         Triple<54>& b = right_side_[jacobian.b];
         b = {b[0] + x, b[1] + y, b[2] + times<54>(jacobian.arm_b, push)};
+    }
+    for (std::uint32_t node = 0; has_locks_ && node < dynamic_count(); ++node) {
+        right_side_[node] = nodes[node].along_free_axes(right_side_[node]);
     }
     changes_.assign(nodes.size(), {});
     matrix_.solve(right_side_, changes_);

@@ -30,6 +30,13 @@ struct RowNode {
     /// Its mass, and its inertia over L².
     RowMass mass{};
     RowMass spin_mass{};
+    /// Whether it has infinite mass along x and y. Its velocity there must be zero.
+    std::array<bool, 2> locked{};
+
+    template <int Bits>
+    [[nodiscard]] Triple<Bits> along_free_axes(const Triple<Bits>& all) const {
+        return {locked[0] ? Q<Bits>{} : all[0], locked[1] ? Q<Bits>{} : all[1], all[2]};
+    }
 };
 
 /// J v = direction·(vB - vA) + arm_b wB - arm_a wA.
@@ -120,6 +127,7 @@ private:
     };
 
     void factorise();
+    void remove_locked_axes();
     void add_to_matrix(const RowJacobian& jacobian, RowMass weight);
     template <class DemandOf>
     void find_changes(const DemandOf& demand_of);
@@ -127,6 +135,7 @@ private:
     const Sparsity* sparsity_ = nullptr;
     BlockMatrix matrix_;
     bool factorised_ = false;
+    bool has_locks_ = false;
     std::vector<Triple<54>> right_side_;
     std::vector<Triple<42>> changes_;
 };

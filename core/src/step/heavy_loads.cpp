@@ -1,5 +1,7 @@
 #include "step/heavy_loads.hpp"
 
+#include "step/locked_axes.hpp"
+
 #include <algorithm>
 #include <bit>
 #include <utility>
@@ -119,6 +121,8 @@ void HeavyLoads::prepare(const Timing& timing, const BodySet& bodies, ContactSet
     }
     find_groups(bodies, contacts);
     pack(contacts);
+    std::erase_if(locked_, [&](std::uint32_t body) { return groups_[root_of(body)].passes() == 0; });
+    bodies_ = &bodies;
     unmoved_.resize(bodies.awake.size());
     softness_ = timing.contact_softness;
 }
@@ -144,6 +148,14 @@ void HeavyLoads::find_groups(const BodySet& bodies, const ContactSet& contacts) 
                 groups_[std::max(one, other)].parent = std::min(one, other);
                 groups_[std::min(one, other)].bodies += groups_[std::max(one, other)].bodies;
             }
+        }
+    }
+    // A lock bears a load as a contact with the ground does.
+    locked_.clear();
+    for (std::uint32_t body = 1; body < bodies.awake.size(); ++body) {
+        if (has_lock(bodies.sims[body])) {
+            locked_.push_back(body);
+            ++groups_[root_of(body)].contacts;
         }
     }
     const auto mass_of = [&](std::uint32_t body) { return bodies[bodies.awake[body].slot].mass_data.mass; };
@@ -246,6 +258,7 @@ void HeavyLoads::repeat(void (*kernel)(const ContactPass&), Velocity* velocities
         ContactSoftness softness = softness_;
         softness.mass_scale = physics::pack(whole<31>(1) - (whole<31>(1) - softness_.mass_scale) / passes);
         for (std::uint32_t pass = 0; pass < passes; ++pass) {
+            hold_locked_axes(*bodies_, locked_, velocities);
             kernel({&batches_[first], end - first, velocities, unmoved_.data(), softness});
         }
         first = end;

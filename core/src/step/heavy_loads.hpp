@@ -60,6 +60,9 @@ private:
     /// By awake index. The velocities are all zero: an extra pass moves no body.
     std::vector<Group> groups_;
     std::vector<Velocity> unmoved_;
+    /// The bodies with a locked axis that get extra passes.
+    std::vector<std::uint32_t> locked_;
+    const BodySet* bodies_ = nullptr;
     SortOrder order_;
     std::vector<Batch> batches_;
     std::vector<Copy> copies_;

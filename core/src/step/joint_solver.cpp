@@ -1,6 +1,7 @@
 #include "step/joint_solver.hpp"
 
 #include "simd/dispatch.hpp"
+#include "step/locked_axes.hpp"
 
 #include <algorithm>
 
@@ -46,9 +47,11 @@ void JointSolver::survey_joints() {
     sims_.resize(count);
     links_.resize(count);
     spring_loads_.clear();
+    const auto is_locked = [&](std::uint32_t body) { return has_lock(stage.bodies.sims[body]); };
     for (std::uint32_t index = 0; index < count; ++index) {
         const JointSim& sim = stage.joint_sims[index];
-        const JointLink link = JointLink::of(sim);
+        const JointLink link =
+            JointLink::of(sim, !locked_.empty() && (is_locked(sim.body_a) || is_locked(sim.body_b)));
         sims_[index] = &sim;
         links_[index] = link;
         if (sim.breakable) {
@@ -116,6 +119,7 @@ void JointSolver::begin_direct() {
         for (const std::uint32_t body : island.bodies) {
             corrected_.push_back(body);
             direct_bodies_[body].mass = stage.bodies[stage.bodies.awake[body].slot].mass_data.mass;
+            direct_bodies_[body].locked = {stage.bodies.sims[body].lock_x, stage.bodies.sims[body].lock_y};
         }
         island_joints_.clear();
         for (const std::uint32_t joint : island.joints) {
@@ -181,9 +185,8 @@ void JointSolver::begin(const Solve& stage) {
         return;
     }
     const std::size_t count = stage.bodies.awake.size();
-    survey_joints();
-    islands_.update(links_, count);
     jointed_.clear();
+    locked_.clear();
     moved_by_joints_.clear();
     for (std::uint32_t body = 1; body < count; ++body) {
         if (const BodySim& sim = stage.bodies.sims[body]; sim.jointed) {
@@ -191,8 +194,13 @@ void JointSolver::begin(const Solve& stage) {
             if (sim.dynamic) {
                 moved_by_joints_.push_back(body);
             }
+            if (has_lock(sim)) {
+                locked_.push_back(body);
+            }
         }
     }
+    survey_joints();
+    islands_.update(links_, count);
     positions_.resize(count);
     rotations_.resize(count);
     rotations_[0] = {{Rotation{}.cos_raw}, {}, {}, {}};
@@ -233,7 +241,9 @@ void JointSolver::solve() {
     }
     strained_.damp_spins();
     kernels_->warm_start(pass_);
+    hold_locked_axes(stage_->bodies, locked_, velocities);
     kernels_->solve(pass_);
+    hold_locked_axes(stage_->bodies, locked_, velocities);
     for (const std::uint32_t body : moved_by_joints_) {
         integrators[body].free = plus(integrators[body].free, velocities[body]);
     }
@@ -293,6 +303,7 @@ void JointSolver::relax() {
     strained_.size_dampers();
     strained_.damp_spins();
     kernels_->relax(pass_);
+    hold_locked_axes(stage_->bodies, locked_, velocities);
     for (const std::uint32_t body : moved_by_joints_) {
         integrators[body].free = plus(integrators[body].free, velocities[body]);
     }

@@ -60,9 +60,11 @@ private:
     /// Empty unless a joint has a spring: see joints/spring.hpp.
     std::vector<Q<16>> spring_loads_;
 
-    /// The bodies that have joints; those of them that are dynamic; and those that are solved directly.
+    /// The bodies that have joints; those of them that are dynamic; those with a locked axis; and those that
+    /// are solved directly.
     std::vector<std::uint32_t> jointed_;
     std::vector<std::uint32_t> moved_by_joints_;
+    std::vector<std::uint32_t> locked_;
     std::vector<std::uint32_t> corrected_;
     std::vector<DirectSolver::Joint> island_joints_;
 

@@ -55,7 +55,9 @@ void StrainedIslands::find_driven_islands() {
 /// Lists the bodies of the strained islands.
 void StrainedIslands::add_members() {
     const BodySet& bodies = context_.stage->bodies;
-    const auto mass_of = [&](std::uint32_t body) { return exact(bodies[bodies.awake[body].slot].mass_data.mass); };
+    const auto mass_of = [&](std::uint32_t body) {
+        return exact(bodies[bodies.awake[body].slot].mass_data.mass);
+    };
     members_.clear();
     for (const std::uint32_t body : context_.islands->iterated_bodies()) {
         const std::uint32_t root = context_.islands->root_of(body);
