@@ -38,7 +38,8 @@ public:
         : world_(*must(instep::World::create({.gravity = {0, gravity},
                                               .tick_rate = tick_rate,
                                               .substeps = substeps,
-                                              .sleep = scene.sleep, .rules = 2}))) {
+                                              .sleep = scene.sleep,
+                                              .rules = 2}))) {
         must(world_.set_kernel(kernel));
         for (const Body& body : scene.bodies) {
             add_body(body);

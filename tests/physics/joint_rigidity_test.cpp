@@ -137,15 +137,38 @@ TEST_CASE("a taut bridge bears a crate, and comes to rest", "[rules2]") {
 }
 
 TEST_CASE("a heavy body comes to rest on a light foot", "[rules2]") {
-    const double ratio = GENERATE(30.0, 100.0, 300.0);
+    const double ratio = GENERATE(30.0, 100.0, 300.0, 1000.0);
     Assembly assembly(g);
     assembly.ground();
     const BodyId foot = assembly.part({0, 0.1_fx}, Box{2, 0.2_fx});
     const BodyId load = assembly.part({0, 1.2_fx}, Box{1, 0.4_fx}, ratio, {.velocity = {0, -2}});
     assembly.join({.type = JointType::weld, .body_a = foot, .body_b = load, .anchor = {0, 0.5_fx}});
     assembly.run(300);
-    CHECK(assembly.read(load).y == about(1.2, 0.05));
+    CHECK(assembly.read(load).y == about(1.2, 0.01));
     CHECK(std::sqrt(2 * to_double(assembly.kinetic_energy()) / assembly.total_mass()) < 0.01);
+}
+
+TEST_CASE("a light plank that joints hold bears a heavy crate", "[rules2]") {
+    const JointType type = GENERATE(JointType::weld, JointType::prismatic, JointType::distance);
+    const int ratio = GENERATE(30, 100, 1000);
+    Assembly assembly(g);
+    const BodyId plank = assembly.part({}, Box{2, 0.5_fx});
+    if (type == JointType::distance) {
+        for (const int x : {-1, 1}) {
+            assembly.join({.type = type, .body_b = plank, .anchor = {x, 4}, .anchor_b = Vec2{x, 0}});
+        }
+    } else {
+        assembly.join({.type = type, .body_b = plank});
+    }
+    const BodyId crate = assembly.add({0, 1}, {.geometry = Box{1, 1}, .density = ratio});
+    assembly.run(60);
+    Stage reloaded = assembly;
+    reloaded.reload();
+    assembly.run(60);
+    reloaded.run(60);
+    CHECK(assembly.read(crate).y == about(0.75, 0.01));
+    CHECK(assembly.read(crate).speed() < 0.01);
+    CHECK(to_bytes<World>(reloaded) == to_bytes<World>(assembly));
 }
 
 TEST_CASE("a joint that cannot close drags nothing through a wall", "[rules2]") {

@@ -126,8 +126,8 @@ struct JointKernels {
     void (*relax)(const JointPass&);
     /// Adds to the spins of `tensions` as joints/joint_tension.hpp says, and returns whether it did.
     bool (*add_tensions)(const JointPass&, Velocity* tensions);
-    /// Applies the impulses of the springs and motors to other velocities than those of the pass.
-    void (*apply_drives)(const JointPass&, Velocity* velocities);
+    /// Applies the impulses of the motors and target joints to other velocities than those of the pass.
+    void (*apply_motors)(const JointPass&, Velocity* velocities);
 
     static const JointKernels portable;
     static const JointKernels avx2;

@@ -19,7 +19,7 @@ template <class L>
 class JointKernel {
 public:
     static constexpr JointKernels table() {
-        return {update_jacobians, warm_start, solve, relax, add_tensions, apply_drives};
+        return {update_jacobians, warm_start, solve, relax, add_tensions, apply_motors};
     }
 
 private:
@@ -49,26 +49,22 @@ private:
         return any;
     }
 
-    /// A motor of speed zero is a brake, and no drive.
-    static void apply_drives(const JointPass& pass, Velocity* velocities) {
+    /// A motor of speed zero is a brake, which adds no energy.
+    static void apply_motors(const JointPass& pass, Velocity* velocities) {
         each(pass, [&](JointBatch& batch, std::size_t lane) INSTEP_INLINE_LAMBDA {
-            const JointKind kind = batch.kind;
-            if (!kind.has_spring && !kind.has_motor) {
+            const JointType type = batch.kind.type;
+            if (type != JointType::target && !batch.kind.has_motor) {
                 return;
             }
             JointLanes<L> joints = gather(batch, lane, velocities);
             const JointImpulses<Column<20>>& impulses = batch.impulses;
-            const L spring = joints.at(kind.type == JointType::weld ? impulses.angle : impulses.spring);
             const L motor = pick(size_of(joints.at(batch.motor_speed)), joints.at(impulses.motor), L::all(0));
-            if (kind.type == JointType::target) {
+            if (type == JointType::target) {
                 PointLanes<L>{joints}.apply({joints.at(impulses.x), joints.at(impulses.y)});
-            } else if (has_point_block(kind)) {
-                AngleLanes<L>{joints}.apply(spring + motor);
-            } else if (kind.type == JointType::wheel) {
-                LineLanes<L>{joints, batch.line}.apply(spring);
+            } else if (type == JointType::revolute || type == JointType::wheel) {
                 AngleLanes<L>{joints}.apply(motor);
             } else {
-                LineLanes<L>{joints, batch.line}.apply(spring + motor);
+                LineLanes<L>{joints, batch.line}.apply(motor);
             }
             scatter(joints, velocities);
         });
@@ -125,41 +121,54 @@ private:
     /// Runs once the bodies have moved.
     static void relax(const JointPass& pass) { sweep</*Relaxing=*/true>(pass); }
 
+    /// The drives come after the rigid rows have made up for their fade, or they would answer it.
     template <bool Relaxing>
     INSTEP_INLINE static void sweep(const JointPass& pass) {
+        using Parts = JointParts<L, Relaxing>;
+        bool any_drives = false;
         each(pass, [&](JointBatch& batch, std::size_t lane) INSTEP_INLINE_LAMBDA {
             JointLanes<L> joints = gather(batch, lane, pass.velocities);
             if constexpr (Relaxing) {
                 update_jacobian(pass, joints);
                 turn_impulse(pass, joints);
             }
-            const JointParts<L, Relaxing> parts(joints, pass);
             if (has_extra_rows(batch.kind)) {
-                solve_drives(parts, joints);
-                solve_stops(parts, joints);
+                solve_stops(Parts(joints, pass), joints);
+                any_drives = any_drives || has_drives(batch.kind);
             }
-            solve_anchors(parts, joints);
+            solve_anchors(Parts(joints, pass), joints);
             scatter(joints, pass.velocities);
         });
-        for (std::size_t index = pass.count; index-- > 0;) {
-            JointBatch& batch = pass.batches[index];
-            for (std::size_t lane = 0; lane < batch.count; lane += L::width) {
-                JointLanes<L> joints = gather(batch, lane, pass.velocities);
-                const JointParts<L, Relaxing> parts(joints, pass);
-                solve_anchors(parts, joints);
-                if (has_extra_rows(batch.kind)) {
-                    solve_stops(parts, joints);
-                    solve_drives(parts, joints);
-                }
-                scatter(joints, pass.velocities);
+        each</*Backward=*/true>(pass, [&](JointBatch& batch, std::size_t lane) INSTEP_INLINE_LAMBDA {
+            JointLanes<L> joints = gather(batch, lane, pass.velocities);
+            solve_anchors(Parts(joints, pass), joints);
+            if (has_extra_rows(batch.kind)) {
+                solve_stops(Parts(joints, pass), joints);
             }
+            scatter(joints, pass.velocities);
+        });
+        if (any_drives) {
+            const auto drive = [&](JointBatch& batch, std::size_t lane) {
+                if (has_drives(batch.kind)) {
+                    JointLanes<L> joints = gather(batch, lane, pass.velocities);
+                    solve_drives(Parts(joints, pass), joints);
+                    scatter(joints, pass.velocities);
+                }
+            };
+            each(pass, drive);
+            each</*Backward=*/true>(pass, drive);
         }
     }
 
-    template <class Act>
+    /// Whether it has rows that are not rigid. A distance joint's line has a damper.
+    INSTEP_INLINE static bool has_drives(JointKind kind) {
+        return kind.has_spring || kind.has_motor || kind.type == JointType::distance;
+    }
+
+    template <bool Backward = false, class Act>
     INSTEP_INLINE static void each(const JointPass& pass, const Act& act) {
         for (std::size_t index = 0; index < pass.count; ++index) {
-            JointBatch& batch = pass.batches[index];
+            JointBatch& batch = pass.batches[Backward ? pass.count - 1 - index : index];
             for (std::size_t lane = 0; lane < batch.count; lane += L::width) {
                 act(batch, lane);
             }
@@ -237,8 +246,13 @@ private:
         if (type == JointType::revolute || type == JointType::weld) {
             parts.spring(angle, type == JointType::weld ? batch.impulses.angle : batch.impulses.spring,
                          batch.angle);
-        } else if (type != JointType::target) {
+        } else if (type == JointType::target) {
+            parts.soft_point();
+        } else {
             parts.spring(line, batch.impulses.spring, batch.coordinate);
+        }
+        if (type == JointType::distance) {
+            parts.swing_damper(LineLanes<L>{joints, batch.side});
         }
         if (type == JointType::revolute || type == JointType::wheel) {
             parts.motor(angle);
@@ -266,13 +280,10 @@ private:
     template <class Parts>
     INSTEP_INLINE static void solve_anchors(const Parts& parts, JointLanes<L>& joints) {
         JointBatch& batch = joints.batch;
-        if (batch.kind.type == JointType::target) {
-            parts.soft_point();
-        } else if (has_point_block(batch.kind)) {
+        const JointType type = batch.kind.type;
+        if (type == JointType::revolute || type == JointType::weld) {
             parts.point();
-        } else if (batch.kind.type == JointType::distance) {
-            parts.swing_damper(LineLanes<L>{joints, batch.side});
-        } else {
+        } else if (type == JointType::prismatic || type == JointType::wheel) {
             parts.rigid_row(LineLanes<L>{joints, batch.side}, batch.impulses.x, joints.at(batch.error.x));
         }
     }

@@ -38,6 +38,20 @@ constexpr std::uint64_t tower_budget = 1U << 17;
 constexpr std::uint64_t min_passes = 2;
 constexpr std::uint64_t max_passes = 128;
 
+/// Joints are slower to solve. So a load on them needs this many times fewer passes, their bodies times the
+/// passes have a budget, and a larger island than the last number takes no part.
+constexpr std::int64_t jointed_discount = 4;
+constexpr std::uint64_t joint_budget = 2048;
+constexpr std::size_t max_jointed = 256;
+
+bool is_small(const JointIsland& island) {
+    return !island.bodies.empty() && island.bodies.size() <= max_jointed;
+}
+
+Wide mass_of(const BodySet& bodies, std::uint32_t body) {
+    return bodies[bodies.awake[body].slot].mass_data.mass;
+}
+
 bool joins_lopsided_bodies(const BodySet& bodies, const ContactSim& sim) {
     return sim.lopsided() && bodies.sims[sim.body_b].dynamic;
 }
@@ -57,35 +71,6 @@ bool has_loaded_foot(ContactSet& contacts, std::int64_t rate) {
         }
     }
     return false;
-}
-
-/// Returns whether any contact is overloaded.
-bool update_overloads(std::int64_t rate, const BodySet& bodies, ContactSet& contacts,
-                      const Velocity* velocities) {
-    const bool towers = has_loaded_foot(contacts, rate);
-    if (!towers && !contacts.may_be_overloaded) {
-        return false;
-    }
-    bool any_lopsided = false;
-    bool any_overloaded = false;
-    for (std::size_t index = 0; index < contacts.sims.size(); ++index) {
-        const ContactSim& sim = contacts.sims[index];
-        ContactState& contact = contacts.states[index];
-        bool overloaded = false;
-        if (joins_lopsided_bodies(bodies, sim)) {
-            const Speed closing =
-                along(contact.normal, velocities[sim.body_b].linear() - velocities[sim.body_a].linear());
-            overloaded = lopsided_load.holds(contact, rate) || closing >= overloading_speed;
-            any_lopsided = true;
-        } else if (towers || contact.overloaded != 0) {
-            overloaded = tower_load.holds(contact, rate) && contacts.count_at(sim.body_a) == 2 &&
-                         contacts.count_at(sim.body_b) == 2;
-        }
-        contact.overloaded = overloaded ? 1 : 0;
-        any_overloaded = any_overloaded || overloaded;
-    }
-    contacts.may_be_overloaded = any_lopsided || any_overloaded;
-    return any_overloaded;
 }
 
 /// Copies all of a lane but its separations and totals.
@@ -112,19 +97,71 @@ void copy_rows(const Batch& from, std::size_t source, Batch& onto, std::size_t t
 }  // namespace
 
 void HeavyLoads::prepare(const Timing& timing, const BodySet& bodies, ContactSet& contacts,
-                         const Velocity* velocities) {
+                         JointSolver& joints, const Velocity* velocities) {
     batches_.clear();
     copies_.clear();
     runs_.clear();
+    joints_ = &joints;
     if (!update_overloads(timing.rate, bodies, contacts, velocities)) {
         return;
     }
     find_groups(bodies, contacts);
     pack(contacts);
+    list_islands();
     std::erase_if(locked_, [&](std::uint32_t body) { return groups_[root_of(body)].passes() == 0; });
     bodies_ = &bodies;
     unmoved_.resize(bodies.awake.size());
     softness_ = timing.contact_softness;
+}
+
+/// Returns whether there is a small island of joints.
+bool HeavyLoads::find_jointed(const BodySet& bodies) {
+    joint_loads_.clear();
+    for (const JointIsland& island : joints_->direct_islands()) {
+        if (is_small(island)) {
+            joint_loads_.resize(bodies.awake.size());
+            Wide heaviest;
+            for (const std::uint32_t body : island.bodies) {
+                heaviest = instep::max(heaviest, mass_of(bodies, body));
+            }
+            for (const std::uint32_t body : island.bodies) {
+                joint_loads_[body] = heaviest;
+            }
+        }
+    }
+    return !joint_loads_.empty();
+}
+
+/// Returns whether any contact is overloaded.
+bool HeavyLoads::update_overloads(std::int64_t rate, const BodySet& bodies, ContactSet& contacts,
+                                  const Velocity* velocities) {
+    const bool towers = has_loaded_foot(contacts, rate);
+    const bool jointed = find_jointed(bodies);
+    if (!towers && !jointed && !contacts.may_be_overloaded) {
+        return false;
+    }
+    bool any_lopsided = false;
+    bool any_overloaded = false;
+    for (std::size_t index = 0; index < contacts.sims.size(); ++index) {
+        const ContactSim& sim = contacts.sims[index];
+        ContactState& contact = contacts.states[index];
+        bool overloaded = false;
+        if (joins_lopsided_bodies(bodies, sim)) {
+            const Speed closing =
+                along(contact.normal, velocities[sim.body_b].linear() - velocities[sim.body_a].linear());
+            overloaded = lopsided_load.holds(contact, rate) || closing >= overloading_speed;
+            any_lopsided = true;
+        } else if (jointed && instep::max(joint_loads_[sim.body_a], joint_loads_[sim.body_b]) > 0) {
+            overloaded = lopsided_load.holds(contact, rate);
+        } else if (towers || contact.overloaded != 0) {
+            overloaded = tower_load.holds(contact, rate) && contacts.count_at(sim.body_a) == 2 &&
+                         contacts.count_at(sim.body_b) == 2;
+        }
+        contact.overloaded = overloaded ? 1 : 0;
+        any_overloaded = any_overloaded || overloaded;
+    }
+    contacts.may_be_overloaded = any_lopsided || any_overloaded;
+    return any_overloaded;
 }
 
 std::uint32_t HeavyLoads::root_of(std::uint32_t body) {
@@ -135,6 +172,30 @@ std::uint32_t HeavyLoads::root_of(std::uint32_t body) {
     return body;
 }
 
+void HeavyLoads::unite(std::uint32_t one, std::uint32_t other) {
+    const auto [low, high] = std::minmax({root_of(one), root_of(other)});
+    if (low != high) {
+        groups_[high].parent = low;
+        groups_[low].bodies += groups_[high].bodies;
+    }
+}
+
+/// Adds the masses at an overloaded contact to its group's.
+void HeavyLoads::weigh(const BodySet& bodies, const ContactSim& sim, Group& group) const {
+    const std::uint32_t other = bodies.sims[sim.body_b].dynamic ? sim.body_b : sim.body_a;
+    const Wide a = mass_of(bodies, sim.body_a);
+    const Wide b = mass_of(bodies, other);
+    Wide load = instep::max(a, b);
+    if (!joint_loads_.empty() && instep::max(joint_loads_[sim.body_a], joint_loads_[other]) > 0) {
+        load = instep::max(load, instep::max(joint_loads_[sim.body_a], joint_loads_[other]));
+        load = joint_loads_[a < b ? sim.body_a : other] > 0 ? load / jointed_discount : load;
+    } else if (!joins_lopsided_bodies(bodies, sim)) {
+        return;
+    }
+    group.heaviest = instep::max(group.heaviest, load);
+    group.lightest = instep::min(group.lightest, instep::min(a, b));
+}
+
 void HeavyLoads::find_groups(const BodySet& bodies, const ContactSet& contacts) {
     groups_.clear();
     for (std::uint32_t body = 0; body < bodies.awake.size(); ++body) {
@@ -142,14 +203,28 @@ void HeavyLoads::find_groups(const BodySet& bodies, const ContactSet& contacts) 
     }
     for (const ContactSim& sim : contacts.sims) {
         if (bodies.sims[sim.body_b].dynamic) {
-            const std::uint32_t one = root_of(sim.body_a);
-            const std::uint32_t other = root_of(sim.body_b);
-            if (one != other) {
-                groups_[std::max(one, other)].parent = std::min(one, other);
-                groups_[std::min(one, other)].bodies += groups_[std::max(one, other)].bodies;
-            }
+            unite(sim.body_a, sim.body_b);
         }
     }
+    const auto each_small_island = [&](const auto& act) {
+        for (const JointIsland& island : joints_->direct_islands()) {
+            if (is_small(island)) {
+                act(island.bodies);
+            }
+        }
+    };
+    each_small_island([&](const std::vector<std::uint32_t>& members) {
+        for (const std::uint32_t body : members) {
+            unite(members[0], body);
+        }
+    });
+    // An island counts as one body with one contact.
+    each_small_island([&](const std::vector<std::uint32_t>& members) {
+        Group& group = groups_[root_of(members[0])];
+        group.jointed += static_cast<std::uint32_t>(members.size());
+        group.bodies -= std::min(group.bodies, static_cast<std::uint32_t>(members.size() - 1));
+        ++group.contacts;
+    });
     // A lock bears a load as a contact with the ground does.
     locked_.clear();
     for (std::uint32_t body = 1; body < bodies.awake.size(); ++body) {
@@ -158,20 +233,13 @@ void HeavyLoads::find_groups(const BodySet& bodies, const ContactSet& contacts) 
             ++groups_[root_of(body)].contacts;
         }
     }
-    const auto mass_of = [&](std::uint32_t body) { return bodies[bodies.awake[body].slot].mass_data.mass; };
     for (std::size_t index = 0; index < contacts.sims.size(); ++index) {
         const ContactSim& sim = contacts.sims[index];
         Group& group = groups_[root_of(sim.body_a)];
         ++group.contacts;
-        if (contacts.states[index].overloaded == 0) {
-            continue;
-        }
-        group.overloaded = true;
-        if (joins_lopsided_bodies(bodies, sim)) {
-            const Wide a = mass_of(sim.body_a);
-            const Wide b = mass_of(sim.body_b);
-            group.heaviest = instep::max(group.heaviest, instep::max(a, b));
-            group.lightest = instep::min(group.lightest, instep::min(a, b));
+        if (contacts.states[index].overloaded != 0) {
+            group.overloaded = true;
+            weigh(bodies, sim, group);
         }
     }
 }
@@ -186,8 +254,9 @@ std::uint64_t HeavyLoads::Group::passes() const {
     const std::uint64_t needed =
         std::max(bits_of(heaviest.raw() / std::max<std::int64_t>(lightest.raw(), 1) / ratio_per_pass),
                  tower ? square / square_per_pass : 0);
-    const std::uint64_t count = std::min(std::bit_ceil(std::min(needed, max_passes)),
-                                         std::bit_floor((tower ? tower_budget : pile_budget) / square));
+    const std::uint64_t count = std::min({std::bit_ceil(std::min(needed, max_passes)),
+                                          std::bit_floor((tower ? tower_budget : pile_budget) / square),
+                                          std::bit_floor(joint_budget / std::max(jointed, 1U))});
     return count < min_passes ? 0 : count;
 }
 
@@ -211,13 +280,34 @@ void HeavyLoads::pack(ContactSet& contacts) {
             batches_.emplace_back();
         }
         if (rank / colour_count != previous / colour_count) {
-            runs_.push_back({0, static_cast<std::uint32_t>(rank / colour_count)});
+            runs_.push_back({0, static_cast<std::uint32_t>(rank / colour_count), 0});
         }
         runs_.back().end = batches_.size();
         const Copy& copy =
             copies_.emplace_back(Copy{&contacts.batch_of(contact, sim), sim.lane % batch_width, next_lane++});
         copy_rows(*copy.batch, copy.lane, batches_.back(), copy.packed_lane % batch_width);
         previous = rank;
+    }
+}
+
+void HeavyLoads::list_islands() {
+    islands_.clear();
+    const std::span islands = joints_->direct_islands();
+    for (std::uint32_t index = 0; index < islands.size(); ++index) {
+        if (is_small(islands[index])) {
+            if (const std::uint64_t passes = groups_[root_of(islands[index].bodies[0])].passes();
+                passes > 0) {
+                islands_.emplace_back(passes, index);
+            }
+        }
+    }
+    std::ranges::sort(islands_);
+    std::size_t end = 0;
+    for (Run& run : runs_) {
+        while (end < islands_.size() && islands_[end].first <= run.passes) {
+            ++end;
+        }
+        run.end_island = end;
     }
 }
 
@@ -254,14 +344,19 @@ void HeavyLoads::repeat(void (*kernel)(const ContactPass&), Velocity* velocities
         }
     }
     std::size_t first = 0;
-    for (const auto& [end, passes] : runs_) {
+    std::size_t first_island = 0;
+    for (const auto& [end, passes, end_island] : runs_) {
         ContactSoftness softness = softness_;
         softness.mass_scale = physics::pack(whole<31>(1) - (whole<31>(1) - softness_.mass_scale) / passes);
         for (std::uint32_t pass = 0; pass < passes; ++pass) {
+            for (std::size_t island = first_island; island < end_island; ++island) {
+                joints_->solve_again(islands_[island].second);
+            }
             hold_locked_axes(*bodies_, locked_, velocities);
             kernel({&batches_[first], end - first, velocities, unmoved_.data(), softness});
         }
         first = end;
+        first_island = end_island;
     }
     for (const auto& [batch, lane, packed_lane] : copies_) {
         const Batch& packed = batches_[packed_lane / batch_width];

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "solver/timing.hpp"
+#include "step/joint_solver.hpp"
 #include "world/contact_set.hpp"
 
 // Extra passes of the contact solver, for where a light body holds up a heavy one or a tall tower.
@@ -13,12 +14,15 @@
 // They are given to a group of touching bodies in which some contact is *overloaded*: it bears much, and is
 // lopsided or within a tower. A tower is a group with no more contacts than bodies. The larger a group, the
 // fewer passes it may have, so that a large pile has none.
+//
+// A light body may also be held, or loaded, by joints. So a small island that is solved directly counts as
+// touching, any contact of its bodies can be overloaded, and it is solved again before each extra pass.
 namespace instep::physics {
 
 class HeavyLoads {
 public:
     /// Updates which contacts are overloaded, and packs the contacts that get extra passes in this tick.
-    void prepare(const Timing& timing, const BodySet& bodies, ContactSet& contacts,
+    void prepare(const Timing& timing, const BodySet& bodies, ContactSet& contacts, JointSolver& joints,
                  const Velocity* velocities);
 
     /// Each follows the pass of the same name over all contacts.
@@ -31,8 +35,10 @@ private:
         std::uint32_t parent;
         std::uint32_t bodies = 1;
         std::uint32_t contacts = 0;
+        /// The bodies of its islands of joints.
+        std::uint32_t jointed = 0;
         bool overloaded = false;
-        /// Of the bodies at its overloaded, lopsided contacts.
+        /// Of the bodies that load, and that bear, its overloaded contacts.
         Wide heaviest;
         Wide lightest = Wide::max();
 
@@ -50,9 +56,17 @@ private:
     struct Run {
         std::size_t end;
         std::uint32_t passes;
+        /// The same for `islands_`.
+        std::size_t end_island;
     };
 
     std::uint32_t root_of(std::uint32_t body);
+    void unite(std::uint32_t one, std::uint32_t other);
+    bool find_jointed(const BodySet& bodies);
+    bool update_overloads(std::int64_t rate, const BodySet& bodies, ContactSet& contacts,
+                          const Velocity* velocities);
+    void weigh(const BodySet& bodies, const ContactSim& sim, Group& group) const;
+    void list_islands();
     void find_groups(const BodySet& bodies, const ContactSet& contacts);
     void pack(ContactSet& contacts);
     void repeat(void (*kernel)(const ContactPass&), Velocity* velocities, bool adds_to_totals);
@@ -63,6 +77,11 @@ private:
     /// The bodies with a locked axis that get extra passes.
     std::vector<std::uint32_t> locked_;
     const BodySet* bodies_ = nullptr;
+    JointSolver* joints_ = nullptr;
+    /// By awake index, unless empty: the mass of the heaviest body in its small island of joints, or zero.
+    std::vector<Wide> joint_loads_;
+    /// The passes and the number of each island that gets some, ascending.
+    SortOrder islands_;
     SortOrder order_;
     std::vector<Batch> batches_;
     std::vector<Copy> copies_;

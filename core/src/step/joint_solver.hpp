@@ -19,6 +19,9 @@ public:
     void solve();
     /// After them: lets the two take more turns where contacts press hard on a directly solved island.
     void solve_loaded_islands();
+    /// The islands that are solved directly; and one more turn of one, in the solve or the relax.
+    [[nodiscard]] std::span<const JointIsland> direct_islands() const;
+    void solve_again(std::size_t island);
     /// Just before the bodies move: adds to their velocities what corrects the joints' errors.
     void add_corrections();
     /// Just after they have moved: takes that away again, and relaxes the joints where they stand.

@@ -50,6 +50,23 @@ void JointSolver::find_loaded_contacts() {
     }
 }
 
+std::span<const JointIsland> JointSolver::direct_islands() const {
+    return stage_ == nullptr ? std::span<const JointIsland>{} : islands_.direct();
+}
+
+void JointSolver::solve_again(std::size_t island) {
+    Velocity* const velocities = pass_.velocities;
+    std::vector<Integrator>& integrators = stage_->motions.integrators;
+    const std::vector<std::uint32_t>& bodies = islands_.direct()[island].bodies;
+    for (const std::uint32_t body : bodies) {
+        integrators[body].free = minus(integrators[body].free, velocities[body]);
+    }
+    direct_[island].solve_again(velocities);
+    for (const std::uint32_t body : bodies) {
+        integrators[body].free = plus(integrators[body].free, velocities[body]);
+    }
+}
+
 void JointSolver::solve_loaded_islands() {
     if (stage_ == nullptr || !find_loaded_islands()) {
         return;
@@ -57,23 +74,15 @@ void JointSolver::solve_loaded_islands() {
     find_loaded_contacts();
     const Timing& timing = stage_->config.timing;
     Velocity* const velocities = pass_.velocities;
-    std::vector<Integrator>& integrators = stage_->motions.integrators;
     for (int turn = 0; turn < extra_turns; ++turn) {
         for (std::size_t island = 0; island < is_loaded_.size(); ++island) {
             if (is_loaded_[island] == 0) {
                 continue;
             }
-            const std::vector<std::uint32_t>& bodies = islands_.direct()[island].bodies;
-            for (const std::uint32_t body : bodies) {
-                integrators[body].free = minus(integrators[body].free, velocities[body]);
-            }
             if (turn == 0) {
                 direct_[island].press_on_contacts();
             }
-            direct_[island].solve_again(velocities);
-            for (const std::uint32_t body : bodies) {
-                integrators[body].free = plus(integrators[body].free, velocities[body]);
-            }
+            solve_again(island);
         }
         // The portable kernel passes over empty lanes without touching them.
         for (LoadedBatch& loaded : loaded_batches_) {

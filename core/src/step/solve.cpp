@@ -62,7 +62,7 @@ void solve(const Solve& stage) {
     scratch.moved.resize(count);
     scratch.body_constraints.prepare(timing, stage.bodies, stage.motions);
     joints.begin(stage);
-    scratch.heavy_loads.prepare(timing, stage.bodies, stage.contacts, velocities);
+    scratch.heavy_loads.prepare(timing, stage.bodies, stage.contacts, joints, velocities);
     const std::uint32_t used = used_colours(stage.colours);
     const auto each_colour = [&](void (*kernel)(const ContactPass&)) {
         for (std::uint32_t left = used; left != 0; left &= left - 1) {

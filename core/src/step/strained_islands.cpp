@@ -102,7 +102,7 @@ void StrainedIslands::absorb_rebound() {
     Velocity* const velocities = context_.pass.velocities;
     Integrator* const integrators = context_.stage->motions.integrators.data();
     driven_.assign(islands_.size(), {});
-    context_.kernels->apply_drives(context_.pass, driven_.data());
+    context_.kernels->apply_motors(context_.pass, driven_.data());
     for (Member& member : members_) {
         member.change = minus(minus(integrators[member.body].free, member.change), driven_[member.body]);
         const auto times_change = [&](const Velocity& velocity) {

@@ -12,10 +12,10 @@
 // was.
 //
 // Rebound. An island with such a damper is *strained*. Its joints are springs whose stiffness changes with
-// their pose, so a load that bounces on them could get back more than it put in. It gets back nothing: of the
-// change Δ that the rigid rows make in a substep, so much is undone that the island has no more kinetic
-// energy than without them. With the mass matrix M and the final velocities v, that is the share 2 vᵀMΔ /
-// ΔᵀMΔ - 1.
+// their pose, so a load that bounces on them could get back more than it put in. It gets back nothing. Let Δ
+// be the change that they make in a substep, but for motors and target joints. So much of it is undone that
+// the island has no more kinetic energy than without it: with the mass matrix M and the final velocities v,
+// the share 2 vᵀMΔ / ΔᵀMΔ - 1.
 namespace instep::physics {
 
 class StrainedIslands {
