@@ -120,4 +120,20 @@ TEST_CASE("a sleeper stays in a sensor until either is taken away") {
     CHECK(stage.events().sensor_leave[0].sensor_body == zone);
 }
 
+TEST_CASE("a step sweeps only so many pairs of a sensor and a kinematic shape", "[rules2]") {
+    // Each rake crosses the gates of its own lane, so that no shape is crowded.
+    constexpr std::uint32_t side = 32;
+    Stage stage;
+    for (std::uint32_t lane = 0; lane <= limits::max_sensor_sweeps / (side * side); ++lane) {
+        BodyDef gates{.type = BodyType::static_body, .position = {1, 2 * lane}};
+        BodyDef rake{.type = BodyType::kinematic_body, .position = {0, 2 * lane}, .velocity = {180, 0}};
+        gates.shapes.assign(side, {.geometry = Circle{0.1_fx}, .sensor = true});
+        rake.shapes.assign(side, {.geometry = Circle{0.1_fx}});
+        must(stage.create_body(gates));
+        must(stage.create_body(rake));
+    }
+    stage.step();
+    CHECK(stage.events().sensor_enter.size() == limits::max_sensor_sweeps);
+}
+
 }  // namespace instep::test
