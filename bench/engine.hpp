@@ -1,5 +1,7 @@
 #pragma once
 
+#include <instep/core/world.hpp>
+
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -43,8 +45,7 @@ public:
     virtual std::size_t snapshot_bytes() = 0;
 };
 
-std::unique_ptr<Engine> load_instep(const Scene& scene);
-std::unique_ptr<Engine> load_instep_portable(const Scene& scene);
+std::unique_ptr<Engine> load_instep(const Scene& scene, std::uint32_t rules, instep::Kernel kernel);
 std::unique_ptr<Engine> load_box2d3(const Scene& scene);
 [[gnu::visibility("default")]] std::unique_ptr<Engine> load_box2d2(const Scene& scene);
 std::unique_ptr<Engine> load_chipmunk(const Scene& scene);

@@ -34,23 +34,18 @@ instep::Geometry geometry_of(const Shape& shape) {
 
 class Instep final : public RollbackEngine {
 public:
-    Instep(const Scene& scene, instep::Kernel kernel)
-        : world_(*must(instep::World::create({.gravity = {0, gravity},
+    Instep(const Scene& scene, std::uint32_t rules, instep::Kernel kernel)
+        : world_(*must(instep::World::create({.gravity = {0, scene.gravity},
                                               .tick_rate = tick_rate,
                                               .substeps = substeps,
                                               .sleep = scene.sleep,
-                                              .rules = 2}))) {
+                                              .rules = rules}))) {
         must(world_.set_kernel(kernel));
         for (const Body& body : scene.bodies) {
             add_body(body);
         }
-        for (const Hinge& hinge : scene.hinges) {
-            instep::JointDef def{
-                .body_a = bodies_[hinge.a], .body_b = bodies_[hinge.b], .anchor = hinge.anchor};
-            if (hinge.swing) {
-                def.limits = {-*hinge.swing, *hinge.swing};
-            }
-            static_cast<void>(must(world_.create_joint(def)));
+        for (const Joint& joint : scene.joints) {
+            add_joint(joint, scene.bodies[joint.b].position);
         }
     }
 
@@ -76,13 +71,34 @@ public:
     std::size_t snapshot_bytes() override { return instep::to_bytes(world_).size(); }
 
 private:
+    void add_joint(const Joint& joint, Vec2 position_b) {
+        using instep::JointType;
+        constexpr std::array types{JointType::revolute, JointType::weld, JointType::distance};
+        instep::JointDef def{.type = types[static_cast<int>(joint.link)],
+                             .body_a = bodies_[joint.a],
+                             .body_b = bodies_[joint.b],
+                             .anchor = joint.anchor};
+        if (joint.link == Link::rod) {
+            def.anchor_b = position_b;
+        }
+        if (joint.swing) {
+            def.limits = {-*joint.swing, *joint.swing};
+        }
+        if (joint.hertz) {
+            def.spring = {*joint.hertz, 0};
+        }
+        static_cast<void>(must(world_.create_joint(def)));
+    }
+
     void add_body(const Body& body) {
         using instep::BodyType;
         constexpr std::array types{BodyType::static_body, BodyType::kinematic_body, BodyType::dynamic_body};
         instep::BodyDef def{.type = types[static_cast<int>(body.motion)],
                             .position = body.position,
+                            .velocity = body.velocity,
                             .angular_velocity = body.spin};
-        instep::ShapeDef material{.friction = friction};
+        instep::ShapeDef material{
+            .density = body.density, .friction = friction, .restitution = body.restitution};
         material.filter.mask = body.collides ? material.filter.mask : 0;
         for (const Shape& shape : body.shapes) {
             if (shape.form != Form::chain) {
@@ -106,12 +122,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Engine> load_instep(const Scene& scene) {
-    return std::make_unique<Instep>(scene, instep::best_kernel());
-}
-
-std::unique_ptr<Engine> load_instep_portable(const Scene& scene) {
-    return std::make_unique<Instep>(scene, instep::Kernel::portable);
+std::unique_ptr<Engine> load_instep(const Scene& scene, std::uint32_t rules, instep::Kernel kernel) {
+    return std::make_unique<Instep>(scene, rules, kernel);
 }
 
 }  // namespace bench

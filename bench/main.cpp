@@ -7,11 +7,10 @@
 
 namespace {
 
-bench::Plan everything() {
-    bench::Plan plan{.parts = bench::part_names(), .scenes = bench::all_scenes()};
-    plan.contenders = {
-        {"instep", fmt::format("Instep, {}", to_string(instep::best_kernel())), bench::load_instep},
-        {"portable", "Instep, portable", bench::load_instep_portable},
+std::vector<bench::Contender> all_contenders(std::uint32_t rules) {
+    return {
+        {"instep", fmt::format("Instep, {}", to_string(instep::best_kernel())), bench::instep_loader(rules)},
+        {"portable", "Instep, portable", bench::instep_loader(rules, instep::Kernel::portable)},
 #ifdef BENCH_BOX2D3
         {"box2d3", "Box2D " BENCH_BOX2D3, bench::load_box2d3},
 #endif
@@ -22,7 +21,19 @@ bench::Plan everything() {
         {"chipmunk", "Chipmunk " BENCH_CHIPMUNK, bench::load_chipmunk},
 #endif
     };
-    return plan;
+}
+
+bench::Plan everything() {
+    return {.parts = bench::part_names(),
+            .scenes = bench::all_scenes(),
+            .contenders = all_contenders(instep::newest_rules)};
+}
+
+// The whole word as a number from 1, or 0.
+int count_in(std::string_view word) {
+    int count = 0;
+    const auto [end, error] = std::from_chars(word.begin(), word.end(), count);
+    return error == std::errc{} && end == word.end() ? std::max(count, 0) : 0;
 }
 
 std::string name_of(const std::string& part) {
@@ -43,8 +54,9 @@ std::string list_names(const auto& items) {
 
 void print_usage(std::FILE* out, const bench::Plan& all) {
     fmt::print(out,
-               "usage: instep_bench [NAME...] [--repeats N] [--chart FILE.svg]\n\n"
+               "usage: instep_bench [NAME...] [--repeats N] [--rules N] [--chart FILE.svg]\n\n"
                "Names narrow the run; of each kind that is not named, all are run.\n"
+               "Instep is timed under its newest rules, unless --rules names others.\n"
                "  parts:  {}\n  scenes: {}\n  engines:{}\n\n"
                "For example: instep_bench step drum instep box2d3 --repeats 1\n",
                list_names(all.parts), list_names(all.scenes), list_names(all.contenders));
@@ -84,11 +96,17 @@ int main(int argc, char** argv) {
         if (word == "--chart" && i + 1 < argc) {
             plan.chart_path = argv[++i];
         } else if (word == "--repeats" && i + 1 < argc) {
-            const std::string_view count = argv[++i];
-            const auto [end, error] = std::from_chars(count.begin(), count.end(), plan.repeats);
-            if (error != std::errc{} || end != count.end() || plan.repeats < 1) {
-                return refuse(fmt::format("--repeats takes a number from 1, not \"{}\"", count));
+            plan.repeats = count_in(argv[++i]);
+            if (plan.repeats == 0) {
+                return refuse(fmt::format("--repeats takes a number from 1, not \"{}\"", argv[i]));
             }
+        } else if (word == "--rules" && i + 1 < argc) {
+            const auto rules = static_cast<std::uint32_t>(count_in(argv[++i]));
+            if (rules == 0 || rules > instep::newest_rules) {
+                return refuse(fmt::format("--rules takes a number from 1 to {}, not \"{}\"",
+                                          instep::newest_rules, argv[i]));
+            }
+            plan.contenders = all_contenders(rules);
         } else {
             names.emplace_back(word);
         }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -11,8 +12,12 @@ namespace bench {
 struct Contender {
     std::string name;  ///< On the command line.
     std::string title;
-    std::unique_ptr<Engine> (*load)(const Scene&);
+    std::function<std::unique_ptr<Engine>(const Scene&)> load;
 };
+
+inline auto instep_loader(std::uint32_t rules, instep::Kernel kernel = instep::best_kernel()) {
+    return [=](const Scene& scene) { return load_instep(scene, rules, kernel); };
+}
 
 /// What is timed on each tick.
 enum class Work {

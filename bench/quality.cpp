@@ -53,9 +53,9 @@ double mean_overlap(const Scene& scene, Engine& engine) {
 
 double widest_joint(const Scene& scene, Engine& engine) {
     double widest = 0;
-    for (const Hinge& hinge : scene.hinges) {
-        widest = std::max(widest, std::abs(carried(scene, engine, hinge.a, hinge.anchor) -
-                                           carried(scene, engine, hinge.b, hinge.anchor)));
+    for (const Joint& joint : scene.joints) {
+        widest = std::max(widest, std::abs(carried(scene, engine, joint.a, joint.anchor) -
+                                           carried(scene, engine, joint.b, joint.anchor)));
     }
     return widest;
 }

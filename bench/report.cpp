@@ -6,6 +6,7 @@
 #include <cmath>
 #include <fstream>
 
+#include "accuracy.hpp"
 #include "chart.hpp"
 
 namespace bench {
@@ -153,6 +154,29 @@ public:
         }
     }
 
+    void accuracy() {
+        std::vector<Contender> contenders;
+        for (std::uint32_t rules = 1; rules <= instep::newest_rules; ++rules) {
+            contenders.push_back({{}, fmt::format("Rules {}", rules), instep_loader(rules)});
+        }
+        if (rival_ != nullptr) {
+            contenders.push_back(*rival_);
+        }
+        Cells columns{"Scene and quantity"};
+        for (const Contender& contender : contenders) {
+            columns.push_back(contender.title);
+        }
+        print_heading("Error against the right outcome", columns);
+        for (const Trial& trial : all_trials()) {
+            Cells cells{trial.title};
+            for (const Contender& contender : contenders) {
+                const double error = trial.error(*contender.load(trial.scene));
+                cells.push_back((error < 0 ? "−" : "") + figure(std::abs(error)));
+            }
+            print_row(cells);
+        }
+    }
+
     [[nodiscard]] bool has_instep() const { return instep_ != nullptr; }
 
     [[nodiscard]] bool finish() const {
@@ -237,7 +261,8 @@ struct Part {
 
 constexpr std::array all_parts{Part{"step", &Report::step_times},   Part{"save", &Report::keeping},
                                Part{"rollback", &Report::rollback}, Part{"idle", &Report::idle},
-                               Part{"scale", &Report::scale},       Part{"capacity", &Report::capacity}};
+                               Part{"scale", &Report::scale},       Part{"capacity", &Report::capacity},
+                               Part{"accuracy", &Report::accuracy}};
 
 }  // namespace
 

@@ -6,13 +6,6 @@ namespace bench {
 namespace {
 using namespace instep::literals;
 
-Shape box(Fixed width, Fixed height, Vec2 centre = {}) {
-    const Fixed x = width / 2;
-    const Fixed y = height / 2;
-    return {Form::polygon,
-            {centre + Vec2{-x, -y}, centre + Vec2{x, -y}, centre + Vec2{x, y}, centre + Vec2{-x, y}}};
-}
-
 // A circle, a box, a capsule or a pentagon that fits within this radius.
 Shape any_shape(instep::Random& random, Fixed radius) {
     switch (random.below(4)) {
@@ -94,10 +87,10 @@ Scene joint_net() {
             add(scene, pinned ? Motion::still : Motion::dynamic, position, {Form::circle, {}, 0.4_fx});
         scene.bodies.back().collides = false;
         if (i % side > 0) {
-            scene.hinges.push_back({knot - 1, knot, position - Vec2{0.5_fx, 0}});
+            scene.joints.push_back({knot - 1, knot, position - Vec2{0.5_fx, 0}});
         }
         if (i >= side) {
-            scene.hinges.push_back({knot - side, knot, position + Vec2{0, 0.5_fx}});
+            scene.joints.push_back({knot - side, knot, position + Vec2{0, 0.5_fx}});
         }
     }
     return scene;
@@ -127,7 +120,7 @@ void add_ragdoll(Scene& scene, Vec2 foot) {
         const std::size_t body = add(scene, Motion::dynamic, foot + bone.start + half,
                                      {Form::capsule, {-half, half}, bone.radius});
         if (body != first) {
-            scene.hinges.push_back({first + bone.parent, body, foot + bone.start, 0.9_fx});
+            scene.joints.push_back({first + bone.parent, body, foot + bone.start, 0.9_fx});
         }
     }
 }
@@ -168,6 +161,13 @@ Scene ray_casts() {
 }
 
 }  // namespace
+
+Shape box(Fixed width, Fixed height, Vec2 centre) {
+    const Fixed x = width / 2;
+    const Fixed y = height / 2;
+    return {Form::polygon,
+            {centre + Vec2{-x, -y}, centre + Vec2{x, -y}, centre + Vec2{x, y}, centre + Vec2{-x, y}}};
+}
 
 Scene match() {
     Scene scene{.sleep = true, .warm_up = 120, .ticks = 480};

@@ -15,17 +15,17 @@ using instep::Vec2;
 
 inline constexpr int tick_rate = 60;
 inline constexpr int substeps = 4;
-inline constexpr Fixed gravity = -10;
 inline constexpr Fixed friction = Fixed::ratio(6, 10);
 
 enum class Form { circle, polygon, capsule, chain };
 
-/// Every shape has density 1 and no restitution.
 struct Shape {
     Form form = Form::circle;
     std::vector<Vec2> points;  ///< None for a circle; anticlockwise for a polygon; left to right for a chain.
     Fixed radius;
 };
+
+Shape box(Fixed width, Fixed height, Vec2 centre = {});
 
 enum class Motion { still, kinematic, dynamic };
 
@@ -35,13 +35,23 @@ struct Body {
     Fixed spin;  ///< rad/s
     bool collides = true;
     std::vector<Shape> shapes;
+    // Only Instep and Box2D 3 load the rest.
+    Vec2 velocity;
+    Fixed density = 1;
+    Fixed restitution;
 };
 
-struct Hinge {
+/// A rod runs from the anchor to the origin of body B.
+enum class Link { hinge, weld, rod };
+
+struct Joint {
     std::size_t a = 0;
     std::size_t b = 0;
     Vec2 anchor;                 ///< In world space.
     std::optional<Fixed> swing;  ///< The limit either way, in radians.
+    // Only Instep and Box2D 3 load the rest.
+    Link link = Link::hinge;
+    std::optional<Fixed> hertz;  ///< Makes a rod an undamped spring.
 };
 
 struct Ray {
@@ -54,9 +64,10 @@ enum class Quality { sag, overlap, joint_gap, ray_length };
 
 struct Scene {
     std::vector<Body> bodies;
-    std::vector<Hinge> hinges;
+    std::vector<Joint> joints;
     std::vector<std::size_t> players;  ///< Bodies that are steered on every tick.
     std::vector<Ray> rays;             ///< If there are any, casting them is timed instead of the step.
+    Fixed gravity = -10;
     bool sleep = false;
     int warm_up = 30;  ///< Ticks before the timing starts.
     int ticks = 200;

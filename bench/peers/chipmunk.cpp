@@ -11,7 +11,7 @@ namespace {
 class Chipmunk final : public Engine {
 public:
     explicit Chipmunk(const Scene& scene) : space_(cpSpaceNew()) {
-        cpSpaceSetGravity(space_, convert({0, gravity}));
+        cpSpaceSetGravity(space_, convert({0, scene.gravity}));
         // It has no substeps, so it gets two passes for each. Its defaults suit pixels, not metres.
         cpSpaceSetIterations(space_, 2 * substeps);
         cpSpaceSetCollisionSlop(space_, 0.005);
@@ -21,11 +21,11 @@ public:
         for (const Body& body : scene.bodies) {
             add_body(body);
         }
-        for (const Hinge& hinge : scene.hinges) {
-            add_joint(cpPivotJointNew(bodies_[hinge.a], bodies_[hinge.b], convert(hinge.anchor)));
-            if (hinge.swing) {
-                const double swing = to_double(*hinge.swing);
-                add_joint(cpRotaryLimitJointNew(bodies_[hinge.a], bodies_[hinge.b], -swing, swing));
+        for (const Joint& joint : scene.joints) {
+            add_joint(cpPivotJointNew(bodies_[joint.a], bodies_[joint.b], convert(joint.anchor)));
+            if (joint.swing) {
+                const double swing = to_double(*joint.swing);
+                add_joint(cpRotaryLimitJointNew(bodies_[joint.a], bodies_[joint.b], -swing, swing));
             }
         }
     }

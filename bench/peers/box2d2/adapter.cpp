@@ -66,7 +66,7 @@ struct Nearest final : b2RayCastCallback {
 
 class Box2d2 final : public Engine {
 public:
-    explicit Box2d2(const Scene& scene) : world_(convert({0, gravity})) {
+    explicit Box2d2(const Scene& scene) : world_(convert({0, scene.gravity})) {
         world_.SetAllowSleeping(scene.sleep);
         // Its continuous collision takes most of the time in the drum and among the ragdolls.
         world_.SetContinuousPhysics(false);
@@ -81,11 +81,11 @@ public:
                 attach(*bodies_.back(), shape, body.collides);
             }
         }
-        for (const Hinge& hinge : scene.hinges) {
+        for (const Joint& joint : scene.joints) {
             b2RevoluteJointDef def;
-            def.Initialize(bodies_[hinge.a], bodies_[hinge.b], convert(hinge.anchor));
-            def.enableLimit = hinge.swing.has_value();
-            def.upperAngle = to_float(hinge.swing.value_or(0));
+            def.Initialize(bodies_[joint.a], bodies_[joint.b], convert(joint.anchor));
+            def.enableLimit = joint.swing.has_value();
+            def.upperAngle = to_float(joint.swing.value_or(0));
             def.lowerAngle = -def.upperAngle;
             world_.CreateJoint(&def);
         }

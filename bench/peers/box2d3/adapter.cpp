@@ -29,11 +29,12 @@ void attach_chain(b2BodyId body, const std::vector<b2Vec2>& points) {
     b2CreateChain(body, &def);
 }
 
-void attach(b2BodyId body, const Shape& shape, bool collides) {
+void attach(b2BodyId body, const Shape& shape, const Body& owner) {
     b2ShapeDef def = b2DefaultShapeDef();
-    def.density = 1;
+    def.density = to_float(owner.density);
+    def.material.restitution = to_float(owner.restitution);
     def.material.friction = to_float(friction);
-    def.filter.maskBits = collides ? def.filter.maskBits : 0;
+    def.filter.maskBits = owner.collides ? def.filter.maskBits : 0;
     std::vector<b2Vec2> points;
     for (const Vec2 point : shape.points) {
         points.push_back(convert(point));
@@ -58,7 +59,7 @@ class Box2d3 final : public RollbackEngine {
 public:
     explicit Box2d3(const Scene& scene) {
         b2WorldDef world = b2DefaultWorldDef();
-        world.gravity = convert({0, gravity});
+        world.gravity = convert({0, scene.gravity});
         world.enableSleep = scene.sleep;
         world_ = b2CreateWorld(&world);
         for (const Body& body : scene.bodies) {
@@ -66,22 +67,15 @@ public:
             def.type =
                 std::array{b2_staticBody, b2_kinematicBody, b2_dynamicBody}[static_cast<int>(body.motion)];
             def.position = convert(body.position);
+            def.linearVelocity = convert(body.velocity);
             def.angularVelocity = to_float(body.spin);
             bodies_.push_back(b2CreateBody(world_, &def));
             for (const Shape& shape : body.shapes) {
-                attach(bodies_.back(), shape, body.collides);
+                attach(bodies_.back(), shape, body);
             }
         }
-        for (const Hinge& hinge : scene.hinges) {
-            b2RevoluteJointDef def = b2DefaultRevoluteJointDef();
-            def.base.bodyIdA = bodies_[hinge.a];
-            def.base.bodyIdB = bodies_[hinge.b];
-            def.base.localFrameA.p = convert(hinge.anchor - scene.bodies[hinge.a].position);
-            def.base.localFrameB.p = convert(hinge.anchor - scene.bodies[hinge.b].position);
-            def.enableLimit = hinge.swing.has_value();
-            def.upperAngle = to_float(hinge.swing.value_or(0));
-            def.lowerAngle = -def.upperAngle;
-            b2CreateRevoluteJoint(world_, &def);
+        for (const Joint& joint : scene.joints) {
+            add_joint(joint, scene.bodies[joint.a].position, scene.bodies[joint.b].position);
         }
     }
 
@@ -129,6 +123,33 @@ public:
     }
 
 private:
+    void add_joint(const Joint& joint, Vec2 position_a, Vec2 position_b) {
+        const auto between_bodies = [&](auto def, Vec2 anchor_b) {
+            def.base.bodyIdA = bodies_[joint.a];
+            def.base.bodyIdB = bodies_[joint.b];
+            def.base.localFrameA.p = convert(joint.anchor - position_a);
+            def.base.localFrameB.p = convert(anchor_b - position_b);
+            return def;
+        };
+        if (joint.link == Link::hinge) {
+            b2RevoluteJointDef def = between_bodies(b2DefaultRevoluteJointDef(), joint.anchor);
+            def.enableLimit = joint.swing.has_value();
+            def.upperAngle = to_float(joint.swing.value_or(0));
+            def.lowerAngle = -def.upperAngle;
+            b2CreateRevoluteJoint(world_, &def);
+        } else if (joint.link == Link::weld) {
+            const b2WeldJointDef def = between_bodies(b2DefaultWeldJointDef(), joint.anchor);
+            b2CreateWeldJoint(world_, &def);
+        } else {
+            b2DistanceJointDef def = between_bodies(b2DefaultDistanceJointDef(), position_b);
+            def.length = to_float(distance(joint.anchor, position_b));
+            def.enableSpring = joint.hertz.has_value();
+            def.hertz = to_float(joint.hertz.value_or(0));
+            def.dampingRatio = 0;
+            b2CreateDistanceJoint(world_, &def);
+        }
+    }
+
     b2WorldId world_{};
     std::vector<b2BodyId> bodies_;
     std::array<std::vector<std::uint8_t>, slots> images_;
