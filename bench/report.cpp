@@ -171,7 +171,7 @@ public:
             Cells cells{trial.title};
             for (const Contender& contender : contenders) {
                 const double error = trial.error(*contender.load(trial.scene));
-                cells.push_back((error < 0 ? "−" : "") + figure(std::abs(error)));
+                cells.push_back(fmt::format("{}{}", error < 0 ? "−" : "", figure(std::abs(error))));
             }
             print_row(cells);
         }

@@ -32,9 +32,6 @@ struct EndColumns {
     /// The lever as it is turned now, over R; and that times the inverse inertia.
     VectorColumns<24> arm;
     VectorColumns<20> gain;
-    /// The body's share of inverse inertia, times R: without a damper, and as it is now.
-    Column<20> free_turn_gain;
-    Column<20> turn_gain;
 };
 
 /// A `LineRow` of each joint.
@@ -56,8 +53,11 @@ struct SpringColumns {
 };
 
 /// Eight joints of one kind that share no dynamic body. Only the columns that the kind uses are filled.
-struct alignas(32) JointBatch {
-    std::array<std::uint32_t, batch_width> body_a;
+struct alignas(64) JointBatch {
+    JointKind kind;
+    /// The lanes in use, from the first.
+    std::uint32_t count;
+    alignas(32) std::array<std::uint32_t, batch_width> body_a;
     std::array<std::uint32_t, batch_width> body_b;
     Column<30> share_b;
     EndColumns a;
@@ -75,6 +75,11 @@ struct alignas(32) JointBatch {
     Column<20> calm_impulse;
     JointImpulses<Column<20>> impulses;
 
+    /// Each body's share of inverse inertia, times R: without a damper, and as it is now.
+    Column<20> free_turn_gain_a;
+    Column<20> free_turn_gain_b;
+    Column<20> turn_gain_a;
+    Column<20> turn_gain_b;
     /// The angle at the start of the tick, and now, rad.
     Column<20> start_angle;
     Column<20> angle;
@@ -95,9 +100,6 @@ struct alignas(32) JointBatch {
     LineColumns side;
 
     std::array<const JointSim*, batch_width> sims;
-    JointKind kind;
-    /// The lanes in use, from the first.
-    std::uint32_t count;
 };
 
 /// A run of batches and what they act on.

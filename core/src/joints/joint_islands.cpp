@@ -122,9 +122,9 @@ void JointIslands::list_iterated() {
     }
 }
 
-void JointIslands::update(std::span<const JointLink> links, std::size_t body_count) {
+bool JointIslands::update(std::span<const JointLink> links, std::size_t body_count) {
     if (std::equal(links.begin(), links.end(), links_.begin(), links_.end())) {
-        return;
+        return false;
     }
     links_.assign(links.begin(), links.end());
     vertices_.resize(body_count);
@@ -139,6 +139,7 @@ void JointIslands::update(std::span<const JointLink> links, std::size_t body_cou
         }
     }
     list_iterated();
+    return true;
 }
 
 }  // namespace instep::physics

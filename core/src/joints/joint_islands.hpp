@@ -5,11 +5,12 @@
 
 namespace instep::physics {
 
-/// All that the choice of a solver asks of a joint.
+/// All that the choice of a solver, and of a batch, asks of a joint.
 struct JointLink {
     /// The awake indices of its dynamic bodies, or 0.
     std::uint32_t body_a = 0;
     std::uint32_t body_b = 0;
+    JointKind kind;
     /// `JointSim::limb_class`.
     std::uint16_t limb_class = 0;
     /// Whether either body has a locked axis.
@@ -18,7 +19,8 @@ struct JointLink {
     friend bool operator==(const JointLink&, const JointLink&) = default;
 
     static JointLink of(const JointSim& sim, bool is_locked) {
-        return {sim.dynamic_a ? sim.body_a : 0, sim.dynamic_b ? sim.body_b : 0, sim.limb_class, is_locked};
+        return {sim.dynamic_a ? sim.body_a : 0, sim.dynamic_b ? sim.body_b : 0, sim.kind, sim.limb_class,
+                is_locked};
     }
 };
 
@@ -58,8 +60,8 @@ public:
     static constexpr std::uint32_t max_limb_degree = 5;
     static constexpr int max_limb_class_span = 3;
 
-    /// `links` is by awake index.
-    void update(std::span<const JointLink> links, std::size_t body_count);
+    /// `links` is by awake index. Returns whether they have changed.
+    bool update(std::span<const JointLink> links, std::size_t body_count);
 
     [[nodiscard]] std::span<const JointIsland> direct() const { return std::span(islands_).first(count_); }
     /// The index in `direct` of a body's island, or `JointIsland::no_node`.

@@ -192,8 +192,8 @@ private:
         const LaneBodies<L> axis_b = L::gather(pass.rotations, &batch.body_b[joints.lane]);
         if (has_angle_row(batch.kind)) {
             joints.put(batch.angle, joints.at(batch.start_angle) + b.spin - a.spin);
-            joints.put(batch.a.turn_gain, damped(joints.at(batch.a.free_turn_gain), axis_a));
-            joints.put(batch.b.turn_gain, damped(joints.at(batch.b.free_turn_gain), axis_b));
+            joints.put(batch.turn_gain_a, damped(joints.at(batch.free_turn_gain_a), axis_a));
+            joints.put(batch.turn_gain_b, damped(joints.at(batch.free_turn_gain_b), axis_b));
         }
         if (!has_point_block(batch.kind)) {
             update_line_jacobians(pass, batch, joints.lane, L::width);

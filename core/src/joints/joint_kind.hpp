@@ -21,6 +21,8 @@ struct JointKind {
     bool has_limits = false;
     bool has_motor = false;
     bool has_spring = false;
+
+    friend bool operator==(const JointKind&, const JointKind&) = default;
 };
 
 // These are static so that no copy compiled for a wider instruction set can stand in for the plain one.

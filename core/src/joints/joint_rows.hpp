@@ -137,8 +137,8 @@ struct AngleLanes {
     [[nodiscard]] INSTEP_INLINE L impulse_for(L speed) const { return speed; }
 
     INSTEP_INLINE void apply(L impulse) const {
-        joints.a.spin = joints.a.spin - joints.times(joints.batch.a.turn_gain, impulse).rounded();
-        joints.b.spin = joints.b.spin + joints.times(joints.batch.b.turn_gain, impulse).rounded();
+        joints.a.spin = joints.a.spin - joints.times(joints.batch.turn_gain_a, impulse).rounded();
+        joints.b.spin = joints.b.spin + joints.times(joints.batch.turn_gain_b, impulse).rounded();
     }
 };
 

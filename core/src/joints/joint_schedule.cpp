@@ -32,16 +32,6 @@ void put(LineColumns& columns, std::size_t lane, const LineRow& row) {
     columns.mass[lane] = row.mass;
 }
 
-/// A spring that is stiffer than a pass can make it would gain energy, as joints/joint_kernel.hpp explains.
-/// How stiff that is falls with the square of a body's crowding, which is 2 for the knot of a square net.
-SpringSim softened(const SpringSim& spring, Q<16> crowding, std::int64_t rate) {
-    const Q<16> counted = min(max(crowding, whole<16>(2)), whole<16>(1000));
-    const Q<32> most = quotient<32>(whole<16>(8) * rate, to<16>(counted * counted));
-    return spring.stiffness <= most
-               ? spring
-               : SpringSim{most, long_product<32>(spring.damping, quotient<30>(most, spring.stiffness))};
-}
-
 void fill(JointBatch& batch, std::size_t lane, const JointSim& sim) {
     batch.kind = sim.kind;
     batch.count = static_cast<std::uint32_t>(lane + 1);
@@ -61,8 +51,8 @@ void fill(JointBatch& batch, std::size_t lane, const JointSim& sim) {
     if (!has_extra_rows(sim.kind)) {
         return;
     }
-    batch.a.free_turn_gain[lane] = sim.turn_gain_a;
-    batch.b.free_turn_gain[lane] = sim.turn_gain_b;
+    batch.free_turn_gain_a[lane] = sim.turn_gain_a;
+    batch.free_turn_gain_b[lane] = sim.turn_gain_b;
     batch.lower[lane] = sim.lower;
     batch.upper[lane] = sim.upper;
     batch.rest[lane] = sim.rest;
@@ -88,37 +78,37 @@ void update_swing(const JointPass& pass, JointBatch& batch, std::size_t lane) {
 
 }  // namespace
 
-void JointSchedule::begin(std::size_t body_count) {
-    taken_.assign(body_count, 0);
-    crowding_.assign(body_count, {});
+/// Body 0 stands for all that are not dynamic, and takes no colour.
+void JointSchedule::add(const JointLink& link) {
+    if (link.body_a == 0 && link.body_b == 0) {
+        placements_.push_back({idle, link.kind});
+        return;
+    }
+    const auto colour = static_cast<std::uint32_t>(
+        std::countr_zero(~(taken_[link.body_a] | taken_[link.body_b]) | (1U << joint_overflow)));
+    taken_[link.body_a] |= 1U << colour;
+    taken_[link.body_b] |= 1U << colour;
+    taken_[0] = 0;
+    const std::uint32_t group = colour * kind_count + (colour == joint_overflow ? 0 : number_of(link.kind));
+    if (groups_[group] == 0) {
+        used_groups_.push_back(group);
+    }
+    groups_[group] += colour == joint_overflow ? std::uint32_t{batch_width} : 1;
+    placements_.push_back({group, link.kind});
+}
+
+void JointSchedule::arrange(std::span<const JointLink> links, std::span<const std::uint32_t> joints,
+                            std::size_t body_count) {
+    taken_.assign(joints.empty() ? 1 : body_count, 0);
     placements_.clear();
     groups_.resize((joint_overflow + 1) * kind_count);
     for (const std::uint32_t group : used_groups_) {
         groups_[group] = 0;
     }
     used_groups_.clear();
-}
-
-void JointSchedule::add(const JointSim& sim) {
-    if (!sim.dynamic_a && !sim.dynamic_b) {
-        placements_.push_back({&sim, idle});
-        return;
+    for (const std::uint32_t joint : joints) {
+        add(links[joint]);
     }
-    const auto colour = static_cast<std::uint32_t>(
-        std::countr_zero(~(taken_[sim.body_a] | taken_[sim.body_b]) | (1U << joint_overflow)));
-    taken_[sim.body_a] |= sim.dynamic_a ? 1U << colour : 0;
-    taken_[sim.body_b] |= sim.dynamic_b ? 1U << colour : 0;
-    crowding_[sim.body_a] += to<16>(whole_ratio - sim.pair_mass.share_b);
-    crowding_[sim.body_b] += to<16>(sim.pair_mass.share_b);
-    const std::uint32_t group = colour * kind_count + (colour == joint_overflow ? 0 : number_of(sim.kind));
-    if (groups_[group] == 0) {
-        used_groups_.push_back(group);
-    }
-    groups_[group] += colour == joint_overflow ? std::uint32_t{batch_width} : 1;
-    placements_.push_back({&sim, group});
-}
-
-void JointSchedule::arrange() {
     std::ranges::sort(used_groups_);
     batch_count_ = 0;
     for (const std::uint32_t group : used_groups_) {
@@ -136,21 +126,17 @@ void JointSchedule::arrange() {
             const std::uint32_t width = placement.position >= joint_overflow * kind_count ? batch_width : 1;
             placement.position =
                 std::exchange(groups_[placement.position], groups_[placement.position] + width);
-            fill(batches_[placement.position / batch_width], placement.position % batch_width,
-                 *placement.sim);
         }
     }
 }
 
-void JointSchedule::load(std::size_t index, const SpringSim& given, std::int64_t rate) {
+void JointSchedule::load(std::size_t index, const SpringSim& spring) {
     const Placement& placement = placements_[index];
     if (placement.position == idle) {
         return;
     }
     SpringColumns& columns = batches_[placement.position / batch_width].spring;
     const std::size_t lane = placement.position % batch_width;
-    const SpringSim spring =
-        softened(given, max(crowding_[placement.sim->body_a], crowding_[placement.sim->body_b]), rate);
     const Q<32> stiffness = spring.bias_rate();
     const std::int64_t coarse = scaled(stiffness, -32).raw + 1;
     columns.mass_scale[lane] = pack(quotient<31>(spring.damping, whole<32>(1) + spring.damping));
@@ -159,16 +145,18 @@ void JointSchedule::load(std::size_t index, const SpringSim& given, std::int64_t
     columns.max_error[lane] = pack(min(quotient<20>(max_joint_bias, stiffness), whole<20>(2000) / coarse));
 }
 
-void JointSchedule::load(std::size_t index, const StoredImpulses& impulses, Q<20> angle) {
+void JointSchedule::load(std::size_t index, const JointSim& sim, const StoredImpulses& impulses,
+                         Q<20> angle) {
     const Placement& placement = placements_[index];
     if (placement.position == idle) {
         return;
     }
+    fill(batches_[placement.position / batch_width], placement.position % batch_width, sim);
     JointImpulses<Column<20>>& columns = batches_[placement.position / batch_width].impulses;
     const std::size_t lane = placement.position % batch_width;
     columns.x[lane] = impulses.x;
     columns.y[lane] = impulses.y;
-    if (has_extra_rows(placement.sim->kind)) {
+    if (has_extra_rows(placement.kind)) {
         batches_[placement.position / batch_width].start_angle[lane] = wrap(bound(angle, max_batch_angle));
         columns.angle[lane] = impulses.angle;
         columns.spring[lane] = impulses.spring;
@@ -178,28 +166,24 @@ void JointSchedule::load(std::size_t index, const StoredImpulses& impulses, Q<20
     }
 }
 
-StoredImpulses JointSchedule::impulses(std::size_t index) const {
+void JointSchedule::store(std::size_t index, StoredImpulses& impulses) const {
     const Placement& placement = placements_[index];
+    impulses = {};
     if (placement.position == idle) {
-        return {};
+        return;
     }
     const JointImpulses<Column<20>>& columns = batches_[placement.position / batch_width].impulses;
     const std::size_t lane = placement.position % batch_width;
-    const JointKind kind = placement.sim->kind;
-    if (!has_extra_rows(kind)) {
-        return {columns.x[lane], columns.y[lane]};
+    impulses.x = columns.x[lane];
+    impulses.y = columns.y[lane];
+    if (has_extra_rows(placement.kind)) {
+        // A row that was left out holds nothing.
+        impulses.angle = placement.kind.turns ? columns.angle[lane] : Packed<20>{};
+        impulses.spring = columns.spring[lane];
+        impulses.motor = placement.kind.has_motor ? columns.motor[lane] : Packed<20>{};
+        impulses.lower = columns.lower[lane];
+        impulses.upper = columns.upper[lane];
     }
-    // A row that was left out holds nothing.
-    const auto kept = [&](bool present, const Column<20>& column) {
-        return present ? column[lane] : Packed<20>{};
-    };
-    return {columns.x[lane],
-            columns.y[lane],
-            kept(kind.turns, columns.angle),
-            columns.spring[lane],
-            kept(kind.has_motor, columns.motor),
-            columns.lower[lane],
-            columns.upper[lane]};
 }
 
 void update_line_jacobians(const JointPass& pass, JointBatch& batch, std::size_t first, std::size_t count) {

@@ -24,4 +24,11 @@ SpringSim SpringSim::under(Q<16> load, std::int64_t rate) const {
             max(damping, long_product<32>(stiffness / rate, quotient<30>(load - max_explicit_load, load)))};
 }
 
+SpringSim SpringSim::iterated(Q<16> crowding, std::int64_t rate) const {
+    const Q<16> counted = min(max(crowding, whole<16>(2)), whole<16>(1000));
+    const Q<32> most = quotient<32>(whole<16>(8) * rate, to<16>(counted * counted));
+    return stiffness <= most ? *this
+                             : SpringSim{most, long_product<32>(damping, quotient<30>(most, stiffness))};
+}
+
 }  // namespace instep::physics

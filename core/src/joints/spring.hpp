@@ -27,6 +27,11 @@ struct SpringSim {
     /// The same with the damping that keeps it stable.
     [[nodiscard]] SpringSim under(Q<16> load, std::int64_t rate) const;
 
+    /// The same, no stiffer than iteration can make it: see joints/joint_kernel.hpp. That falls with the
+    /// square of a body's `crowding`, the sum of its shares of its joints' inverse masses, which is 2 in a
+    /// square net.
+    [[nodiscard]] SpringSim iterated(Q<16> crowding, std::int64_t rate) const;
+
     /// The speed per metre of error that it would give its own mass: stiffness / (1 + a).
     [[nodiscard]] Q<32> bias_rate() const { return quotient<32>(stiffness, whole<32>(1) + damping); }
 };

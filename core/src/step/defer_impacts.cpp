@@ -129,7 +129,10 @@ void defer_skimming(const DeferImpacts& stage) {
 /// The substeps stop a heavy body on a light one that cannot give way only slowly: it sinks in, and is then
 /// thrown back by the warm start. How badly grows with the ratio of the masses times the speed.
 void defer_heavy_blows(const DeferImpacts& stage) {
-    constexpr Speed min_severity = whole<20>(8);
+    // Lesser ratios abound in piles, where an impact is costly, and matter only at great speed.
+    constexpr Ratio great_ratio_share = whole_ratio / 16;
+    constexpr Speed great_ratio_severity = whole<20>(8);
+    constexpr Speed lesser_ratio_severity = whole<20>(256);
     constexpr Speed min_speed = whole<20>(1) / 4;
     const BodySet& bodies = stage.bodies;
     ContactSet& contacts = stage.contacts;
@@ -145,6 +148,8 @@ void defer_heavy_blows(const DeferImpacts& stage) {
         const std::uint32_t heavy = a_is_heavy ? sim.body_a : sim.body_b;
         const std::uint32_t light = a_is_heavy ? sim.body_b : sim.body_a;
         const Ratio light_share = min(sim.share_b, whole_ratio - sim.share_b);
+        const Speed min_severity =
+            light_share < great_ratio_share ? great_ratio_severity : lesser_ratio_severity;
         const Speed speed = max(to<20>(min_severity * light_share), min_speed);
         if (poses[heavy].max_motion * (2 * stage.config.timing.tick_rate) < speed) {
             continue;

@@ -33,6 +33,20 @@ Velocity yielding_to(const Velocity& correction, const Velocity& push, const Ine
             {}};
 }
 
+/// Up to this many radians, three terms of each series are right to the last bit or two.
+constexpr Ratio max_slight_turn = whole_ratio / 10;
+
+Rotation turned_slightly(Rotation start, Ratio turn) {
+    const Ratio square = to<30>(turn * turn);
+    const Ratio cosine = whole_ratio - to<30>(square * (whole_ratio / 2 - square / 24));
+    const Ratio sine =
+        to_mirrored<30>(turn * (whole_ratio - to<30>(square * (whole_ratio / 6 - square / 120))));
+    const Ratio x{start.cos_raw};
+    const Ratio y{start.sin_raw};
+    return {wrap(to_mirrored<30>(x * cosine - y * sine)).raw,
+            wrap(to_mirrored<30>(y * cosine + x * sine)).raw};
+}
+
 std::uint32_t place_in(std::span<const std::uint32_t> ascending, std::uint32_t value) {
     return static_cast<std::uint32_t>(std::lower_bound(ascending.begin(), ascending.end(), value) -
                                       ascending.begin());
@@ -47,13 +61,16 @@ void JointSolver::survey_joints() {
     sims_.resize(count);
     links_.resize(count);
     spring_loads_.clear();
+    hinges_.clear();
     const auto is_locked = [&](std::uint32_t body) { return has_lock(stage.bodies.sims[body]); };
     for (std::uint32_t index = 0; index < count; ++index) {
         const JointSim& sim = stage.joint_sims[index];
-        const JointLink link =
-            JointLink::of(sim, !locked_.empty() && (is_locked(sim.body_a) || is_locked(sim.body_b)));
+        JointLink& link = links_[index];
+        link = JointLink::of(sim, !locked_.empty() && (is_locked(sim.body_a) || is_locked(sim.body_b)));
         sims_[index] = &sim;
-        links_[index] = link;
+        if (sim.kind.type == JointType::revolute) {
+            hinges_.push_back({index, sim.body_a, sim.body_b, sim.reference});
+        }
         if (sim.breakable) {
             stage.joint_loads.push_back({index, {}});
         }
@@ -95,9 +112,10 @@ void JointSolver::update_poses() {
         const PackedVector<20> center =
             wrap(poses[body].center + to<20>(Vector<20>{sum[0], sum[1]} * substep));
         const Q<20> spin_sum = to<20>(sum[2] * sims[body].inertia.inv_rim);
+        const Ratio turn = to_mirrored<30>(spin_sum * substep);
         const Rotation rotation =
-            spin_sum.raw == 0
-                ? sims[body].rotation
+            abs(turn) <= max_slight_turn
+                ? turned_slightly(sims[body].rotation, turn)
                 : Rotation::from(poses[body].angle + angle_of(to<32>(spin_sum * turns_per_radian)));
         positions_[body] = {center.x, center.y, wrap(to<20>(spin_sum * substep)), {}};
         rotations_[body] = {{rotation.cos_raw}, {rotation.sin_raw}, {}, {}};
@@ -152,17 +170,21 @@ void JointSolver::begin_iterated() {
     const Solve& stage = *stage_;
     const Timing& timing = stage.config.timing;
     const std::span joints = islands_.iterated_joints();
-    schedule_.begin(joints.empty() ? 1 : stage.bodies.awake.size());
-    for (const std::uint32_t joint : joints) {
-        schedule_.add(*sims_[joint]);
+    if (!spring_loads_.empty() && !joints.empty()) {
+        crowding_.assign(stage.bodies.awake.size(), {});
+        for (const std::uint32_t joint : joints) {
+            const JointSim& sim = *sims_[joint];
+            crowding_[sim.body_a] += to<16>(whole_ratio - sim.pair_mass.share_b);
+            crowding_[sim.body_b] += to<16>(sim.pair_mass.share_b);
+        }
     }
-    schedule_.arrange();
     for (std::size_t index = 0; index < joints.size(); ++index) {
         const JointSim& sim = *sims_[joints[index]];
-        schedule_.load(index, stage.joints[joints[index]].solver.impulses,
+        schedule_.load(index, sim, stage.joints[joints[index]].solver.impulses,
                        has_angle_row(sim.kind) ? total_radians(angle_of_joint(joints[index])) : Q<20>{});
         if (sim.kind.has_spring) {
-            schedule_.load(index, spring_of(sim), timing.rate);
+            schedule_.load(index, spring_of(sim).iterated(max(crowding_[sim.body_a], crowding_[sim.body_b]),
+                                                          timing.rate));
         }
     }
     kernels_ = &kernels_for<JointKernels>(stage.config.kernel);
@@ -200,7 +222,9 @@ void JointSolver::begin(const Solve& stage) {
         }
     }
     survey_joints();
-    islands_.update(links_, count);
+    if (islands_.update(links_, count)) {
+        schedule_.arrange(links_, islands_.iterated_joints(), count);
+    }
     positions_.resize(count);
     rotations_.resize(count);
     rotations_[0] = {{Rotation{}.cos_raw}, {}, {}, {}};
@@ -272,8 +296,12 @@ void JointSolver::add_corrections() {
 /// Adds this substep's impulses to the sums by which joints break.
 void JointSolver::add_loads() {
     for (LoadSum& load : load_sums_) {
+        JointSolverState iterated;
+        if (load.island == JointIsland::no_node) {
+            schedule_.store(load.number, iterated.impulses);
+        }
         const WideImpulses now = load.island == JointIsland::no_node
-                                     ? JointSolverState{schedule_.impulses(load.number)}.wide()
+                                     ? iterated.wide()
                                      : direct_[load.island].impulses(load.number);
         for (const auto part : WideImpulses::parts()) {
             load.sum.*part += now.*part / stage_->config.timing.substeps;
@@ -325,15 +353,15 @@ void JointSolver::finish() {
     const std::span iterated = islands_.iterated_joints();
     for (std::size_t number = 0; number < iterated.size(); ++number) {
         JointSolverState& state = stage.joints[iterated[number]].solver;
-        state.impulses = schedule_.impulses(number);
+        schedule_.store(number, state.impulses);
         state.exponent = 0;
     }
     const std::vector<Displacement>& displacements = stage.motions.displacements;
-    for (std::uint32_t joint = 0; joint < sims_.size(); ++joint) {
-        if (const JointSim& sim = *sims_[joint]; sim.kind.type == JointType::revolute) {
-            stage.joints[joint].solver.winding = pack(to_mirrored<8>(
-                angle_of_joint(joint) + displacements[sim.body_b].turn - displacements[sim.body_a].turn));
-        }
+    const std::vector<Pose>& poses = stage.motions.poses;
+    for (const auto& [joint, a, b, reference] : hinges_) {
+        JointSolverState& state = stage.joints[joint].solver;
+        state.winding = pack(to_mirrored<8>(state.unwrapped(poses[b].angle - poses[a].angle - reference) +
+                                            displacements[b].turn - displacements[a].turn));
     }
     for (std::size_t index = 0; index < load_sums_.size(); ++index) {
         stage.joint_loads[index].mean.set(load_sums_[index].sum);

@@ -50,6 +50,15 @@ private:
     JointPass pass_{};
     StrainedIslands strained_;
 
+    /// What counting a hinge's turns needs of its sim.
+    struct Hinge {
+        std::uint32_t joint;
+        std::uint32_t body_a;
+        std::uint32_t body_b;
+        Angle reference;
+    };
+    std::vector<Hinge> hinges_;
+
     /// By awake index of joints.
     std::vector<const JointSim*> sims_;
     std::vector<JointLink> links_;
@@ -62,6 +71,7 @@ private:
     std::vector<std::uint8_t> touching_;
     /// Empty unless a joint has a spring: see joints/spring.hpp.
     std::vector<Q<16>> spring_loads_;
+    std::vector<Q<16>> crowding_;
 
     /// The bodies that have joints; those of them that are dynamic; those with a locked axis; and those that
     /// are solved directly.
