@@ -174,7 +174,7 @@ TEST_CASE("contacts stay strictly ordered and well coloured, and events come in 
 
 TEST_CASE("locks, exclusions and disabling hold whatever happens", "[rules2]") {
     std::size_t restrained = 0;
-    for (std::uint64_t seed = 0; seed < seed_count(); ++seed) {
+    for (std::uint64_t seed = 0; seed < seed_count(16); ++seed) {
         Run run(seed);
         for (int tick = 0; tick < chaos_ticks; ++tick) {
             run.chaos.meddle(run.world);
@@ -201,7 +201,7 @@ TEST_CASE("locks, exclusions and disabling hold whatever happens", "[rules2]") {
             }
         }
     }
-    CHECK(restrained > seed_count() * chaos_ticks);
+    CHECK(restrained > seed_count(16) * chaos_ticks);
 }
 
 TEST_CASE("a damaged snapshot is refused with a reason, or loads and steps") {
