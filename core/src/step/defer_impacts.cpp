@@ -18,6 +18,8 @@ struct DeferImpactsScratch {
     std::vector<ClosingContact> closing;
     /// By awake index: whether a dynamic body has a point that rebounds.
     std::vector<std::uint8_t> rebounds;
+    /// By awake index, unless empty: its contacts with dynamic bodies.
+    std::vector<std::uint32_t> neighbours;
 };
 
 /// How fast a point comes down in this tick: v² = v0² + 2 a gap. A point that bears a load jitters, and the
@@ -126,14 +128,40 @@ void defer_skimming(const DeferImpacts& stage) {
     }
 }
 
+/// Whether a blow can hardly spread: the light body is locked; or a loose one is all that it touches, but for
+/// what is fixed, and it has a joint or is struck from above.
+bool is_lone_blow(const DeferImpacts& stage, Direction normal, std::uint32_t heavy, std::uint32_t light) {
+    const std::vector<BodySim>& sims = stage.bodies.sims;
+    if (sims[light].lock_x || sims[light].lock_y) {
+        return true;
+    }
+    const Vector<20> pull = sims[heavy].gravity_dv;
+    if (sims[heavy].jointed ||
+        (!sims[light].jointed && abs(along(normal, pull)) * 3 <= rough_length(pull) * 2)) {
+        return false;
+    }
+    std::vector<std::uint32_t>& neighbours = stage.scratch.as<DeferImpactsScratch>().neighbours;
+    if (neighbours.empty()) {
+        neighbours.resize(sims.size());
+        for (const ContactSim& sim : stage.contacts.sims) {
+            if (sims[sim.body_b].dynamic) {
+                ++neighbours[sim.body_a];
+                ++neighbours[sim.body_b];
+            }
+        }
+    }
+    return neighbours[light] == 1 && neighbours[heavy] == 1;
+}
+
 /// The substeps stop a heavy body on a light one that cannot give way only slowly: it sinks in, and is then
-/// thrown back by the warm start. How badly grows with the ratio of the masses times the speed.
+/// thrown back by the warm start. How badly grows with the ratio of the masses times the speed. Small ratios
+/// abound in piles and ragdolls, where an impact is costly, so there they must be far more severe.
 void defer_heavy_blows(const DeferImpacts& stage) {
-    // Lesser ratios abound in piles, where an impact is costly, and matter only at great speed.
+    constexpr Speed min_severity = whole<20>(8);
+    constexpr Speed min_crowded_severity = whole<20>(256);
     constexpr Ratio great_ratio_share = whole_ratio / 16;
-    constexpr Speed great_ratio_severity = whole<20>(8);
-    constexpr Speed lesser_ratio_severity = whole<20>(256);
     constexpr Speed min_speed = whole<20>(1) / 4;
+    stage.scratch.as<DeferImpactsScratch>().neighbours.clear();
     const BodySet& bodies = stage.bodies;
     ContactSet& contacts = stage.contacts;
     const Pose* const poses = stage.motions.poses.data();
@@ -148,15 +176,20 @@ void defer_heavy_blows(const DeferImpacts& stage) {
         const std::uint32_t heavy = a_is_heavy ? sim.body_a : sim.body_b;
         const std::uint32_t light = a_is_heavy ? sim.body_b : sim.body_a;
         const Ratio light_share = min(sim.share_b, whole_ratio - sim.share_b);
-        const Speed min_severity =
-            light_share < great_ratio_share ? great_ratio_severity : lesser_ratio_severity;
         const Speed speed = max(to<20>(min_severity * light_share), min_speed);
         if (poses[heavy].max_motion * (2 * stage.config.timing.tick_rate) < speed) {
             continue;
         }
         const BodySim& struck = bodies.sims[light];
-        if (struck.jointed || struck.lock_x || struck.lock_y || contacts.count_at(light) > 1) {
-            defer_points(stage, closing_contact(stage, index), speed);
+        if (!struck.jointed && !struck.lock_x && !struck.lock_y && contacts.count_at(light) < 2) {
+            continue;
+        }
+        const Speed crowded_speed =
+            light_share < great_ratio_share ? speed : to<20>(min_crowded_severity * light_share);
+        const ClosingContact found = closing_contact(stage, index);
+        if (max(found.closing[0], found.closing[1]) >= speed) {
+            const bool lone = is_lone_blow(stage, contacts.states[index].normal, heavy, light);
+            defer_points(stage, found, lone ? speed : crowded_speed);
         }
     }
 }

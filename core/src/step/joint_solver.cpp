@@ -104,19 +104,15 @@ Turns JointSolver::angle_of_joint(std::uint32_t joint) const {
 void JointSolver::update_poses() {
     const Q<32> substep = stage_->config.timing.substep;
     const Q<36> turns_per_radian = to<36>(stage_->config.timing.turns_per_metre);
-    const BodySim* const sims = stage_->bodies.sims.data();
-    const Pose* const poses = stage_->motions.poses.data();
     const Integrator* const integrators = stage_->motions.integrators.data();
-    for (const std::uint32_t body : jointed_) {
+    for (const auto& [body, start, angle, start_rotation, inv_rim] : jointed_) {
         const std::array<Speed, 4>& sum = integrators[body].sum;
-        const PackedVector<20> center =
-            wrap(poses[body].center + to<20>(Vector<20>{sum[0], sum[1]} * substep));
-        const Q<20> spin_sum = to<20>(sum[2] * sims[body].inertia.inv_rim);
+        const PackedVector<20> center = wrap(start + to<20>(Vector<20>{sum[0], sum[1]} * substep));
+        const Q<20> spin_sum = to<20>(sum[2] * inv_rim);
         const Ratio turn = to_mirrored<30>(spin_sum * substep);
-        const Rotation rotation =
-            abs(turn) <= max_slight_turn
-                ? turned_slightly(sims[body].rotation, turn)
-                : Rotation::from(poses[body].angle + angle_of(to<32>(spin_sum * turns_per_radian)));
+        const Rotation rotation = abs(turn) <= max_slight_turn
+                                      ? turned_slightly(start_rotation, turn)
+                                      : Rotation::from(angle + angle_of(to<32>(spin_sum * turns_per_radian)));
         positions_[body] = {center.x, center.y, wrap(to<20>(spin_sum * substep)), {}};
         rotations_[body] = {{rotation.cos_raw}, {rotation.sin_raw}, {}, {}};
     }
@@ -207,12 +203,17 @@ void JointSolver::begin(const Solve& stage) {
         return;
     }
     const std::size_t count = stage.bodies.awake.size();
+    positions_.resize(count);
+    rotations_.resize(count);
     jointed_.clear();
     locked_.clear();
     moved_by_joints_.clear();
     for (std::uint32_t body = 1; body < count; ++body) {
         if (const BodySim& sim = stage.bodies.sims[body]; sim.jointed) {
-            jointed_.push_back(body);
+            const Pose& pose = stage.motions.poses[body];
+            jointed_.push_back({body, pose.center, pose.angle, sim.rotation, sim.inertia.inv_rim});
+            positions_[body] = {pose.center.x, pose.center.y, {}, {}};
+            rotations_[body] = {{sim.rotation.cos_raw}, {sim.rotation.sin_raw}, {}, {}};
             if (sim.dynamic) {
                 moved_by_joints_.push_back(body);
             }
@@ -225,12 +226,9 @@ void JointSolver::begin(const Solve& stage) {
     if (islands_.update(links_, count)) {
         schedule_.arrange(links_, islands_.iterated_joints(), count);
     }
-    positions_.resize(count);
-    rotations_.resize(count);
     rotations_[0] = {{Rotation{}.cos_raw}, {}, {}, {}};
     corrections_.resize(count);
     direct_bodies_.resize(count);
-    update_poses();
     begin_direct();
     if (!corrected_.empty()) {
         find_touching();

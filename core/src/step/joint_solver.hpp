@@ -50,6 +50,15 @@ private:
     JointPass pass_{};
     StrainedIslands strained_;
 
+    /// Where a body begins the tick.
+    struct StartPose {
+        std::uint32_t body;
+        PackedVector<20> center;
+        Angle angle;
+        Rotation rotation;
+        Packed<16> inv_rim;
+    };
+
     /// What counting a hinge's turns needs of its sim.
     struct Hinge {
         std::uint32_t joint;
@@ -75,7 +84,7 @@ private:
 
     /// The bodies that have joints; those of them that are dynamic; those with a locked axis; and those that
     /// are solved directly.
-    std::vector<std::uint32_t> jointed_;
+    std::vector<StartPose> jointed_;
     std::vector<std::uint32_t> moved_by_joints_;
     std::vector<std::uint32_t> locked_;
     std::vector<std::uint32_t> corrected_;

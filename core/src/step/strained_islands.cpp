@@ -75,13 +75,14 @@ void StrainedIslands::add_members() {
 
 /// An island stays strained for the rest of the tick.
 void StrainedIslands::watch() {
+    constexpr Ratio strained_share = whole_ratio / 4;
     if (islands_.empty() && !dampers_.empty()) {
         find_driven_islands();
     }
     bool found = false;
     for (const Damper& damper : dampers_) {
         Island& island = islands_[context_.islands->root_of(damper.body)];
-        if (!island.is_strained && !island.is_driven) {
+        if (damper.share <= strained_share && !island.is_strained && !island.is_driven) {
             island.is_strained = found = true;
         }
     }

@@ -11,11 +11,11 @@
 // in advance: the joints' rows take the body's inertia to be I + D, and its spin to be I / (I + D) of what it
 // was.
 //
-// Rebound. An island with such a damper is *strained*. Its joints are springs whose stiffness changes with
-// their pose, so a load that bounces on them could get back more than it put in. It gets back nothing. Let Δ
-// be the change that they make in a substep, but for motors and target joints. So much of it is undone that
-// the island has no more kinetic energy than without it: with the mass matrix M and the final velocities v,
-// the share 2 vᵀMΔ / ΔᵀMΔ - 1.
+// Rebound. An island with a D of 3 I or more is *strained*. Its joints are springs whose stiffness changes
+// with their pose, so a load that bounces on them could get back more than it put in. It gets back nothing.
+// Let Δ be the change that they make in a substep, but for motors and target joints. So much of it is undone
+// that the island has no more kinetic energy than without it: with the mass matrix M and the final velocities
+// v, the share 2 vᵀMΔ / ΔᵀMΔ - 1.
 namespace instep::physics {
 
 class StrainedIslands {
