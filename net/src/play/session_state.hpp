@@ -32,6 +32,8 @@ struct SessionState {
     Time now{};
     /// The user has called `close`. The role acts on it in the next update, so a callback may ask for it.
     bool close_requested = false;
+    /// It was `leave` that the user called.
+    bool hand_over_requested = false;
     /// Why the session is closed, if it is.
     std::optional<Goodbye> ending;
 };

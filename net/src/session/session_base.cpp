@@ -162,6 +162,10 @@ bool SessionBase::is_host() const {
     return driver_->role().as_host() != nullptr;
 }
 
+PeerId SessionBase::current_host() const {
+    return driver_->state().peer.host;
+}
+
 PeerId SessionBase::local_peer() const {
     return driver_->state().peer.id;
 }
@@ -299,6 +303,12 @@ Status SessionBase::kick(PeerId peer, std::string_view reason) {
 
 void SessionBase::close() {
     driver_->state().close_requested = true;
+}
+
+void SessionBase::leave() {
+    net::SessionState& state = driver_->state();
+    state.hand_over_requested = state.hand_over_requested || !state.close_requested;
+    close();
 }
 
 std::optional<CloseReason> SessionBase::close_reason() const {

@@ -17,7 +17,7 @@ namespace instep {
 /// Names one machine in a session. It stays the same for as long as its seats are held.
 using PeerId = std::uint32_t;
 
-/// The host's `PeerId`.
+/// The `PeerId` of the first host. After a migration, `SessionBase::current_host` names another.
 inline constexpr PeerId host_peer = 0;
 
 /// Where a session stands.
@@ -52,6 +52,7 @@ enum class CloseReason : std::uint8_t {
     desynced,     ///< the peer kept diverging
     too_slow,     ///< the peer fell too far behind
     protocol,     ///< the other end sent nonsense
+    no_room,      ///< the relay knows no such room, or would not open one
 };
 
 /// One thing that happened. Each kind names the fields that it fills in. Later versions may add kinds.
@@ -109,6 +110,19 @@ struct SessionEvent {
         abandoned,
         /// The last event; `close_reason` and `text` say why.
         closed,
+
+        /// The room is open, or this peer is in it. `text` is its code.
+        room,
+        /// The connection with `peer` is `direct`, or goes through the relay. In a room, on both ends, at
+        /// first and on each change.
+        route,
+        /// `peer` is the host from the confirmed `tick` on, which is 0 in the first lobby. `seat` is its
+        /// first
+        /// seat. The same on every peer.
+        migrated,
+        /// The player who dropped from `seat` will not return, and the seat is free after the confirmed
+        /// `tick`. The same on every peer.
+        seat_released,
     };
 
     Kind kind = Kind::closed;
@@ -131,6 +145,8 @@ struct SessionEvent {
     std::string text;
     /// As it came from another machine or from the game.
     Bytes data;
+    /// The route does not pass the relay.
+    bool direct = false;
 };
 
 /// A seat, and who is in it.

@@ -81,6 +81,8 @@ struct HostOptions {
     /// A desync report holds the whole states, so that its tick can be drawn and repeated, if a snapshot has
     /// at most this many bytes, up to `max_snapshot_bytes`. Otherwise it holds only the fields that differ.
     std::size_t report_snapshot_bytes = std::size_t{1024} * 1024;
+    /// In a room, a player takes over if this host is lost or calls `leave`.
+    bool host_migration = true;
 };
 
 /// How to enter a match. The host supplies the state and the settings.
@@ -100,6 +102,12 @@ struct JoinOptions {
 
     /// What this peer decides for its own machine.
     LocalOptions local;
+
+    /// In a room, this peer may take over from a host that has gone. A spectator never does.
+    bool may_host = true;
+    /// Serves as `HostOptions::approve` if this peer takes over. If the first host had one and this peer has
+    /// none, it lets in only those with a ticket.
+    std::function<Status(const PeerInfo& newcomer)> approve;
 };
 
 }  // namespace instep

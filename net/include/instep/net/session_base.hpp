@@ -96,14 +96,16 @@ public:
 
     /// True on the host.
     [[nodiscard]] bool is_host() const;
+    /// The peer that hosts, known from admission on.
+    [[nodiscard]] PeerId current_host() const;
     /// This machine's id, known from admission on.
     [[nodiscard]] PeerId local_peer() const;
     /// This machine's seats, in the order of its players.
     [[nodiscard]] std::vector<int> local_seats() const;
     /// Every machine, this one included, by ascending id. Valid until the next call that is not const.
     [[nodiscard]] std::span<const PeerInfo> peers() const;
-    /// The secret, in hexadecimal, that reclaims this peer's seats; see `JoinOptions::ticket`. Empty on the
-    /// host and before admission.
+    /// The secret, in hexadecimal, that reclaims this peer's seats; see `JoinOptions::ticket`. Empty before
+    /// admission, and on a host that nobody can take over from.
     [[nodiscard]] std::string ticket() const;
     /// This machine's statistics.
     [[nodiscard]] PeerStats stats() const;
@@ -158,6 +160,8 @@ public:
     /// Leaves in good order; on the host it ends the match for everyone. Keep updating until the phase is
     /// `closed`, which takes a round trip or two, and a few seconds if the other end is gone.
     void close();
+    /// The same, except that a host in a room first hands the match to a player, if one can take over.
+    void leave();
     /// Why the session is closed; nothing while it is not.
     [[nodiscard]] std::optional<CloseReason> close_reason() const;
     /// The failure that closed the session, or success if it is open or was closed in good order.

@@ -12,6 +12,10 @@
 
 namespace instep {
 
+namespace net {
+class RoomLink;
+}
+
 /// Names one connection of a transport. A transport never uses a number twice.
 using ConnectionId = std::uint64_t;
 
@@ -76,6 +80,10 @@ public:
         const std::string whole = address(connection);
         return whole.substr(0, whole.rfind(':'));
     }
+
+    /// The room that this transport is in, or null. Only Instep's own transports have one; a transport that
+    /// wraps another passes the call on.
+    [[nodiscard]] virtual net::RoomLink* room() { return nullptr; }
 };
 
 }  // namespace instep
