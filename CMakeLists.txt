@@ -3,7 +3,7 @@ project(instep VERSION 1.0.0 DESCRIPTION "An engine for deterministic multiplaye
 
 include(CMakeDependentOption)
 option(INSTEP_BUILD_REPLAY "Build instep::replay (needs xxHash)" ON)
-cmake_dependent_option(INSTEP_BUILD_NET "Build instep::net (needs ENet and libsodium)" ON INSTEP_BUILD_REPLAY OFF)
+cmake_dependent_option(INSTEP_BUILD_NET "Build instep::net (needs libsodium, and by default ENet)" ON INSTEP_BUILD_REPLAY OFF)
 cmake_dependent_option(INSTEP_BUILD_APP "Build instep::app and the instep program" ON INSTEP_BUILD_NET OFF)
 option(INSTEP_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(INSTEP_BUILD_TESTS "Build the tests (needs Catch2)" ${PROJECT_IS_TOP_LEVEL})

@@ -42,7 +42,7 @@ function(instep_module module)
         PRIVATE src)
     instep_warnings(instep_${module})
     if(WIN32)
-        # ENet's header includes windows.h, whose min and max would break every later source of a unity build too.
+        # Winsock's header includes windows.h, whose min and max would break the standard library's.
         target_compile_definitions(instep_${module} PRIVATE NOMINMAX=1)
     endif()
     if(NOT INSTEP_HAS_RANGE_ALGORITHMS)

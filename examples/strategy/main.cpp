@@ -1,4 +1,4 @@
-// A host, a guest and a spectator play two matches of hill.hpp over ENet on this machine. Each holds a
+// A host, a guest and a spectator play two matches of hill.hpp over UDP on this machine. Each holds a
 // session and drives it from an ordinary loop. The exit status is 0 if all three saw the same.
 
 #include <chrono>
@@ -6,7 +6,7 @@
 #include <thread>
 
 #include <instep/core/random.hpp>
-#include <instep/net/enet.hpp>
+#include <instep/net/udp.hpp>
 #include <instep/net/session.hpp>
 #include <instep/replay/text.hpp>
 
@@ -168,7 +168,7 @@ instep::Status approve(const instep::PeerInfo& newcomer) {
 
 instep::Result<Session> join(std::uint16_t port, const std::vector<Hill::Profile>& players,
                              const Hill::Context& balance) {
-    auto transport = instep::enet_connect("127.0.0.1", port);
+    auto transport = instep::udp_connect("127.0.0.1", port);
     if (!transport) {
         return transport.error();
     }
@@ -180,7 +180,7 @@ instep::Result<Session> join(std::uint16_t port, const std::vector<Hill::Profile
 
 int main() {
     const Hill::Context balance;
-    auto listener = instep::enet_listen({.address = "127.0.0.1", .port = 0});
+    auto listener = instep::udp_listen({.address = "127.0.0.1", .port = 0});
     if (!listener) {
         std::cerr << listener.error().message << "\n";
         return 1;

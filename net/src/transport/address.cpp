@@ -123,6 +123,17 @@ Endpoint ipv4_endpoint(std::span<const std::uint8_t, 4> address, std::uint16_t p
     return {{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff, address[0], address[1], address[2], address[3]}, port};
 }
 
+Endpoint loopback_endpoint(bool ipv4, std::uint16_t port) {
+    Endpoint endpoint = wildcard_endpoint(ipv4, port);
+    endpoint.address[ipv4_offset] = ipv4 ? 127 : 0;
+    endpoint.address.back() = 1;
+    return endpoint;
+}
+
+Endpoint wildcard_endpoint(bool ipv4, std::uint16_t port) {
+    return ipv4 ? ipv4_endpoint(std::array<std::uint8_t, 4>{}, port) : Endpoint{.port = port};
+}
+
 std::string host_text(const Endpoint& endpoint) {
     std::string text;
     if (endpoint.is_ipv4()) {
@@ -161,8 +172,13 @@ std::string host_text(const Endpoint& endpoint) {
 }
 
 bool is_wildcard(const Endpoint& endpoint) {
-    return std::all_of(endpoint.address.begin() + (endpoint.is_ipv4() ? ipv4_offset : 0),
-                       endpoint.address.end(), [](std::uint8_t byte) { return byte == 0; });
+    return endpoint == wildcard_endpoint(endpoint.is_ipv4(), endpoint.port);
+}
+
+bool is_link_local(const Endpoint& endpoint) {
+    const auto& bytes = endpoint.address;
+    return endpoint.is_ipv4() ? bytes[ipv4_offset] == 169 && bytes[ipv4_offset + 1] == 254
+                              : bytes[0] == 0xfe && (bytes[1] & 0xc0U) == 0x80;
 }
 
 }  // namespace net
@@ -189,8 +205,7 @@ bool Endpoint::is_ipv4() const {
 }
 
 bool Endpoint::is_loopback() const {
-    constexpr std::array<std::uint8_t, 16> ipv6_loopback{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1};
-    return is_ipv4() ? address[net::ipv4_offset] == 127 : address == ipv6_loopback;
+    return is_ipv4() ? address[net::ipv4_offset] == 127 : *this == net::loopback_endpoint(false, port);
 }
 
 Endpoint Endpoint::subscriber() const {

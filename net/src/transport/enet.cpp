@@ -1,15 +1,18 @@
-#include <instep/net/enet.hpp>
+#include "transport/enet_host.hpp"
 
 #include <enet/enet.h>
 
 #include <algorithm>
 #include <array>
+#include <cstring>
+#include <deque>
 #include <map>
 #include <optional>
 
-#include <instep/replay/text.hpp>
+#include "transport/address.hpp"
+#include "transport/port_sharing.hpp"
 
-namespace instep {
+namespace instep::net {
 namespace {
 
 using std::chrono::nanoseconds;
@@ -21,7 +24,6 @@ constexpr std::size_t enet_overhead = 10;
 constexpr std::size_t enet_mtu_margin = 32;
 constexpr std::size_t enet_waiting_bytes = std::size_t{512} * 1024;
 constexpr std::size_t enet_client_slots = 4;
-constexpr int enet_socket_buffer_bytes = 1 << 20;
 // ENet's timeouts follow the wall clock, so they are put beyond any of the session's.
 constexpr enet_uint32 enet_timeout_ms = 6 * 60 * 60 * 1000;
 // A timeout reports reason 0.
@@ -36,21 +38,39 @@ struct PacketDeleter {
 };
 using OwnedPacket = std::unique_ptr<ENetPacket, PacketDeleter>;
 
-std::string address_text(const ENetAddress& address) {
-    std::array<char, 64> text{};
-    enet_address_get_host_ip(&address, text.data(), text.size());
-    return std::string(text.data()) + ":" + std::to_string(address.port);
+Endpoint from_enet(const ENetAddress& address) {
+    std::array<std::uint8_t, 4> bytes{};
+    std::memcpy(bytes.data(), &address.host, bytes.size());
+    return ipv4_endpoint(bytes, address.port);
 }
+
+ENetAddress to_enet(const Endpoint& endpoint) {
+    ENetAddress address{.host = 0, .port = endpoint.port};
+    std::memcpy(&address.host, std::span(endpoint.address).last<4>().data(), sizeof(address.host));
+    return address;
+}
+
+// What the readers of other protocols share with the transport, which they may outlive.
+struct ForeignDatagrams {
+    std::deque<Datagram> waiting;
+    /// Makes ENet read the socket. Empty once the transport is gone.
+    std::function<void()> service;
+};
 
 class EnetTransport final : public Transport {
 public:
     // Takes over `host` and one `enet_initialize`. `remote` is where `connect` goes.
-    EnetTransport(ENetHost* host, std::optional<ENetAddress> remote)
-        : host_(host), peers_(host->peers, host->peerCount), remote_(remote), slots_(host->peerCount) {
+    EnetTransport(ENetHost* host, std::shared_ptr<SystemSocket> socket, std::optional<ENetAddress> remote)
+        : host_(host),
+          socket_(std::move(socket)),
+          peers_(host->peers, host->peerCount),
+          remote_(remote),
+          slots_(host->peerCount) {
         // By default an unauthenticated peer can make ENet reserve 32 MiB.
         host_->maximumPacketSize = max_packet_bytes;
         host_->maximumWaitingData = enet_waiting_bytes;
-        enet_socket_set_option(host_->socket, ENET_SOCKOPT_RCVBUF, enet_socket_buffer_bytes);
+        enet_socket_destroy(host_->socket);
+        host_->socket = static_cast<ENetSocket>(socket_->handle());
     }
 
     EnetTransport(const EnetTransport&) = delete;
@@ -63,8 +83,36 @@ public:
         for (ENetPeer& peer : peers_) {
             enet_peer_disconnect_now(&peer, enet_hang_up_reason);
         }
+        if (foreign_) {
+            foreign_->service = nullptr;
+        }
+        host_->socket = ENET_SOCKET_NULL;
         enet_host_destroy(host_);
         enet_deinitialize();
+    }
+
+    std::function<bool(Datagram&)> intercept_foreign() {
+        foreign_ = std::make_shared<ForeignDatagrams>();
+        foreign_->service = [this] {
+            for (Arrival arrival;
+                 foreign_->waiting.empty() && early_.size() < max_waiting_datagrams && service(arrival);) {
+                early_.push_back(arrival);
+            }
+        };
+        // The callback gets only the host, which has no place for a user's pointer; its peers have.
+        peers_.front().data = foreign_.get();
+        host_->intercept = intercept;
+        return [foreign = foreign_, socket = socket_](Datagram& datagram) {
+            if (foreign->waiting.empty() && foreign->service) {
+                foreign->service();
+            }
+            if (foreign->waiting.empty()) {
+                return !foreign->service && socket->receive(datagram);
+            }
+            datagram = std::move(foreign->waiting.front());
+            foreign->waiting.pop_front();
+            return true;
+        };
     }
 
     Result<ConnectionId> connect() override {
@@ -78,28 +126,22 @@ public:
         }
         ENetPeer* peer = enet_host_connect(host_, &*remote_, enet_channels, 0);
         if (peer == nullptr) {
-            return Error{"cannot open another connection to " + address_text(*remote_)};
+            return Error{"cannot open another connection to " + from_enet(*remote_).text()};
         }
         return adopt(*peer);
     }
 
     bool receive(nanoseconds now, Arrival& arrival) override {
         sweep(now);
-        ENetEvent event{};
-        for (int failures = 0; failures < enet_service_retries;) {
-            const int outcome = enet_host_service(host_, &event, 0);
-            if (outcome == 0) {
-                return false;
-            }
-            // Version 1.3.17 reports any datagram over 4,096 bytes as a failure, and every version a send
-            // that the system refuses. Both work on.
-            if (outcome < 0) {
-                ++failures;
-            } else if (translate(event, arrival)) {
+        for (; !early_.empty(); early_.pop_front()) {
+            // The session may have closed it since.
+            if (early_.front().closed || find(early_.front().connection) != nullptr) {
+                arrival = std::move(early_.front());
+                early_.pop_front();
                 return true;
             }
         }
-        return false;
+        return service(arrival);
     }
 
     void send(ConnectionId connection, std::span<const std::uint8_t> bytes) override {
@@ -145,10 +187,10 @@ public:
 
     [[nodiscard]] std::string address(ConnectionId connection) const override {
         if (remote_) {
-            return address_text(*remote_);
+            return from_enet(*remote_).text();
         }
         const ENetPeer* peer = find(connection);
-        return peer != nullptr ? address_text(peer->address) : std::string();
+        return peer != nullptr ? from_enet(peer->address).text() : std::string();
     }
 
     [[nodiscard]] std::size_t packet_limit(ConnectionId connection) const override {
@@ -165,6 +207,36 @@ private:
         enet_uint32 idle_connect_id = 0;
         std::optional<nanoseconds> idle_since;
     };
+
+    static int ENET_CALLBACK intercept(ENetHost* host, ENetEvent* /*event*/) {
+        const std::span<const std::uint8_t> bytes(host->receivedData, host->receivedDataLength);
+        if (protocol_of(bytes) == PortProtocol::enet) {
+            return 0;
+        }
+        std::deque<Datagram>& waiting = static_cast<ForeignDatagrams*>(host->peers->data)->waiting;
+        if (waiting.size() < max_waiting_datagrams && bytes.size() <= max_datagram_bytes) {
+            waiting.push_back({from_enet(host->receivedAddress), {bytes.begin(), bytes.end()}});
+        }
+        return 1;
+    }
+
+    bool service(Arrival& arrival) {
+        ENetEvent event{};
+        for (int failures = 0; failures < enet_service_retries;) {
+            const int outcome = enet_host_service(host_, &event, 0);
+            if (outcome == 0) {
+                return false;
+            }
+            // Version 1.3.17 reports any datagram over 4,096 bytes as a failure, and every version a send
+            // that the system refuses. Both work on.
+            if (outcome < 0) {
+                ++failures;
+            } else if (translate(event, arrival)) {
+                return true;
+            }
+        }
+        return false;
+    }
 
     Slot& slot(const ENetPeer& peer) { return slots_[peer.incomingPeerID]; }
 
@@ -241,6 +313,7 @@ private:
     }
 
     ENetHost* host_;
+    std::shared_ptr<SystemSocket> socket_;
     std::span<ENetPeer> peers_;
     std::optional<ENetAddress> remote_;
     std::vector<Slot> slots_;
@@ -248,64 +321,53 @@ private:
     ConnectionId last_id_ = 0;
     std::optional<nanoseconds> last_sweep_;
     std::size_t queued_packets_ = 0;
+    std::shared_ptr<ForeignDatagrams> foreign_;
+    // What came while another protocol was reading.
+    std::deque<Arrival> early_;
 };
 
 // On success ENet is left initialised, for the transport to undo.
-Result<ENetAddress> start_and_resolve(const std::string& name, std::uint16_t port) {
+Result<ENetHost*> create_enet_host(std::size_t slots) {
     if (enet_initialize() != 0) {
         return Error{"cannot start ENet"};
     }
-    ENetAddress address{.host = 0, .port = port};
-    if (name.empty() || enet_address_set_host(&address, name.c_str()) != 0) {
+    // No bandwidth limits are declared, since they would set the throttle to work.
+    ENetHost* host = enet_host_create(nullptr, slots, enet_channels, 0, 0);
+    if (host == nullptr) {
         enet_deinitialize();
-        return Error{"cannot find an IPv4 address for " + in_quotes(name)};
+        return Error{"cannot start ENet: there are too many open files, or too little memory"};
     }
-    return address;
+    return host;
 }
 
 }  // namespace
 
-Result<Listener> enet_listen(const ListenOptions& options) {
-    if (options.max_connections < 1 || options.max_connections > ENET_PROTOCOL_MAXIMUM_PEER_ID) {
-        return Error{"max_connections is " + std::to_string(options.max_connections) +
-                     "; it must be 1 to 4095"};
-    }
-    if (options.max_connections_per_address < 1) {
-        return Error{"max_connections_per_address is 0; it must be at least 1"};
-    }
-    const Result<ENetAddress> address = start_and_resolve(options.address, options.port);
-    if (!address) {
-        return address.error();
-    }
-    // No bandwidth limits are declared, since they would set the throttle to work.
-    ENetHost* host = enet_host_create(&*address, options.max_connections, enet_channels, 0, 0);
-    if (host == nullptr) {
-        enet_deinitialize();
-        return Error{"cannot listen on " + address_text(*address) +
-                     ": the port is in use or not allowed, or the address is not this machine's"};
-    }
-    host->duplicatePeers = options.max_connections_per_address;
-    return Listener{std::make_unique<EnetTransport>(host, std::nullopt), host->address.port};
+bool has_enet() {
+    return true;
 }
 
-Result<std::unique_ptr<Transport>> enet_connect(const std::string& address, std::uint16_t port) {
-    if (port == 0) {
-        return Error{"cannot join port 0; the port must be 1 to 65535"};
+Result<std::unique_ptr<Transport>> enet_client(const std::shared_ptr<SystemSocket>& socket,
+                                               const Endpoint& host) {
+    const Result<ENetHost*> created = create_enet_host(enet_client_slots);
+    if (!created) {
+        return created.error();
     }
-    const Result<ENetAddress> remote = start_and_resolve(address, port);
-    if (!remote) {
-        return remote.error();
-    }
-    // A client of this machine's own host has no reason to be reachable from outside.
-    constexpr enet_uint32 loopback_network = 127;
-    const bool loopback = ENET_NET_TO_HOST_32(remote->host) >> 24U == loopback_network;
-    const ENetAddress local{.host = ENET_HOST_TO_NET_32(loopback_network << 24U | 1U), .port = 0};
-    ENetHost* host = enet_host_create(loopback ? &local : nullptr, enet_client_slots, enet_channels, 0, 0);
-    if (host == nullptr) {
-        enet_deinitialize();
-        return Error{"cannot open a UDP socket"};
-    }
-    return std::unique_ptr<Transport>(std::make_unique<EnetTransport>(host, *remote));
+    return std::unique_ptr<Transport>(std::make_unique<EnetTransport>(*created, socket, to_enet(host)));
 }
 
-}  // namespace instep
+Result<std::unique_ptr<Transport>> enet_host(const std::shared_ptr<SystemSocket>& socket,
+                                             const ListenOptions& limits,
+                                             std::function<bool(Datagram&)>* others) {
+    const Result<ENetHost*> created = create_enet_host(limits.max_connections);
+    if (!created) {
+        return created.error();
+    }
+    (*created)->duplicatePeers = limits.max_connections_per_address;
+    auto transport = std::make_unique<EnetTransport>(*created, socket, std::nullopt);
+    if (others != nullptr) {
+        *others = transport->intercept_foreign();
+    }
+    return std::unique_ptr<Transport>(std::move(transport));
+}
+
+}  // namespace instep::net
