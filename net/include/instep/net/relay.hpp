@@ -17,7 +17,7 @@ namespace instep {
 inline constexpr std::uint16_t relay_protocol_version = 1;
 
 /// The port of a relay whose address names none.
-inline constexpr std::uint16_t default_relay_port = 47801;
+inline constexpr std::uint16_t default_relay_port = 28748;
 
 /// What a relay gives out. A member is one machine. An address is an IPv4 address or an IPv6 /64. Each must
 /// be at least 1.
