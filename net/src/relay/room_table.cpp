@@ -24,7 +24,8 @@ bool is_listed(const Room& room, Time now) {
 }
 
 std::int64_t free_seats(const Room& room, Time now) {
-    return std::int64_t{room.seats} - room.seats_taken - (now < room.promised_until ? room.seats_promised : 0);
+    return std::int64_t{room.seats} - room.seats_taken -
+           (now < room.promised_until ? room.seats_promised : 0);
 }
 
 void count_seats(Room& room, const Heartbeat& request) {

@@ -310,8 +310,8 @@ struct Page {
 using Request = std::variant<Join, Open, JoinAny, Heartbeat, Identify, List, PathCheck>;
 using Answer = std::variant<Refusal, RoomState, Introduction, Page, PathCheck>;
 
-/// A link's packet holds a member's id and a frame: the receiver's on the way to the relay, and the sender's on
-/// the way from it. After the id `nobody` comes a request or an answer.
+/// A link's packet holds a member's id and a frame: the receiver's on the way to the relay, and the sender's
+/// on the way from it. After the id `nobody` comes a request or an answer.
 inline constexpr std::size_t member_id_bytes = 4;
 /// `nobody` too if the body is too short.
 MemberId member_in(ByteView body);
@@ -333,7 +333,8 @@ struct Envelope {
 };
 
 std::optional<Envelope> read_envelope(DatagramKind kind, ByteView datagram);
-void write_envelope(DatagramKind kind, std::uint32_t id, PacketCipher& cipher, ByteView body, Bytes& datagram);
+void write_envelope(DatagramKind kind, std::uint32_t id, PacketCipher& cipher, ByteView body,
+                    Bytes& datagram);
 
 std::optional<PacketCipher> agree_link(Side side, const KeyPair& own, const Key& other, const Token& salt);
 

@@ -92,7 +92,8 @@ void Membership::on_state(const RoomState& state, Time now) {
     if (std::exchange(incarnation_, state.incarnation) != state.incarnation) {
         ++reclaims_;
     }
-    if (state.lease && term_.host == self_ && Time(*state.lease) >= leases_from_ && Time(*state.lease) <= now) {
+    if (state.lease && term_.host == self_ && Time(*state.lease) >= leases_from_ &&
+        Time(*state.lease) <= now) {
         lease_until_ =
             std::max(lease_until_.value_or(long_ago), Time(*state.lease) + lease_time - lease_time / 10);
     }

@@ -30,8 +30,9 @@ Failure explain(Reason reason, const RelayClient& relay, Code code) {
         case Reason::address_full:
             return {CloseReason::full, title + " allows this address no more rooms or members"};
         case Reason::too_fast:
-            return {CloseReason::no_room, title + " has had too many requests for rooms from this address; "
-                                                  "try again in a few seconds"};
+            return {CloseReason::no_room, title +
+                                              " has had too many requests for rooms from this address; "
+                                              "try again in a few seconds"};
         case Reason::unknown_room:
             return {CloseReason::no_room, title + " has no room " + code_text(code)};
         case Reason::host_gone:
@@ -48,7 +49,8 @@ Failure explain(Reason reason, const RelayClient& relay, Code code) {
 void RelayClient::look_up(Time now) {
     std::optional<Result<std::vector<Endpoint>>> found = socket_->look_up(name_, default_relay_port);
     if (found && !*found) {
-        failure_ = {CloseReason::timed_out, relay_title(*this) + " cannot be found: " + found->error().message};
+        failure_ = {CloseReason::timed_out,
+                    relay_title(*this) + " cannot be found: " + found->error().message};
     } else if (found) {
         endpoints_ = std::move(**found);
         // IPv4 first: only the relay can tell a peer its address there, while one of IPv6 is known locally.
@@ -86,7 +88,8 @@ void RelayClient::greet(Handshake& handshake, Time now) {
                                        .body = Register{handshake.pong->cookie, keys_.public_key}}));
     } else {
         const Bytes ping = encode_greeting({.nonce = handshake.nonce, .body = Ping{.stamp = now.count()}});
-        for (const Endpoint& endpoint : std::span(endpoints_).first(handshake.attempts == 0 ? 1 : endpoints_.size())) {
+        for (const Endpoint& endpoint :
+             std::span(endpoints_).first(handshake.attempts == 0 ? 1 : endpoints_.size())) {
             socket_->send(endpoint, ping);
         }
     }
@@ -94,7 +97,8 @@ void RelayClient::greet(Handshake& handshake, Time now) {
     handshake.sent_at = now;
 }
 
-void RelayClient::on_greeting(Handshake& handshake, const Greeting& greeting, const Endpoint& from, Time now) {
+void RelayClient::on_greeting(Handshake& handshake, const Greeting& greeting, const Endpoint& from,
+                              Time now) {
     if (greeting.version != relay_protocol_version) {
         failure_ = {CloseReason::version, "the relay protocol's version differs: " + relay_title(*this) +
                                               " has " + std::to_string(greeting.version) + ", not " +
@@ -107,7 +111,8 @@ void RelayClient::on_greeting(Handshake& handshake, const Greeting& greeting, co
         handshake.endpoint = from;
         handshake.attempts = 0;
         greet(handshake, now);
-    } else if (const auto* link = std::get_if<Registered>(&greeting.body); link != nullptr && handshake.pong) {
+    } else if (const auto* link = std::get_if<Registered>(&greeting.body);
+               link != nullptr && handshake.pong) {
         if (auto cipher = agree_link(Side::client, keys_, handshake.pong->public_key, link->salt)) {
             cipher_ = cipher;
             endpoint_ = handshake.endpoint;

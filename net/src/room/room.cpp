@@ -97,8 +97,8 @@ Result<RoomSearch> RoomSearch::list(std::unique_ptr<DatagramSocket> socket, cons
     return State::start(std::move(socket), options, {.kind = Goal::Kind::list});
 }
 
-Result<RoomSearch> RoomSearch::join_or_open(std::unique_ptr<DatagramSocket> socket, const RoomOptions& options,
-                                            std::uint32_t seats) {
+Result<RoomSearch> RoomSearch::join_or_open(std::unique_ptr<DatagramSocket> socket,
+                                            const RoomOptions& options, std::uint32_t seats) {
     if (seats > max_local_players) {
         return Error{"the search is for " + std::to_string(seats) + " seats; the limit is " +
                      std::to_string(max_local_players)};

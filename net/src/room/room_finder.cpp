@@ -22,7 +22,8 @@ RoomFinder::RoomFinder(DatagramSocket& socket, const KeyPair& keys, const RoomOp
       credentials_{random_token(), options.game, options.text,
                    options.is_public || goal.kind == Goal::Kind::join_or_open} {
     for (const std::string& name : options.relays) {
-        if (std::ranges::none_of(candidates_, [&](const Candidate& had) { return had.relay.name() == name; })) {
+        if (std::ranges::none_of(candidates_,
+                                 [&](const Candidate& had) { return had.relay.name() == name; })) {
             candidates_.push_back({.relay = RelayClient(socket, keys, name)});
         }
     }
@@ -87,8 +88,9 @@ void RoomFinder::update(Time now) {
         candidate.failure = candidate.relay.failure();
         if (!candidate.failure && now >= timeout_) {
             candidate.listed = !candidate.rooms.empty();
-            candidate.failure = {CloseReason::timed_out, relay_title(candidate.relay) +
-                                                             " did not answer within " + seconds_text(timeout_)};
+            candidate.failure = {
+                CloseReason::timed_out,
+                relay_title(candidate.relay) + " did not answer within " + seconds_text(timeout_)};
         }
     }
     const bool asks_all = goal_.kind == Goal::Kind::join || goal_.kind == Goal::Kind::list;
@@ -144,7 +146,8 @@ std::optional<Entry> RoomFinder::receive(const Datagram& datagram, Time now) {
         }
         if (const auto* refusal = std::get_if<Refusal>(&*answer)) {
             on_refusal(candidate, refusal->reason);
-        } else if (const auto* page = std::get_if<Page>(&*answer); page != nullptr && goal_.kind == Goal::Kind::list) {
+        } else if (const auto* page = std::get_if<Page>(&*answer);
+                   page != nullptr && goal_.kind == Goal::Kind::list) {
             on_page(candidate, *page);
         } else if (const auto* state = std::get_if<RoomState>(&*answer);
                    state != nullptr && goal_.kind != Goal::Kind::list) {

@@ -5,6 +5,8 @@
 #include <instep/core/fields.hpp>
 #include <instep/replay/hash.hpp>
 
+#include "transport/address.hpp"
+
 namespace instep::net::relay {
 namespace {
 
@@ -141,8 +143,8 @@ RoomTransport::Peer* RoomTransport::add_peer(MemberId id) {
         return known;
     }
     if (peers_.size() >= max_known_members) {
-        const auto idle =
-            std::ranges::find_if(peers_, [](const Peer& peer) { return peer.dialed == 0 && peer.accepted == 0; });
+        const auto idle = std::ranges::find_if(
+            peers_, [](const Peer& peer) { return peer.dialed == 0 && peer.accepted == 0; });
         if (idle == peers_.end()) {
             return nullptr;
         }
@@ -165,7 +167,8 @@ void RoomTransport::on_datagram() {
             finder_.reset();
             publish_status();
         }
-    } else if (const std::optional<Envelope> envelope = read_envelope(DatagramKind::direct, datagram_.bytes)) {
+    } else if (const std::optional<Envelope> envelope =
+                   read_envelope(DatagramKind::direct, datagram_.bytes)) {
         Peer* peer = find_peer(envelope->id);
         if (peer != nullptr && peer->route.open(envelope->sealed, datagram_.from, opened_, now())) {
             on_frame(*peer, opened_);
@@ -253,8 +256,9 @@ void RoomTransport::send_frame(const Channel& channel, FrameType type, ByteView 
     if (channel.peer == nullptr) {
         return;
     }
-    frame_ = {static_cast<std::uint8_t>(static_cast<unsigned>(type) | (channel.dialed ? from_dialer_flag : 0U)),
-              static_cast<std::uint8_t>(channel.number), static_cast<std::uint8_t>(channel.number >> 8U)};
+    frame_ = {
+        static_cast<std::uint8_t>(static_cast<unsigned>(type) | (channel.dialed ? from_dialer_flag : 0U)),
+        static_cast<std::uint8_t>(channel.number), static_cast<std::uint8_t>(channel.number >> 8U)};
     frame_.insert(frame_.end(), bytes.begin(), bytes.end());
     channel.peer->route.send(frame_, now());
 }
@@ -312,8 +316,7 @@ std::string RoomTransport::address_key(ConnectionId connection) const {
     if (peer == nullptr || !peer->introduction || !peer->introduction->address) {
         return address(connection);
     }
-    const std::string whole = peer->introduction->address->subscriber().text();
-    return whole.substr(0, whole.rfind(':'));
+    return host_text(peer->introduction->address->subscriber());
 }
 
 bool RoomTransport::is_direct(ConnectionId connection) const {

@@ -4,6 +4,8 @@
 
 #include <instep/core/fields.hpp>
 
+#include "transport/address.hpp"
+
 namespace instep::net::relay {
 namespace {
 
@@ -39,8 +41,7 @@ bool RouteContext::is_worth_probing(const Endpoint& address) const {
     }
     const auto& bytes = address.address;
     if (address.is_ipv4()) {
-        const bool link_local = bytes[12] == 169 && bytes[13] == 254;
-        return bytes[12] != 0 && bytes[12] < 224 && !link_local;
+        return bytes[12] != 0 && bytes[12] < 224 && !is_link_local(address);
     }
     // Global and unique local addresses.
     return (bytes[0] & 0xE0U) == 0x20 || (bytes[0] & 0xFEU) == 0xFC;

@@ -75,8 +75,8 @@ public:
     [[nodiscard]] static Result<RoomSearch> list(std::unique_ptr<DatagramSocket> socket,
                                                  const RoomOptions& options);
 
-    /// Enters a room with this many free seats, or opens a public one if there is none. Of several players who
-    /// do so at once, one opens and the others join.
+    /// Enters a room with this many free seats, or opens a public one if there is none. Of several players
+    /// who do so at once, one opens and the others join.
     [[nodiscard]] static Result<RoomSearch> join_or_open(std::unique_ptr<DatagramSocket> socket,
                                                          const RoomOptions& options, std::uint32_t seats = 1);
 
