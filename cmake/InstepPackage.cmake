@@ -15,6 +15,7 @@ write_basic_package_version_file(package/instep-config-version.cmake COMPATIBILI
 
 install(DIRECTORY ${PROJECT_BINARY_DIR}/package/ cmake/modules DESTINATION ${instep_package_dir} COMPONENT core)
 install(DIRECTORY cmake/toolchains DESTINATION ${CMAKE_INSTALL_DATADIR}/instep COMPONENT core)
+install(DIRECTORY deploy DESTINATION ${CMAKE_INSTALL_DATADIR}/instep COMPONENT core OPTIONAL)
 install(FILES LICENSE TYPE DOC COMPONENT core)
 install(FILES README.md TYPE DOC COMPONENT core OPTIONAL)
 install(DIRECTORY docs TYPE DOC COMPONENT core OPTIONAL)

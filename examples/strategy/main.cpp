@@ -6,8 +6,8 @@
 #include <thread>
 
 #include <instep/core/random.hpp>
-#include <instep/net/udp.hpp>
 #include <instep/net/session.hpp>
+#include <instep/net/udp.hpp>
 #include <instep/replay/text.hpp>
 
 #include "hill.hpp"

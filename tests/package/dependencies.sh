@@ -24,10 +24,14 @@ expect() {
     fi
 }
 
-configure -DINSTEP_ZSTD=OFF
+configure -DINSTEP_ZSTD=OFF -DINSTEP_ENET=OFF -DINSTEP_AGONES=OFF
+expect no net ENet
+expect no app CURL
 expect no net Zstd
 expect no app CLI11
-configure -DINSTEP_ZSTD=ON -DCLI11_DIR="$here/precompiled-cli11"
+configure -DINSTEP_ZSTD=ON -DINSTEP_ENET=ON -DINSTEP_AGONES=ON -DCLI11_DIR="$here/precompiled-cli11"
+expect yes net ENet
+expect yes app CURL
 expect yes net Zstd
 expect yes app CLI11
-echo "ok: the package finds zstd and a precompiled CLI11 exactly when it was built with them"
+echo "ok: the package finds ENet, libcurl, zstd and a precompiled CLI11 exactly when it was built with them"

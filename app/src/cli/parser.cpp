@@ -4,8 +4,9 @@
 #include "common/console.hpp"
 #include "viewer/overlay.hpp"
 
-#include <instep/net/enet.hpp>
 #include <instep/net/limits.hpp>
+#include <instep/net/room.hpp>
+#include <instep/net/udp.hpp>
 #include <instep/replay/simulation.hpp>
 #include <instep/replay/text.hpp>
 
@@ -119,7 +120,10 @@ void add_output_flags(CLI::App& command, Arguments& into) {
 }
 
 void add_peer_flags(CLI::App& command, Arguments& into, CLI::Option* without_seat) {
-    add_seed(command, "--bot", into.bot, "Let a bot play, with no window")->excludes(without_seat);
+    CLI::Option* bot = add_seed(command, "--bot", into.bot, "Let a bot play, with no window");
+    if (without_seat != nullptr) {
+        bot->excludes(without_seat);
+    }
     add_output_flags(command, into);
     command.add_option_function<std::string>(
         "--password", [&into](const std::string& marked) { into.password = unmarked(marked); },
@@ -129,11 +133,83 @@ void add_peer_flags(CLI::App& command, Arguments& into, CLI::Option* without_sea
         ->type_name("TICK");
 }
 
-void add_match_commands(CLI::App& program, Arguments& into) {
-    const auto seconds = [](std::chrono::milliseconds time) {
-        return std::chrono::duration<double>(time).count();
-    };
+CLI::Option* add_timeout(CLI::App& command, const std::string& name, std::optional<double>& target,
+                         const std::string& help) {
+    using Seconds = std::chrono::duration<double>;
+    return add_number(command, name, target, Seconds(min_timeout).count(), Seconds(max_timeout).count(),
+                      help);
+}
 
+void add_bind_flag(CLI::App& command, Arguments& into) {
+    add_text(command, "--bind", "ADDRESS", into.bind,
+             "The local address to use (default: all, IPv4 and IPv6)");
+}
+
+void add_listening_flags(CLI::App& command, Arguments& into, std::uint16_t usual_port) {
+    add_bind_flag(command, into);
+    add_number(command, "--port", into.port, std::uint16_t{0}, std::uint16_t{65535},
+               fmt::format("The UDP port (default {}); 0 picks a free one", usual_port));
+}
+
+CLI::Option* add_relay_list(CLI::App& command, Arguments& into, const std::string& help) {
+    return add_list(command, "--relay", into.relays, help + "; repeat it for several")
+        ->type_name("ADDRESS[:PORT]")
+        ->allow_extra_args(false);
+}
+
+CLI::Option* add_room_flags(CLI::App& command, Arguments& into, const std::string& help) {
+    CLI::Option* relay = add_relay_list(command, into, help);
+    command
+        .add_flag("--relay-only", into.relay_only,
+                  "Use no direct route, and show this address to no other peer")
+        ->needs(relay);
+    add_text(command, "--ticket", "FILE", into.ticket,
+             command.get_name() == "join" ? "Keep the secret that reclaims this seat; use it if it is there"
+                                          : "Keep the secret with which join reclaims this seat");
+    return relay;
+}
+
+void add_hosting_flags(CLI::App& command, Arguments& into, CLI::Option* relay) {
+    add_text(command, "SCENE", "", into.subject, "A scene file to play on");
+    add_text(command, "--text", "TEXT", into.room_text,
+             fmt::format("Describes a public room, in up to {} bytes", max_room_text_bytes))
+        ->needs(relay);
+    command.add_flag("--no-migration", into.no_migration, "End the match with this host")->needs(relay);
+    add_count(command, "--players", into.players, 1, max_seats,
+              "Start when this many are seated (default 2)");
+    add_count(command, "--max-players", into.max_players, 1, max_seats, "Seats in all (default: --players)");
+    add_count(command, "--spectators", into.spectators, 0, max_spectators,
+              "The most spectators at once (default 64)");
+    add_timing_flags(command, into);
+    command.add_flag("--repeat-late-inputs", into.repeat_late_inputs, "Never wait for a late player");
+    add_timeout(command, "--timeout", into.timeout,
+                "The silence after which either end gives up (default 10)");
+    add_number(command, "--seat-hold", into.seat_hold, 0.0, 86400.0,
+               "How long a dropped player's seat is held (default: to the end)");
+}
+
+void add_host_command(CLI::App& program, Arguments& into) {
+    CLI::App& host = add_command(program, into, "host", "Host a match");
+    add_listening_flags(host, into, default_port);
+    CLI::Option* relay = add_room_flags(host, into, "Also open a room on this relay");
+    host.get_option("--ticket")->needs(relay);
+    CLI::Option* listed = host.add_flag("--public", into.is_public, "List the room for anyone")->needs(relay);
+    add_hosting_flags(host, into, relay);
+    host.get_option("--text")->needs(listed);
+    CLI::Option* dedicated = host.add_flag("--dedicated", into.dedicated, "Take no seat and open no window");
+    CLI::Option* agones =
+        host.add_flag("--agones", into.agones, "Report to the Agones sidecar, and start on allocation")
+            ->needs(dedicated);
+    add_timeout(host, "--sidecar-timeout", into.sidecar_timeout,
+                "How long to wait for the sidecar at first (default 30)")
+        ->needs(agones);
+    add_number(host, "--empty-timeout", into.empty_timeout, 0.1, 86400.0,
+               "End an allocated server that has had no player for this long (default 60)")
+        ->needs(agones);
+    add_peer_flags(host, into, dedicated);
+}
+
+void add_match_commands(CLI::App& program, Arguments& into) {
     CLI::App& demo =
         add_command(program, into, "demo", "Play against bots on this machine; record and verify it");
     add_text(demo, "SCENE", "", into.subject, "A scene file to play on");
@@ -142,32 +218,53 @@ void add_match_commands(CLI::App& program, Arguments& into) {
     add_seed(demo, "--seed", into.seed, "The bots' seed (default 1)");
     add_output_flags(demo, into);
 
-    CLI::App& host = add_command(program, into, "host", "Host a match");
-    add_text(host, "SCENE", "", into.subject, "A scene file to play on");
-    add_text(host, "--bind", "ADDRESS", into.bind, "The local address to listen on (default: all)");
-    add_number(host, "--port", into.port, std::uint16_t{0}, std::uint16_t{65535},
-               fmt::format("The UDP port (default {}); 0 picks a free one", default_port));
-    add_count(host, "--players", into.players, 1, max_seats, "Start when this many are seated (default 2)");
-    add_count(host, "--max-players", into.max_players, 1, max_seats, "Seats in all (default: --players)");
-    add_count(host, "--spectators", into.spectators, 0, max_spectators,
-              "The most spectators at once (default 64)");
-    CLI::Option* dedicated = host.add_flag("--dedicated", into.dedicated, "Take no seat and open no window");
-    add_timing_flags(host, into);
-    host.add_flag("--repeat-late-inputs", into.repeat_late_inputs, "Never wait for a late player");
-    add_number(host, "--timeout", into.timeout, seconds(min_timeout), seconds(max_timeout),
-               "The silence after which either end gives up (default 10)");
-    add_number(host, "--seat-hold", into.seat_hold, 0.0, 86400.0,
-               "How long a dropped player's seat is held (default: to the end)");
-    add_peer_flags(host, into, dedicated);
+    add_host_command(program, into);
 
     CLI::App& join = add_command(program, into, "join", "Join a match");
-    add_text(join, "ADDRESS", "", into.subject, "The host, as ADDRESS or ADDRESS:PORT")->required();
+    add_text(join, "ADDRESS", "", into.subject,
+             "The host, as ADDRESS or ADDRESS:PORT; with --relay, a room's code")
+        ->required();
+    CLI::Option* relay = add_room_flags(join, into, "Look for the room on this relay");
+    add_bind_flag(join, into);
+    join.get_option("--bind")->needs(relay);
+    join.add_flag("--never-host", into.never_host, "Do not take over from a host that has gone")
+        ->needs(relay);
     CLI::Option* spectate = join.add_flag("--spectate", into.spectate, "Watch without a seat");
-    add_text(join, "--ticket", "FILE", into.ticket,
-             "Keep the secret that reclaims this seat; use it if it is there");
-    add_number(join, "--connect-timeout", into.connect_timeout, seconds(min_timeout), seconds(max_timeout),
-               "How long to try to get in (default 10)");
+    add_timeout(join, "--connect-timeout", into.connect_timeout, "How long to try to get in (default 10)");
     add_peer_flags(join, into, spectate);
+}
+
+void add_room_commands(CLI::App& program, Arguments& into) {
+    CLI::App& quick =
+        add_command(program, into, "quickmatch",
+                    "Join any public room with a free seat, or else open one with these settings");
+    add_hosting_flags(quick, into, add_room_flags(quick, into, "Look on this relay")->required());
+    add_bind_flag(quick, into);
+    add_timeout(quick, "--connect-timeout", into.connect_timeout, "How long to try to get in (default 10)");
+    add_peer_flags(quick, into, nullptr);
+
+    CLI::App& rooms = add_command(program, into, "rooms", "List this game's public rooms");
+    add_relay_list(rooms, into, "Ask this relay")->required();
+    add_bind_flag(rooms, into);
+    add_timeout(rooms, "--connect-timeout", into.connect_timeout,
+                "How long to wait for the relays (default 4)");
+
+    CLI::App& relay = add_command(program, into, "relay", "Serve rooms, for any game");
+    add_listening_flags(relay, into, default_relay_port);
+    add_number(relay, "--stats", into.stats, 0.1, 86400.0, "Print statistics this often (default 60)");
+    const auto add_limit = [&](const std::string& name, std::uint32_t& limit, std::string_view help) {
+        add_count(relay, name, limit, 1, std::numeric_limits<std::uint32_t>::max(),
+                  fmt::format("{} (default {})", help, limit));
+    };
+    RelayOptions& limits = into.relay_limits;
+    add_limit("--max-rooms", limits.max_rooms, "Rooms at once");
+    add_limit("--max-members", limits.max_members, "Machines at once");
+    add_limit("--max-members-per-room", limits.max_members_per_room, "Machines in one room");
+    add_limit("--max-rooms-per-address", limits.max_rooms_per_address,
+              "Rooms of one IPv4 address or IPv6 /64");
+    add_limit("--max-members-per-address", limits.max_members_per_address, "Machines behind one");
+    add_limit("--max-rate-per-address", limits.max_bytes_per_second_per_address,
+              "Bytes a second forwarded for one");
 }
 
 void add_file_commands(CLI::App& program, Arguments& into) {
@@ -247,6 +344,7 @@ std::variant<Arguments, int> parse_arguments(int argc, const char* const* argv, 
     program.add_flag("--json", arguments.json, "Print one JSON object a line");
     program.require_subcommand(0, 1);
     add_match_commands(program, arguments);
+    add_room_commands(program, arguments);
     add_file_commands(program, arguments);
     add_viewer_commands(program, arguments);
     program.footer(

@@ -33,9 +33,12 @@ int dispatch(const Invocation& call) {
         std::string_view name;
         int (*run)(const Invocation&);
     };
-    constexpr std::array<Entry, 10> entries{{{"demo", demo_command},
+    constexpr std::array<Entry, 13> entries{{{"demo", demo_command},
                                              {"host", host_command},
                                              {"join", join_command},
+                                             {"quickmatch", quickmatch_command},
+                                             {"rooms", rooms_command},
+                                             {"relay", relay_command},
                                              {"run", run_command},
                                              {"verify", verify_command},
                                              {"info", info_command},

@@ -9,6 +9,9 @@ namespace instep::app {
 int demo_command(const Invocation& call);
 int host_command(const Invocation& call);
 int join_command(const Invocation& call);
+int quickmatch_command(const Invocation& call);
+int rooms_command(const Invocation& call);
+int relay_command(const Invocation& call);
 int run_command(const Invocation& call);
 int verify_command(const Invocation& call);
 int info_command(const Invocation& call);

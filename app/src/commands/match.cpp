@@ -1,16 +1,15 @@
-// The commands that play over the network: host, join and demo.
+// The commands that play over the network: host, join, quickmatch and demo.
 
 #include "commands/commands.hpp"
+#include "match/network.hpp"
 #include "match/session_runner.hpp"
 #include "match/stop_signals.hpp"
 #include "match/ticket.hpp"
 
-#include <instep/net/enet.hpp>
+#include <instep/net/udp.hpp>
 
 #include <fmt/format.h>
 
-#include <charconv>
-#include <cmath>
 #include <filesystem>
 #include <system_error>
 
@@ -20,10 +19,8 @@ namespace {
 constexpr const char* loopback = "127.0.0.1";
 constexpr std::uint32_t demo_players = 4;
 constexpr std::uint32_t headless_demo_seconds = 10;
-
-std::chrono::milliseconds from_seconds(double seconds) {
-    return std::chrono::milliseconds(std::llround(seconds * 1000));
-}
+constexpr double default_sidecar_seconds = 30;
+constexpr double default_empty_seconds = 60;
 
 detail::AfterTickHook injected_desync(const Invocation& call) {
     if (!call.arguments.inject_desync) {
@@ -104,36 +101,98 @@ std::unique_ptr<MatchWindow> try_window(const Invocation& call, const std::strin
     return std::move(*window);
 }
 
-void announce_port(Console& console, const std::string& address, std::uint16_t port) {
-    console.print(Json::object({{"event", "listening"}, {"port", port}}),
-                  fmt::format("listening on {}:{}", path_text(address), port));
-}
-
-int run_session(const Invocation& call, SessionBase session, const std::string& place) {
-    const std::unique_ptr<MatchWindow> window = try_window(
-        call, place, call.arguments.spectate ? "nothing is shown" : "this player stands still; try --bot 1");
-    SessionRunner::Options options{.window = window.get(), .place = place};
-    if (call.arguments.bot) {
-        options.bot.emplace(call.game, *call.arguments.bot);
+/// `place` names the match in messages and in the window, where a room's code takes its place.
+int run_session(const Invocation& call, SessionBase session, const std::string& place,
+                Agones* fleet = nullptr) {
+    const Arguments& arguments = call.arguments;
+    SessionRunner::Options options{.place = place, .fleet = fleet};
+    if (arguments.bot) {
+        options.bot.emplace(call.game, *arguments.bot);
     }
     SessionRunner runner(call, std::move(session), std::move(options));
+    if (!arguments.relays.empty()) {
+        run_until_in_room(runner);
+    }
+    std::unique_ptr<MatchWindow> window;
+    if (!runner.closed()) {
+        window =
+            try_window(call, runner.room().empty() ? place : "room " + runner.room(),
+                       arguments.spectate ? "nothing is shown" : "this player stands still; try --bot 1");
+    }
+    runner.set_window(window.get());
     run_sessions({&runner, 1}, window.get());
-    return runner.exit_status();
+    const int status = runner.exit_status();
+    const int fleet_status = fleet != nullptr ? fleet->shut_down() : exit_ok;
+    return status != exit_ok ? status : fleet_status;
 }
 
-std::pair<std::string, std::uint16_t> split_address(const std::string& text) {
-    const std::size_t colon = text.find(':');
-    if (colon == std::string::npos) {
-        return {text, default_port};
+/// What a host needs besides its transport. Making it checks the flags.
+struct HostPlan {
+    std::unique_ptr<Simulation> start;
+    HostOptions options;
+};
+
+HostPlan plan_hosting(const Invocation& call) {
+    const Arguments& arguments = call.arguments;
+    const std::uint32_t players = arguments.players.value_or(std::min(arguments.max_players.value_or(2), 2U));
+    const std::uint32_t seats = arguments.max_players.value_or(players);
+    if (players > seats) {
+        throw CommandError{fmt::format("--players {} is more than --max-players {}", players, seats)};
     }
-    std::uint16_t port = 0;
-    const char* end = text.data() + text.size();
-    const auto [stop, error] = std::from_chars(text.data() + colon + 1, end, port);
-    if (colon == 0 || error != std::errc() || stop != end || port == 0) {
-        throw CommandError{path_text(text) +
-                           ": give an IPv4 address or a name, and after a colon a port from 1 to 65535"};
+    if (!arguments.ticket.empty()) {
+        // It is about to be overwritten, so it must hold nothing else.
+        value_or_throw(load_ticket(arguments.ticket));
     }
-    return {text.substr(0, colon), port};
+    HostPlan plan;
+    plan.start = create_start(call, seats, injected_desync(call));
+    plan.options = host_options(arguments, seats, call.game.tick_rate(*plan.start));
+    plan.options.start_players = players;
+    plan.options.manual_start = arguments.agones;
+    // A fleet's server is paid for until it ends, and its match is not meant to pass to a player.
+    plan.options.host_migration = !arguments.no_migration && !arguments.agones;
+    return plan;
+}
+
+SessionBase begin_hosting(const Invocation& call, std::unique_ptr<Transport> transport, HostPlan plan) {
+    SessionBase session = value_or_throw(
+        SessionBase::host(std::move(transport), std::move(plan.start), std::move(plan.options)));
+    start_recording(session, call.arguments.record, call.arguments.force);
+    return session;
+}
+
+JoinOptions join_options(const Arguments& arguments) {
+    JoinOptions options;
+    options.local_players = arguments.spectate ? 0 : 1;
+    options.password = arguments.password;
+    if (arguments.connect_timeout) {
+        options.connect_timeout = from_seconds(*arguments.connect_timeout);
+    }
+    options.ticket = arguments.ticket.empty() ? "" : value_or_throw(load_ticket(arguments.ticket));
+    options.local = local_options(arguments);
+    options.may_host = !arguments.never_host;
+    return options;
+}
+
+int run_guest(const Invocation& call, std::unique_ptr<Transport> transport, JoinOptions options,
+              const std::string& place) {
+    std::unique_ptr<Simulation> blank = call.game.blank(injected_desync(call));
+    SessionBase session =
+        value_or_throw(SessionBase::join(std::move(transport), std::move(blank), std::move(options)));
+    start_recording(session, call.arguments.record, call.arguments.force);
+    return run_session(call, std::move(session), place);
+}
+
+std::unique_ptr<Agones> fleet_for(const Invocation& call, const HostPlan& plan) {
+    const Arguments& arguments = call.arguments;
+    if (!arguments.agones) {
+        return nullptr;
+    }
+    return std::make_unique<Agones>(
+        call.console,
+        Agones::Options{
+            .start_players = plan.options.start_players.value_or(1),
+            .sidecar_timeout = from_seconds(arguments.sidecar_timeout.value_or(default_sidecar_seconds)),
+            .empty_timeout = from_seconds(arguments.empty_timeout.value_or(default_empty_seconds))});
 }
 
 std::string unused_demo_name() {
@@ -149,45 +208,59 @@ std::string unused_demo_name() {
 
 int host_command(const Invocation& call) {
     const Arguments& arguments = call.arguments;
-    const std::uint32_t players = arguments.players.value_or(std::min(arguments.max_players.value_or(2), 2U));
-    const std::uint32_t seats = arguments.max_players.value_or(players);
-    if (players > seats) {
-        throw CommandError{fmt::format("--players {} is more than --max-players {}", players, seats)};
-    }
-    std::unique_ptr<Simulation> start = create_start(call, seats, injected_desync(call));
-    HostOptions options = host_options(arguments, seats, call.game.tick_rate(*start));
-    options.start_players = players;
+    HostPlan plan = plan_hosting(call);
+    const std::unique_ptr<Agones> fleet = fleet_for(call, plan);
 
     const StopSignals signals;
-    Listener listener = value_or_throw(
-        enet_listen({.address = arguments.bind, .port = arguments.port.value_or(default_port)}),
-        exit_network);
-    SessionBase session = value_or_throw(
-        SessionBase::host(std::move(listener.transport), std::move(start), std::move(options)));
-    start_recording(session, arguments.record, arguments.force);
+    UdpListener listener = value_or_throw(
+        udp_listen({.address = arguments.bind, .port = arguments.port.value_or(default_port)}), exit_network);
+    std::unique_ptr<Transport> transport = std::move(listener.transport);
+    if (!arguments.relays.empty()) {
+        auto room = value_or_throw(open_room(std::move(listener.socket), room_options(call)));
+        transport = merge_transports(std::move(room), arguments.relay_only ? nullptr : std::move(transport));
+    }
+    SessionBase session = begin_hosting(call, std::move(transport), std::move(plan));
     announce_port(call.console, arguments.bind, listener.port);
-    return run_session(call, std::move(session), fmt::format("port {}", listener.port));
+    return run_session(call, std::move(session),
+                       arguments.relays.empty() ? fmt::format("port {}", listener.port) : "", fleet.get());
 }
 
 int join_command(const Invocation& call) {
     const Arguments& arguments = call.arguments;
-    const auto [address, port] = split_address(arguments.subject);
-    JoinOptions options;
-    options.local_players = arguments.spectate ? 0 : 1;
-    options.password = arguments.password;
-    if (arguments.connect_timeout) {
-        options.connect_timeout = from_seconds(*arguments.connect_timeout);
-    }
-    options.ticket = arguments.ticket.empty() ? "" : value_or_throw(load_ticket(arguments.ticket));
-    options.local = local_options(arguments);
-    std::unique_ptr<Simulation> blank = call.game.blank(injected_desync(call));
-    std::unique_ptr<Transport> transport = value_or_throw(enet_connect(address, port), exit_network);
-
+    JoinOptions options = join_options(arguments);
+    const Result<std::string> code = parse_room_code(arguments.subject);
     const StopSignals signals;
-    SessionBase session =
-        value_or_throw(SessionBase::join(std::move(transport), std::move(blank), std::move(options)));
-    start_recording(session, arguments.record, arguments.force);
-    return run_session(call, std::move(session), fmt::format("{}:{}", path_text(address), port));
+    if (arguments.relays.empty()) {
+        // Without its dashes, a code may as well be a machine's name.
+        if (code && code->size() == arguments.subject.size()) {
+            throw CommandError{
+                *code +
+                " is a room's code, so name its relay with --relay; if it is a host's name, add a port"};
+        }
+        std::unique_ptr<Transport> transport = value_or_throw(udp_connect(arguments.subject));
+        const std::string place = transport->address(0);
+        return run_guest(call, std::move(transport), std::move(options), place);
+    }
+    if (!code) {
+        throw CommandError{code.error().message, exit_network};
+    }
+    auto transport = value_or_throw(join_room(room_socket(arguments), *code, room_options(call)));
+    return run_guest(call, std::move(transport), std::move(options), *code);
+}
+
+int quickmatch_command(const Invocation& call) {
+    HostPlan plan = plan_hosting(call);
+    JoinOptions options = join_options(call.arguments);
+    const StopSignals signals;
+    RoomSearch search =
+        value_or_throw(RoomSearch::join_or_open(room_socket(call.arguments), room_options(call)));
+    if (!finish_search(search)) {
+        return exit_ok;
+    }
+    if (search.is_host()) {
+        return run_session(call, begin_hosting(call, search.take_transport(), std::move(plan)), "");
+    }
+    return run_guest(call, search.take_transport(), std::move(options), "");
 }
 
 int demo_command(const Invocation& call) {
@@ -199,7 +272,7 @@ int demo_command(const Invocation& call) {
     int status = exit_ok;
     {
         const StopSignals signals;
-        Listener listener = value_or_throw(enet_listen({.address = loopback, .port = 0}), exit_network);
+        UdpListener listener = value_or_throw(udp_listen({.address = loopback, .port = 0}), exit_network);
         const std::string place = fmt::format("{}:{}", loopback, listener.port);
         const std::unique_ptr<MatchWindow> window = try_window(call, place, "only bots play");
         const auto bot = [&](std::uint32_t seat) {
@@ -220,7 +293,7 @@ int demo_command(const Invocation& call) {
         runners.reserve(seats);
         runners.emplace_back(call, std::move(host), std::move(own));
         for (std::uint32_t seat = 1; seat < seats; ++seat) {
-            auto transport = value_or_throw(enet_connect(loopback, listener.port), exit_network);
+            auto transport = value_or_throw(udp_connect(loopback, listener.port), exit_network);
             SessionBase guest =
                 value_or_throw(SessionBase::join(std::move(transport), call.game.blank({}), {}));
             runners.emplace_back(call, std::move(guest),

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <instep/net/relay.hpp>
+
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -25,7 +27,8 @@ struct Arguments {
     std::optional<std::uint32_t> every;
     std::uint32_t fields = 40;
 
-    std::string bind = "0.0.0.0";
+    /// Empty for every interface of IPv4 and IPv6.
+    std::string bind;
     std::optional<std::uint16_t> port;
     std::optional<std::uint32_t> players;
     std::optional<std::uint32_t> max_players;
@@ -39,6 +42,17 @@ struct Arguments {
     std::optional<double> connect_timeout;
     std::optional<double> seat_hold;
     std::optional<double> stats;
+
+    std::vector<std::string> relays;
+    bool relay_only = false;
+    bool is_public = false;
+    std::string room_text;
+    bool no_migration = false;
+    bool never_host = false;
+    bool agones = false;
+    std::optional<double> empty_timeout;
+    std::optional<double> sidecar_timeout;
+    RelayOptions relay_limits;
 
     std::optional<std::uint64_t> bot;
     std::uint64_t seed = 1;

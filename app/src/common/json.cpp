@@ -52,4 +52,13 @@ std::string Json::text() const {
     return value_->dump(-1, ' ', /*ensure_ascii=*/true, nlohmann::ordered_json::error_handler_t::replace);
 }
 
+std::optional<std::string> json_string_at(std::string_view text, const std::string& pointer) {
+    const auto document = nlohmann::ordered_json::parse(text, nullptr, /*allow_exceptions=*/false);
+    const nlohmann::ordered_json::json_pointer path(pointer);
+    if (!document.contains(path) || !document.at(path).is_string()) {
+        return std::nullopt;
+    }
+    return document.at(path).get<std::string>();
+}
+
 }  // namespace instep::app

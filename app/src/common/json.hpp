@@ -57,4 +57,7 @@ struct Json::Member {
     Json value;
 };
 
+/// The string that a JSON pointer names in a document; nothing if there is none, or the text is no JSON.
+std::optional<std::string> json_string_at(std::string_view text, const std::string& pointer);
+
 }  // namespace instep::app

@@ -80,6 +80,24 @@ EventLine event_line(const SessionBase& session, const SessionEvent& event) {
             return {Json::object({{"event", "reconnected"}}), "reconnected"};
         case EventKind::warning:
             return {Json::object({{"event", "warning"}, {"message", event.text}}), event.text};
+        case EventKind::room:
+            return {Json::object({{"event", "room"}, {"code", event.text}}),
+                    "the room's code is " + event.text};
+        case EventKind::route:
+            return {
+                Json::object(
+                    {{"event", "route"}, {"peer", event.peer}, {"via", event.direct ? "direct" : "relay"}}),
+                fmt::format("peer {} is reached {}", event.peer,
+                            event.direct ? "directly" : "through the relay")};
+        case EventKind::migrated: {
+            EventLine line =
+                at_tick("migrated", session.local_peer() == event.peer ? "this peer is now the host"
+                                                                       : player + " is now the host");
+            line.object.add("peer", event.peer);
+            return line;
+        }
+        case EventKind::seat_released:
+            return at_tick("seat_released", fmt::format("the seat of {} is given up", player));
         default:
             return {};
     }

@@ -30,7 +30,8 @@ void SessionRunner::update(std::chrono::nanoseconds now) {
     for (const SessionEvent& event : session_.update(now, read_input)) {
         handle(event);
     }
-    if (finished_ || match_lost_) {
+    const bool wanted = options_.fleet == nullptr || options_.fleet->update(session_, now);
+    if (finished_ || match_lost_ || !wanted) {
         leave();
     }
     const std::optional<double> interval = call_->arguments.stats;
@@ -54,13 +55,14 @@ void SessionRunner::handle(const SessionEvent& event) {
     if (options_.silent) {
         return;
     }
-    // The ticket is saved before anything is printed, so that whoever sees the event finds the file.
-    const std::string& ticket_path = call_->arguments.ticket;
-    if ((event.kind == Kind::admitted || event.kind == Kind::reconnected) && !ticket_path.empty()) {
-        if (const Status saved = save_ticket(ticket_path, session_.ticket()); !saved) {
-            handle({.kind = Kind::warning, .text = saved.error().message});
+    if (event.kind == Kind::room) {
+        room_ = event.text;
+        if (options_.fleet != nullptr) {
+            options_.fleet->set_room(room_);
         }
     }
+    // The ticket is saved before anything is printed, so that whoever sees the event finds the file.
+    keep_ticket();
     std::string text = print_event(call_->console, session_, event);
     const bool noteworthy = event.tick != 1 && event.kind != Kind::started && event.kind != Kind::finished &&
                             event.kind != Kind::admitted;
@@ -69,9 +71,25 @@ void SessionRunner::handle(const SessionEvent& event) {
     }
 }
 
+void SessionRunner::keep_ticket() {
+    const std::string& path = call_->arguments.ticket;
+    const std::string ticket = path.empty() ? "" : session_.ticket();
+    if (ticket.empty() || std::exchange(saved_ticket_, ticket) == ticket) {
+        return;
+    }
+    if (const Status saved = save_ticket(path, ticket); !saved) {
+        handle({.kind = SessionEvent::Kind::warning, .text = saved.error().message});
+    }
+}
+
 void SessionRunner::leave() {
-    if (!std::exchange(leaving_, true)) {
+    if (std::exchange(leaving_, true)) {
+        return;
+    }
+    if (finished_ || match_lost_) {
         session_.close();
+    } else {
+        session_.leave();
     }
 }
 
@@ -99,9 +117,19 @@ int SessionRunner::exit_status() const {
     return write_failed_ ? exit_bad_input : exit_ok;
 }
 
+std::chrono::nanoseconds monotonic_time() {
+    return std::chrono::steady_clock::now().time_since_epoch();
+}
+
+void run_until_in_room(SessionRunner& runner) {
+    while (runner.room().empty() && !runner.closed() && !StopSignals::stop_requested()) {
+        runner.update(monotonic_time());
+        std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    }
+}
+
 void run_sessions(std::span<SessionRunner> runners, MatchWindow* window) {
     using Clock = std::chrono::steady_clock;
-    const Clock::time_point start = Clock::now();
     SessionRunner& own = runners.front();
     bool staying = true;
     const auto poll_and_sleep = [&] {
@@ -118,7 +146,7 @@ void run_sessions(std::span<SessionRunner> runners, MatchWindow* window) {
             if (own.closed() || (!staying && &runner == &own)) {
                 runner.leave();
             }
-            runner.update(Clock::now() - start);
+            runner.update(monotonic_time());
         }
         poll_and_sleep();
     }

@@ -98,7 +98,7 @@ Result<HostAndPort> split_address(std::string_view text, std::uint16_t port_if_n
     if (has_port) {
         const std::optional<unsigned> port = read_digits(text.substr(colon + 1), 10, 5, 0xffff);
         if (!port) {
-            return Error{"the port of " + in_quotes(text) + " must be a number up to 65535"};
+            return Error{"the port of " + in_quotes(text) + " must be a number from 1 to 65535"};
         }
         split.port = static_cast<std::uint16_t>(*port);
     }

@@ -15,9 +15,10 @@ struct CliOptions {
     const ContextOf<Game>* context = nullptr;
 };
 
-/// A whole program for a game: `demo`, `host`, `join`, `verify`, `diff`, `synctest`, `view` and the rest.
-/// hooks.hpp lists what the game may add. It prints, handles SIGINT and SIGTERM during a match, and returns
-/// the exit status: 0 fine, 1 states differ, 2 bad usage or a bad file, 3 a network failure or a refusal.
+/// A whole program for a game: `demo`, `host`, `join`, `relay`, `verify`, `diff`, `synctest`, `view` and the
+/// rest. hooks.hpp lists what the game may add. It prints, handles SIGINT and SIGTERM during a match, and
+/// returns the exit status: 0 fine, 1 states differ, 2 bad usage or a bad file, 3 a network failure or a
+/// refusal.
 ///
 ///     int main(int argc, char** argv) { return instep::run_cli<Sumo>(argc, argv); }
 template <class Game>
