@@ -155,6 +155,10 @@ TEST_CASE("records that break a rule are refused on both sides") {
     CHECK(refusal({.is_tick = false, .present = 1}) == "a notice has seats or inputs");
     CHECK(refusal(with_event({StreamEvent::Kind::command, 1, 0, {}})) ==
           "an event of kind 2 is for seat 1, which has no player");
+    CHECK(refusal(with_event({StreamEvent::Kind::release, 63, 0, {}})) ==
+          "seat 63 is released between ticks, or does not exist");
+    CHECK(refusal({.is_tick = false, .events = {{StreamEvent::Kind::release}}}) ==
+          "seat 0 is released between ticks, or does not exist");
     CHECK(refusal(with_event({StreamEvent::Kind{9}, 0, 0, {}})) == "an event is of the unknown kind 9");
     CHECK(refusal(with_event({StreamEvent::Kind::command, 0, 0, Bytes(max_event_bytes + 1)})) ==
           "an event has 131073 bytes; the limit is 131072");

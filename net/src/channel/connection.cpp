@@ -117,6 +117,9 @@ void Connection::read_timing(Reader& reader, unsigned flags, std::uint64_t numbe
     if (answers) {
         answered_at_ = now;
         unanswered_packets_ = 0;
+        const std::chrono::milliseconds age(
+            static_cast<std::uint16_t>(LinkMeter::timestamp(now) - report->complete_through));
+        acknowledged_at_ = std::max(acknowledged_at_.value_or(Time::min()), now - age);
         for (CongestionControl* control : controls()) {
             control->on_path_delay(meter_.path_delay());
         }

@@ -98,6 +98,12 @@ public:
     /// True once an authentic packet has come.
     [[nodiscard]] bool has_heard() const { return bytes_received_ != 0; }
     [[nodiscard]] Time silence(Time now) const { return now - heard_at_; }
+    /// When this end sent the newest packet that the other is known to have had. Nothing until the other has
+    /// acknowledged the main stream up to the last `mark_main_stream`.
+    [[nodiscard]] std::optional<Time> acknowledged_at() const {
+        return stream(StreamId::main).out.acknowledged() >= mark_ ? acknowledged_at_ : std::nullopt;
+    }
+    void mark_main_stream() { mark_ = stream(StreamId::main).out.end(); }
     [[nodiscard]] const LinkMeter& meter() const { return meter_; }
     [[nodiscard]] std::uint64_t bytes_sent() const { return bytes_sent_; }
     [[nodiscard]] std::uint64_t bytes_received() const { return bytes_received_; }
@@ -178,6 +184,8 @@ private:
     // When the other end last said that it hears this one, and the packets sent since.
     Time answered_at_;
     std::uint64_t unanswered_packets_ = 0;
+    std::optional<Time> acknowledged_at_;
+    std::uint64_t mark_ = 0;
     // Nothing from when a transfer is queued until the connection is next told the time.
     std::optional<Time> transfer_progress_at_;
     bool sent_news_ = false;

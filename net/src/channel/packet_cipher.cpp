@@ -38,6 +38,12 @@ Status start_cryptography() {
     return sodium_init() >= 0 ? Status{} : Error{"cannot start libsodium"};
 }
 
+Token ticket_digest(const Token& ticket) {
+    Token digest{};
+    crypto_generichash(digest.data(), digest.size(), ticket.data(), ticket.size(), nullptr, 0);
+    return digest;
+}
+
 KeyPair make_key_pair() {
     KeyPair pair;
     crypto_kx_keypair(pair.public_key.data(), pair.secret_key.data());

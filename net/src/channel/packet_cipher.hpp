@@ -26,11 +26,20 @@ Status start_cryptography();
 KeyPair make_key_pair();
 Token random_token();
 
+/// BLAKE2b of a ticket. It recognises the ticket, and cannot be used in its place.
+Token ticket_digest(const Token& ticket);
+
 /// Compares in constant time.
 bool same_token(const Token& a, const Token& b);
 
 /// Argon2id, which takes 64 MiB and about a tenth of a second. No password gives the key of all zeros.
 Result<Key> stretch_password(std::string_view password, const Token& salt);
+
+/// A stretched password. Both parts are zeros if there is none.
+struct PasswordKey {
+    Token salt{};
+    Key key{};
+};
 
 enum class Side : std::uint8_t { host, client };
 

@@ -35,7 +35,8 @@ Client::Client(SessionState& session, JoinOptions options, std::vector<Bytes> pr
       profiles_(std::move(profiles)),
       dialer_(*session.transport, options_.password),
       since_(session.now),
-      old_ticket_(old_ticket) {}
+      old_ticket_(old_ticket),
+      own_state_hash_(session.room() != nullptr ? session.peer.game->hash() : 0) {}
 
 bool Client::apply(ClientEvent event) {
     const std::optional<ClientState> next = next_state(state_, event);
@@ -85,12 +86,21 @@ void Client::update(Time elapsed, const SessionBase::InputSource& source) {
     }
     receive();
     watch_connection();
+    if (session().room() != nullptr) {
+        watch_room();
+    }
+    if (state_ == ClientState::taking_over) {
+        take_over();
+    }
+    if (inheritance_) {
+        return;
+    }
     if (state_ == ClientState::dialing || state_ == ClientState::requesting) {
         keep_dialing();
     } else if (state_ == ClientState::dismissed) {
         play_last_ticks();
     }
-    if (match_ && is_staying()) {
+    if (match_ && is_staying() && !takeover_) {
         match_->play(is_online() ? connection_.get() : nullptr, source);
     }
     if (match_ && match_->confirmed_stream().failure() && state_ != ClientState::closed) {
@@ -120,7 +130,7 @@ void Client::load_snapshot() {
 void Client::receive() {
     // A flood must not keep the update from returning.
     constexpr int max_arrivals = 1 << 14;
-    for (int count = 0; count < max_arrivals && state_ < ClientState::dismissed &&
+    for (int count = 0; count < max_arrivals && state_ < ClientState::dismissed && !takeover_ &&
                         session().transport->receive(now(), arrival_);
          ++count) {
         if (arrival_.connection != dialer_.id()) {
@@ -130,6 +140,9 @@ void Client::receive() {
             lose_connection();
         } else if (PacketCipher::is_sealed(arrival_.bytes)) {
             read_packet(arrival_.bytes);
+            if (hand_over_ && is_online()) {
+                lose_connection();
+            }
         } else if (connection_ && connection_->has_heard()) {
             // Anyone could have sent this.
         } else if (std::unique_ptr<Connection> sealed = dialer_.receive(arrival_.bytes, now())) {
@@ -143,10 +156,12 @@ void Client::request_to_join(std::unique_ptr<Connection> connection) {
     connection_ = std::move(connection);
     connection_->set_frame_limit(max_host_frame);
     connection_->set_transfer_limit(max_transfer_bytes);
-    const bool can_resume = match_ && match_->playback() != nullptr;
+    has_answered_query_ = false;
+    requested_at_ = now();
     send(*connection_,
          JoinRequest{peer().identity, profiles_, ticket_ ? ticket_ : old_ticket_,
-                     can_resume ? std::optional(match_->confirmed_stream().resume_point()) : std::nullopt});
+                     has_match_state() ? std::optional(match_->confirmed_stream().log().end()) : std::nullopt,
+                     session().room() != nullptr ? std::optional(room_request()) : std::nullopt});
 }
 
 void Client::watch_connection() {
@@ -168,10 +183,7 @@ void Client::watch_connection() {
 }
 
 void Client::keep_dialing() {
-    const Time patience =
-        was_ever_admitted()
-            ? Time(options_.rejoin_timeout.value_or(std::chrono::milliseconds(peer().config.timeout_ms)))
-            : Time(options_.connect_timeout);
+    const Time patience = was_ever_admitted() ? rejoin_patience() : Time(options_.connect_timeout);
     if (const std::optional<Goodbye> refusal = dialer_.failure()) {
         fail(refusal->reason,
              (refusal->reason == CloseReason::timed_out ? "cannot be reached: " : "refused this peer: ") +
@@ -188,7 +200,12 @@ void Client::keep_dialing() {
 
 void Client::lose_connection() {
     if (is_online()) {
-        peer().events.push_back({.kind = SessionEvent::Kind::reconnecting, .peer = peer().id});
+        heard_host_at_ = now() - connection_->silence(now());
+        host_heard_at_ = std::max(host_heard_at_, connection_->acknowledged_at().value_or(host_heard_at_));
+        has_announced_outage_ = !hand_over_;
+        if (has_announced_outage_) {
+            peer().events.push_back({.kind = SessionEvent::Kind::reconnecting, .peer = peer().id});
+        }
     }
     apply(ClientEvent::connection_lost);
     hang_up();
@@ -203,6 +220,7 @@ void Client::hang_up() {
         peer().stats.bytes_received += connection_->bytes_received();
     }
     connection_.reset();
+    is_direct_.reset();
     dialer_.reset();
     snapshot_.reset();
     desyncs_.forget_state();
@@ -249,6 +267,10 @@ void Client::play_last_ticks() {
 
 void Client::end(CloseReason reason, std::string text) {
     apply(ClientEvent::ended);
+    takeover_.reset();
+    if (RoomLink* room = session().room()) {
+        room->set_claiming(false);
+    }
     hang_up();
     session().end(reason, std::move(text));
 }

@@ -4,17 +4,24 @@
 #include "client/client_state.hpp"
 #include "client/desync_responder.hpp"
 #include "client/dialer.hpp"
+#include "client/takeover.hpp"
 #include "play/role.hpp"
 
 namespace instep::net {
 
 /// A client's part. client.cpp has its update and its connection, client_requests.cpp what its user asks of
-/// it, and client_inbox.cpp what the host sends.
+/// it, client_inbox.cpp what the host sends, and client_room.cpp how it outlives its host.
 class Client final : public Role {
 public:
     /// The options and profiles have been checked.
     Client(SessionState& session, JoinOptions options, std::vector<Bytes> profiles,
            std::optional<Token> old_ticket);
+    /// A host that has lost its room looks for its successor.
+    Client(SessionState& session, Legacy legacy);
+
+    Client* as_client() override { return this; }
+    /// Set once this peer is ready to become the host.
+    [[nodiscard]] std::optional<Inheritance>& inheritance() { return inheritance_; }
 
     void update(Time elapsed, const SessionBase::InputSource& source) override;
 
@@ -55,6 +62,20 @@ private:
     /// Ends the session with a message that names the host.
     void fail(CloseReason reason, const std::string& text);
 
+    // In a room.
+    [[nodiscard]] RoomRequest room_request() const;
+    [[nodiscard]] bool has_match_state() const { return match_ && match_->playback() != nullptr; }
+    [[nodiscard]] bool has_first_state() const;
+    [[nodiscard]] bool can_host() const;
+    [[nodiscard]] Time claim_delay() const;
+    [[nodiscard]] Time rejoin_patience() const;
+    Status accept_charter(const Welcome& welcome);
+    void keep_first_state(const Snapshot& snapshot);
+    void watch_room();
+    void follow_epoch();
+    void take_over();
+    void inherit();
+
     template <class Message>
     Status request(const Message& message);
 
@@ -75,6 +96,9 @@ private:
     Status handle(const Verdict& verdict);
     Status handle(ReportFile report);
     Status handle(const Resync& order);
+    Status handle(const RegistryUpdate& update);
+    Status handle(const StreamQuery& query);
+    Status handle(const HandOver& notice);
 
     JoinOptions options_;
     std::vector<Bytes> profiles_;
@@ -102,6 +126,29 @@ private:
     DesyncResponder desyncs_;
     Time stats_sent_at_{};
     std::uint32_t reported_tick_ = 0;
+
+    /// None unless the host may be succeeded.
+    std::optional<Charter> charter_;
+    /// The hash of `PeerState::game`, in a room, and the first host's state if that differs and has come.
+    std::uint64_t own_state_hash_ = 0;
+    std::optional<Snapshot> first_state_;
+    /// When this peer last heard its host, and was last heard by it.
+    Time heard_host_at_{};
+    Time host_heard_at_{};
+    Time requested_at_{};
+    /// The room's epoch as last seen, and since when.
+    std::uint32_t epoch_ = 0;
+    Time epoch_since_{};
+    /// From the host's notice until the next welcome.
+    std::optional<HandOver> hand_over_;
+    bool awaits_begin_ = false;
+    bool has_answered_query_ = false;
+    bool has_announced_outage_ = false;
+    /// What the last `route` event said.
+    std::optional<bool> is_direct_;
+    /// While `taking_over`. It points to the charter and the match.
+    std::unique_ptr<Takeover> takeover_;
+    std::optional<Inheritance> inheritance_;
 
     Arrival arrival_;
     HostNote host_note_;

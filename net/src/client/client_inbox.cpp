@@ -8,7 +8,6 @@
 namespace instep::net {
 namespace {
 
-constexpr std::size_t max_peers = 1 + max_seats + max_spectators;
 // Keeps sums of ticks from overflow.
 constexpr std::uint32_t max_first_tick = 1U << 31U;
 
@@ -53,7 +52,7 @@ Status Client::read_frames(StreamId stream) {
         } else if (is_staying()) {
             status = Error{"a tick came before its match"};
         }
-        if (!status) {
+        if (!status || (hand_over_ && is_online())) {
             return status;
         }
     }
@@ -73,7 +72,8 @@ Status Client::read_message(ByteView bytes) {
         if (is_welcome || std::holds_alternative<Begin>(*message) || !was_ever_admitted()) {
             return {};
         }
-    } else if (is_welcome != (state_ == ClientState::requesting)) {
+    } else if ((is_welcome || std::holds_alternative<StreamQuery>(*message)) !=
+               (state_ == ClientState::requesting)) {
         return Error{"the welcome must come first, and once"};
     }
     Status status = std::visit([&](auto& body) { return handle(std::move(body)); }, *message);
@@ -108,12 +108,15 @@ Status Client::handle(const Welcome& welcome) {
         !lists(welcome.host)) {
         return Error{"the welcome does not list this peer and the host"};
     }
+    if (Status status = accept_charter(welcome); !status) {
+        return status;
+    }
     // With other settings, another host has taken the address.
     if (match_ && (!welcome.begins || welcome.config.settings != peer().config.settings)) {
         match_->give_up(true);
         match_.reset();
     }
-    if (was_ever_admitted()) {
+    if (std::exchange(has_announced_outage_, false)) {
         peer().events.push_back({.kind = SessionEvent::Kind::reconnected, .peer = welcome.id});
     }
     recognised_ = std::exchange(ticket_, welcome.ticket) == welcome.ticket;
@@ -135,6 +138,9 @@ Status Client::handle(const Welcome& welcome) {
             return status;
         }
     }
+    if (welcome.migrated_tick) {
+        peer().announce_host(*welcome.migrated_tick);
+    }
     if (const std::optional<bool> ready = std::exchange(pending_ready_, std::nullopt)) {
         send(*connection_, SetReady{*ready});
     }
@@ -142,7 +148,7 @@ Status Client::handle(const Welcome& welcome) {
 }
 
 Status Client::handle(const Goodbye& goodbye) {
-    const bool known = goodbye.reason <= CloseReason::protocol;
+    const bool known = goodbye.reason <= CloseReason::no_room;
     if (apply(ClientEvent::goodbye)) {
         goodbye_ = Goodbye{known ? goodbye.reason : CloseReason::protocol, host_text(goodbye.text)};
     }
@@ -171,6 +177,8 @@ Status Client::handle(const Begin& begin) {
                     std::ssize(profiles_)),
         check_range("the speed", begin.speed, min_speed_percent, max_speed_percent, "%"),
         check_range("the first tick", begin.tick, 0, max_first_tick),
+        check_range("the number of seats", std::ssize(begin.ledger.seats), peer().config.settings.seats,
+                    peer().config.settings.seats),
     });
     const bool same_match = match_ && match_->confirmed_stream().match() == begin.match;
     if (status && begin.resumed && (!same_match || match_->playback() == nullptr)) {
@@ -180,7 +188,7 @@ Status Client::handle(const Begin& begin) {
         return status;
     }
     if (!begin.resumed) {
-        auto next = std::make_unique<ClientMatch>(peer(), session().players, begin);
+        auto next = std::make_unique<ClientMatch>(peer(), session().players, begin, charter_.has_value());
         if (match_) {
             next->outbox() = std::move(match_->outbox());
             match_->give_up(!same_match);
@@ -190,11 +198,18 @@ Status Client::handle(const Begin& begin) {
     match_->connect(begin, session().local_seats());
     match_->outbox().begin(begin, session().local_seats(), recognised_);
     apply(ClientEvent::begin);
+    awaits_begin_ = false;
+    if (charter_) {
+        charter_->matches = begin.number;
+    }
     return {};
 }
 
 Status Client::handle(Snapshot snapshot) {
-    snapshot_ = std::move(snapshot);
+    keep_first_state(snapshot);
+    if (snapshot.match != no_match) {
+        snapshot_ = std::move(snapshot);
+    }
     return {};
 }
 
@@ -249,6 +264,44 @@ Status Client::handle(const Resync& order) {
     if (state_ == ClientState::following) {
         match_->expect_resync(order);
     }
+    return {};
+}
+
+Status Client::handle(const RegistryUpdate& update) {
+    if (!charter_) {
+        return Error{"it updates a registry that it has not sent"};
+    }
+    Status status = check_update(update, charter_->registry, peer().config.settings, *peer().game);
+    if (status) {
+        charter_->registry.apply(update);
+    }
+    return status;
+}
+
+Status Client::handle(const StreamQuery& query) {
+    if (!charter_ || std::exchange(has_answered_query_, true)) {
+        return Error{"it asks for a stream that this peer has not offered"};
+    }
+    StreamTail tail;
+    if (query.after && has_match_state() && match_->confirmed_stream().log().reaches(*query.after)) {
+        match_->confirmed_stream().log().for_each_after(*query.after, [&](ByteView record) {
+            tail.records.bytes.insert(tail.records.bytes.end(), record.begin(), record.end());
+        });
+    }
+    if (query.wants_registry) {
+        tail.registry = charter_->registry;
+    }
+    if (is_staying()) {
+        connection_->transfer(share(std::move(tail)));
+    }
+    return {};
+}
+
+Status Client::handle(const HandOver& notice) {
+    if (!charter_) {
+        return Error{"it hands over a room that cannot change hands"};
+    }
+    hand_over_ = notice;
     return {};
 }
 

@@ -15,15 +15,37 @@ std::size_t memory_of(const Record& record) {
 
 }  // namespace
 
-ClientMatch::ClientMatch(PeerState& peer, LocalPlayers& players, const Begin& begin)
+ClientMatch::ClientMatch(PeerState& peer, LocalPlayers& players, const Begin& begin, bool keeps_log)
     : peer_(&peer),
       players_(&players),
-      confirmed_stream_(begin, peer.config.settings, peer.default_input.size()),
+      confirmed_stream_(begin, peer.config.settings, peer.default_input.size(),
+                        keeps_log ? records_to_keep(peer.config) : 0),
+      number_(begin.number),
+      is_from_start_(begin.tick == 0),
       paused_at_first_(begin.paused),
       first_speed_(begin.speed),
+      first_ledger_(begin.ledger),
       host_speed_(begin.speed),
       host_has_run_(begin.tick > 0),
       expected_(Expected{begin.epoch, begin.tick, confirmed_stream_.baseline()}) {}
+
+ClientMatch::ClientMatch(PeerState& peer, LocalPlayers& players, Playback& playback, Legacy::Match match,
+                         std::vector<int> seats)
+    : peer_(&peer),
+      players_(&players),
+      playback_(&playback),
+      confirmed_stream_(std::move(match.log), std::move(match.coder), peer.config.settings),
+      seats_(std::move(seats)),
+      number_(match.number),
+      host_speed_(playback.speed()) {
+    players_->close();
+    outbox_.inherit(confirmed_stream_.match(), playback.confirmed(), seats_, playback.ledger(),
+                    match.commands);
+}
+
+Legacy::Match ClientMatch::legacy() const {
+    return {number_, confirmed_stream_.log(), confirmed_stream_.coder(), outbox_.pending()};
+}
 
 void ClientMatch::connect(const Begin& begin, std::vector<int> seats) {
     players_->close();
@@ -51,7 +73,7 @@ bool ClientMatch::expects(const Snapshot& snapshot) const {
 
 void ClientMatch::attach(Playback& playback) {
     playback_ = &playback;
-    playback_->inherit(paused_at_first_, first_speed_);
+    playback_->inherit(paused_at_first_, first_speed_, std::move(first_ledger_));
     expected_.reset();
 }
 
@@ -61,6 +83,7 @@ void ClientMatch::expect_resync(const Resync& order) {
         return;
     }
     expected_ = Expected{order.epoch, order.tick};
+    has_diverged_ = true;
     if (order.tick == playback_->confirmed()) {
         expected_->record = playback_->timeline().record(order.tick);
     }
@@ -77,6 +100,7 @@ const Record& ClientMatch::origin_record() const {
 void ClientMatch::resync(Origin origin) {
     playback_->resync(std::move(origin), expected_->since);
     epoch_ = expected_->epoch;
+    has_diverged_ = false;
     expected_.reset();
 }
 

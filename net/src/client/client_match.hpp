@@ -3,6 +3,7 @@
 #include "client/command_outbox.hpp"
 #include "client/confirmed_stream.hpp"
 #include "play/clock_sync.hpp"
+#include "play/legacy.hpp"
 #include "play/local_players.hpp"
 #include "play/playback.hpp"
 
@@ -11,7 +12,23 @@ namespace instep::net {
 /// One match on a client: plays the host's stream on a clock that follows the host's, and sends the inputs.
 class ClientMatch {
 public:
-    ClientMatch(PeerState& peer, LocalPlayers& players, const Begin& begin);
+    /// With `keeps_log`, it can give the recent stream to a new host, or be that host.
+    ClientMatch(PeerState& peer, LocalPlayers& players, const Begin& begin, bool keeps_log);
+    /// Goes on with the match that this peer has hosted.
+    ClientMatch(PeerState& peer, LocalPlayers& players, Playback& playback, Legacy::Match match,
+                std::vector<int> seats);
+    /// What this peer needs to host the match, once it has played all that has come.
+    [[nodiscard]] Legacy::Match legacy() const;
+
+    [[nodiscard]] std::uint32_t number() const { return number_; }
+    /// True if no tick had been confirmed when this peer entered.
+    [[nodiscard]] bool is_from_start() const { return is_from_start_; }
+    /// True from an order to resync until the state for it is loaded.
+    [[nodiscard]] bool has_diverged() const { return has_diverged_; }
+    /// True if no record waits that could still be played.
+    [[nodiscard]] bool is_played_out() const {
+        return playback_ == nullptr || playback_->ended() || confirmed_stream_.waiting() == 0;
+    }
 
     [[nodiscard]] ConfirmedStream& confirmed_stream() { return confirmed_stream_; }
     [[nodiscard]] const ConfirmedStream& confirmed_stream() const { return confirmed_stream_; }
@@ -90,8 +107,12 @@ private:
     std::uint8_t tag_ = 0;
     std::uint8_t epoch_ = 0;
     bool connected_ = false;
-    bool paused_at_first_;
-    std::uint32_t first_speed_;
+    std::uint32_t number_;
+    bool is_from_start_ = false;
+    bool has_diverged_ = false;
+    bool paused_at_first_ = false;
+    std::uint32_t first_speed_ = 100;
+    SeatLedger first_ledger_;
     std::uint32_t host_speed_;
     bool host_has_run_ = false;
     SeatSet waiting_for_ = 0;

@@ -8,12 +8,13 @@
 namespace instep::net {
 
 enum class ClientState : std::uint8_t {
-    dialing,     ///< the handshake is under way
-    requesting,  ///< the keys are agreed and the `JoinRequest` is sent, so the host may hold seats already
-    admitted,    ///< welcomed, with no match on this connection yet
-    following,   ///< receiving a match's confirmed stream
-    leaving,     ///< `Leave` is sent; waiting for the `Goodbye`
-    dismissed,   ///< the `Goodbye` has come; playing the last ticks
+    taking_over,  ///< the room is this peer's, and it collects what the others have
+    dialing,      ///< the handshake is under way
+    requesting,   ///< the keys are agreed and the `JoinRequest` is sent, so the host may hold seats already
+    admitted,     ///< welcomed, with no match on this connection yet
+    following,    ///< receiving a match's confirmed stream
+    leaving,      ///< `Leave` is sent; waiting for the `Goodbye`
+    dismissed,    ///< the `Goodbye` has come; playing the last ticks
     closed,
 };
 
@@ -24,7 +25,9 @@ enum class ClientEvent : std::uint8_t {
     goodbye,
     close_called,
     connection_lost,  ///< the host hung up, or was silent for too long
-    ended,            ///< the last ticks are played, or the client has given up
+    room_granted,
+    room_given_up,
+    ended,  ///< the last ticks are played, or the client has given up
 };
 
 /// The state that an event leads to, or nothing if it has no meaning in this one.
@@ -42,11 +45,13 @@ constexpr std::optional<ClientState> next_state(ClientState state, ClientEvent e
         {requesting, requesting, ClientEvent::welcome, admitted},
         {admitted, following, ClientEvent::begin, following},
         {requesting, leaving, ClientEvent::goodbye, dismissed},
-        {dialing, dialing, ClientEvent::close_called, closed},
+        {dialing, dialing, ClientEvent::room_granted, taking_over},
+        {taking_over, taking_over, ClientEvent::room_given_up, dialing},
+        {taking_over, dialing, ClientEvent::close_called, closed},
         {requesting, following, ClientEvent::close_called, leaving},
         {dialing, following, ClientEvent::connection_lost, dialing},
         {leaving, leaving, ClientEvent::connection_lost, closed},
-        {dialing, dismissed, ClientEvent::ended, closed},
+        {taking_over, dismissed, ClientEvent::ended, closed},
     };
     for (const Transition& row : transitions) {
         if (row.event == event && row.first <= state && state <= row.last) {

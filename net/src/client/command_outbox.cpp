@@ -12,6 +12,16 @@ void CommandOutbox::Queue::pop() {
 }
 
 void CommandOutbox::begin(const Begin& begin, const std::vector<int>& seats, bool same_seats) {
+    // The records that are about to come may yet be lost with their host, so their commands are kept till
+    // then.
+    if (same_seats && begin.resumed) {
+        for (std::size_t player = 0; player < queues_.size(); ++player) {
+            Queue& queue = queues_[player];
+            queue.sent = std::min<std::size_t>(
+                begin.commands[player] - std::min(queue.landed, begin.commands[player]), queue.orders.size());
+        }
+        return;
+    }
     if (!same_seats || begin.match != match_) {
         queues_.clear();
     }
@@ -26,7 +36,31 @@ void CommandOutbox::begin(const Begin& begin, const std::vector<int>& seats, boo
         queue.seat = seats[player];
         queue.landed = begin.commands[player];
         queue.sent = 0;
+        // They may be meant for ticks of a stream that went further than this host's.
+        for (SubmitCommand& order : queue.orders) {
+            order.tick = std::min(order.tick, begin.tick + 1);
+        }
     }
+}
+
+void CommandOutbox::inherit(MatchId match, std::uint32_t tick, const std::vector<int>& seats,
+                            const SeatLedger& ledger, const std::vector<SubmitCommand>& commands) {
+    match_ = match;
+    counted_tick_ = tick;
+    for (const int seat : seats) {
+        queues_.push_back({.seat = seat, .landed = ledger.seats[seat].commands});
+    }
+    for (const SubmitCommand& order : commands) {
+        add(order.player, order.tick, order.command);
+    }
+}
+
+std::vector<SubmitCommand> CommandOutbox::pending() const {
+    std::vector<SubmitCommand> commands;
+    for (const Queue& queue : queues_) {
+        commands.insert(commands.end(), queue.orders.begin(), queue.orders.end());
+    }
+    return commands;
 }
 
 Status CommandOutbox::add(std::size_t player, std::uint32_t tick, ByteView command) {

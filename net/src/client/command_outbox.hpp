@@ -15,6 +15,12 @@ public:
     /// kept, to be sent again.
     void begin(const Begin& begin, const std::vector<int>& seats, bool same_seats);
 
+    /// Starts from the commands of a host that has been deposed.
+    void inherit(MatchId match, std::uint32_t tick, const std::vector<int>& seats, const SeatLedger& ledger,
+                 const std::vector<SubmitCommand>& commands);
+    /// Those that have not landed, each player's in order.
+    [[nodiscard]] std::vector<SubmitCommand> pending() const;
+
     Status add(std::size_t player, std::uint32_t tick, ByteView command);
 
     /// Sends what has not been sent on this connection.

@@ -8,9 +8,9 @@ constexpr std::size_t entry_overhead = 64;
 
 }  // namespace
 
-ConfirmedStream::ConfirmedStream(const Begin& begin, const MatchSettings& settings, std::size_t input_bytes)
-    : match_(begin.match),
-      records_(begin.records),
+ConfirmedStream::ConfirmedStream(const Begin& begin, const MatchSettings& settings, std::size_t input_bytes,
+                                 std::size_t kept_records)
+    : log_({begin.match, begin.records, begin.digest}, kept_records),
       seats_(settings.seats),
       coder_(settings.seats, input_bytes) {
     Reader reader(begin.baseline);
@@ -31,7 +31,31 @@ void ConfirmedStream::push(ByteView entry) {
         return;
     }
     entries_.emplace_back(entry.begin(), entry.end());
-    ++records_;
+    log_.append(entry);
+}
+
+void ConfirmedStream::extend(ByteView records, const ResumePoint& end) {
+    StreamCoder coder = coder_;
+    ResumePoint point = log_.end();
+    std::vector<ByteView> entries;
+    std::size_t memory = 0;
+    bool has_ended = false;
+    for (Record record; !records.empty(); records = records.subspan(entries.back().size())) {
+        const StreamCoder::Decoded result = coder.decode(records, record);
+        memory += result.size + entry_overhead;
+        if (result.outcome != StreamCoder::Outcome::decoded || has_ended || memory > max_backlog_bytes) {
+            return;
+        }
+        has_ended = std::any_of(record.events.begin(), record.events.end(), [](const StreamEvent& event) {
+            return event.kind == StreamEvent::Kind::end;
+        });
+        point = point_after(point, entries.emplace_back(records.first(result.size)));
+    }
+    if (point == end) {
+        for (const ByteView entry : entries) {
+            push(entry);
+        }
+    }
 }
 
 const Record* ConfirmedStream::peek() {

@@ -52,17 +52,16 @@ std::unique_ptr<Connection> Dialer::answer(const Challenge& challenge, Time now)
         refuse_password();
         return nullptr;
     }
-    if (challenge.salt != salt_) {
+    if (challenge.salt != stretched_.salt) {
         const Result<Key> key = stretch_password(password_, challenge.salt);
         if (!key) {
             failure_ = Goodbye{CloseReason::password, key.error().message};
             return nullptr;
         }
-        salt_ = challenge.salt;
-        stretched_ = *key;
+        stretched_ = {challenge.salt, *key};
     }
     const std::optional<PacketCipher> seal =
-        PacketCipher::agree(Side::client, keys_, challenge.public_key, stretched_);
+        PacketCipher::agree(Side::client, keys_, challenge.public_key, stretched_.key);
     if (!seal) {
         return nullptr;
     }

@@ -12,8 +12,11 @@ namespace instep::net {
 /// stop.
 class Dialer {
 public:
-    Dialer(Transport& transport, std::string password)
-        : transport_(&transport), password_(std::move(password)) {}
+    Dialer(Transport& transport, std::string password, const PasswordKey& stretched = {})
+        : transport_(&transport), password_(std::move(password)), stretched_(stretched) {}
+
+    /// As the last host had it.
+    [[nodiscard]] const PasswordKey& password_key() const { return stretched_; }
 
     /// Forgets the last connection, so that the next update opens another.
     void reset();
@@ -38,8 +41,7 @@ private:
     Transport* transport_;
     std::string password_;
     // The password is stretched once for each salt, not for each attempt.
-    Token salt_{};
-    Key stretched_{};
+    PasswordKey stretched_;
     std::optional<ConnectionId> id_;
     std::string address_;
     KeyPair keys_;

@@ -48,7 +48,7 @@ Admission decide_admission(const JoinAttempt& attempt, const Roster& roster, con
         return std::move(*refusal);
     }
     if (request.ticket) {
-        if (const Goodbye* ban = roster.find_ban(*request.ticket)) {
+        if (const Goodbye* ban = roster.registry().find_ban(*request.ticket)) {
             return *ban;
         }
         const Member* member = roster.find_by_ticket(*request.ticket);

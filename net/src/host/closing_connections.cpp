@@ -4,13 +4,14 @@
 
 namespace instep::net {
 
-void ClosingConnections::add(std::unique_ptr<Connection> connection, Goodbye goodbye, bool drain, Time now) {
+void ClosingConnections::add(std::unique_ptr<Connection> connection, Goodbye goodbye, bool drain, Time now,
+                             std::function<void()> on_acknowledged) {
     if (connections_.size() >= max_handshakes + max_seats + max_spectators) {
         connections_.erase(connections_.begin());
     }
     const Time drain_until = drain ? now + closing_time : now;
-    connections_.push_back(
-        {std::move(connection), std::move(goodbye), drain_until, drain_until + 2 * closing_silence});
+    connections_.push_back({std::move(connection), std::move(goodbye), drain_until,
+                            drain_until + 2 * closing_silence, std::move(on_acknowledged)});
 }
 
 bool ClosingConnections::receive(const Arrival& arrival, Time now) {
@@ -24,6 +25,9 @@ bool ClosingConnections::receive(const Arrival& arrival, Time now) {
         connections_.erase(found);
     } else {
         found->connection->receive(arrival.bytes, now);
+        if (found->on_acknowledged && found->is_acknowledged()) {
+            std::exchange(found->on_acknowledged, {})();
+        }
     }
     return true;
 }
@@ -38,7 +42,7 @@ void ClosingConnections::update(Time now) {
         connection.send_due(now);
     }
     std::erase_if(connections_, [&](const Closing& closing) {
-        return (!closing.goodbye && closing.connection->is_drained()) || now > closing.deadline ||
+        return closing.is_acknowledged() || now > closing.deadline ||
                closing.connection->silence(now) > closing_silence;
     });
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -16,8 +17,10 @@ inline constexpr Time closing_time = 10s;
 /// could lose it, and with it the reason or the last ticks.
 class ClosingConnections {
 public:
-    /// With `drain`, all that is already on its way is delivered first.
-    void add(std::unique_ptr<Connection> connection, Goodbye goodbye, bool drain, Time now);
+    /// With `drain`, all that is already on its way is delivered first. `on_acknowledged` runs if the
+    /// `Goodbye` is known to have arrived.
+    void add(std::unique_ptr<Connection> connection, Goodbye goodbye, bool drain, Time now,
+             std::function<void()> on_acknowledged = {});
 
     /// False if the arrival is not for one of these.
     bool receive(const Arrival& arrival, Time now);
@@ -33,6 +36,9 @@ private:
         std::optional<Goodbye> goodbye;
         Time drain_until;
         Time deadline;
+        std::function<void()> on_acknowledged;
+
+        [[nodiscard]] bool is_acknowledged() const { return !goodbye && connection->is_drained(); }
     };
 
     std::vector<Closing> connections_;

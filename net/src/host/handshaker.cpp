@@ -52,8 +52,8 @@ bool Handshaker::may_attempt(const std::string& address_key, Time now) {
 void Handshaker::answer_hello(ConnectionId id, PendingConnection& pending, const Hello& hello, Time now) {
     const KeyPair keys = make_key_pair();
     if (const std::optional<PacketCipher> seal =
-            PacketCipher::agree(Side::host, keys, hello.public_key, password_)) {
-        pending.answer = encode_handshake({.body = Challenge{keys.public_key, salt_}});
+            PacketCipher::agree(Side::host, keys, hello.public_key, password_.key)) {
+        pending.answer = encode_handshake({.body = Challenge{keys.public_key, password_.salt}});
         pending.proof = seal->proof();
         pending.connection = std::make_unique<Connection>(*transport_, id, *seal, now);
         pending.connection->set_frame_limit(max_pending_frame);

@@ -19,9 +19,12 @@ struct JoinAttempt {
 /// here.
 class Handshaker {
 public:
-    /// `salt` is zeros if there is no password.
-    Handshaker(Transport& transport, ClosingConnections& closing, const Key& password, const Token& salt)
-        : transport_(&transport), closing_(&closing), password_(password), salt_(salt) {}
+    Handshaker(Transport& transport, ClosingConnections& closing, const PasswordKey& password)
+        : transport_(&transport), closing_(&closing), password_(password) {}
+
+    [[nodiscard]] const PasswordKey& password() const { return password_; }
+    /// Those who send nonsense are handed to this from now on.
+    void set_closing(ClosingConnections& closing) { closing_ = &closing; }
 
     /// Takes an arrival on a connection that is nobody else's.
     std::optional<JoinAttempt> receive(const Arrival& arrival, Time now);
@@ -55,8 +58,7 @@ private:
 
     Transport* transport_;
     ClosingConnections* closing_;
-    Key password_;
-    Token salt_;
+    PasswordKey password_;
     std::map<ConnectionId, PendingConnection> pending_;
     std::map<std::string, TokenBucket> attempts_;
 };

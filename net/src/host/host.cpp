@@ -24,13 +24,18 @@ PeerInfo take_first_seats(PeerState& peer, const HostOptions& options, const std
 }  // namespace
 
 Host::Host(SessionState& session, HostOptions options, const std::vector<Bytes>& profiles,
-           const Key& password, const Token& salt)
+           const PasswordKey& password)
     : Role(session),
       options_(std::move(options)),
-      roster_(session.peer, take_first_seats(session.peer, options_, profiles)),
-      desyncs_(session, options_, roster_) {
+      ticket_(random_token()),
+      roster_(session.peer, take_first_seats(session.peer, options_, profiles), ticket_),
+      desyncs_(session, options_, roster_),
+      starts_by_itself_(!options_.manual_start) {
     if (session.transport) {
-        handshaker_.emplace(*session.transport, closing_, password, salt);
+        handshaker_ = std::make_unique<Handshaker>(*session.transport, closing_, password);
+    }
+    if (session.room() != nullptr && options_.host_migration) {
+        prepare_succession();
     }
 }
 
@@ -77,14 +82,16 @@ std::optional<PeerStats> Host::stats(PeerId id) const {
 }
 
 void Host::update(Time elapsed, const SessionBase::InputSource& source) {
-    if (session().close_requested && !closing_since_) {
-        closing_since_ = now();
-        next_match_.reset();
-        if (match_) {
-            match_->end(EndReason::stopped);
-        }
+    if (session().close_requested && !closing_since_ && !try_hand_over()) {
+        begin_closing();
     }
     receive();
+    if (session().room() != nullptr) {
+        watch_room();
+    }
+    if (is_deposed_) {
+        return;
+    }
     for (const DesyncDetector::Remedy& remedy : desyncs_.update()) {
         apply(remedy);
     }
@@ -93,12 +100,36 @@ void Host::update(Time elapsed, const SessionBase::InputSource& source) {
     // Before the ticks, so that a match's last state is still there in the update that reports its end.
     start_if_ready();
     if (match_) {
+        match_->set_may_confirm(!authority_ || authority_->may_confirm());
         match_->update(now(), elapsed, source);
     }
+    share_first_state();
     send_packets();
     if (closing_since_ && roster_.members().size() == 1 && closing_.empty() && desyncs_.is_idle()) {
-        session().end(CloseReason::quit, "the session was closed");
+        finish_closing();
     }
+}
+
+void Host::begin_closing() {
+    closing_since_ = now();
+    next_match_.reset();
+    if (match_) {
+        match_->end(EndReason::stopped);
+    }
+}
+
+void Host::finish_closing() {
+    RoomLink* room = session().room();
+    if (has_handed_over_) {
+        // The transport repeats the hand-over only while it is updated.
+        if (room->status().epoch <= epoch_ && now() - *closing_since_ < lease_time) {
+            return;
+        }
+    } else if (room != nullptr && room->status().is_host) {
+        room->close_room();
+        session().transport->flush();
+    }
+    session().end(CloseReason::quit, "the session was closed");
 }
 
 void Host::receive() {
@@ -121,6 +152,9 @@ void Host::receive() {
 }
 
 void Host::start_if_ready() {
+    if (expects_members()) {
+        return;
+    }
     if (next_match_) {
         for (const auto& [id, member] : roster_.members()) {
             if (!member.info.seats.empty() && !is_settled(member, next_match_since_)) {
@@ -128,7 +162,7 @@ void Host::start_if_ready() {
             }
         }
         begin_match(std::move(next_match_));
-    } else if (!match_ && !options_.manual_start && !closing_since_) {
+    } else if (starts_by_itself_ && !closing_since_) {
         const std::uint32_t enough = options_.start_players.value_or(
             session().transport ? options_.match.seats : options_.local_players);
         if (std::popcount(roster_.taken_seats()) >= static_cast<int>(enough)) {
@@ -150,7 +184,9 @@ void Host::begin_match(std::unique_ptr<Simulation> state) {
     desyncs_.begin_match();
     const Record blank = StreamCoder(options_.match.seats, peer().default_input.size()).blank_record();
     session().begin_playback({.state = std::move(state), .record = blank});
-    match_ = std::make_unique<HostMatch>(session(), options_, roster_, ++match_tag_);
+    match_ = std::make_unique<HostMatch>(session(), options_, roster_, ++matches_);
+    starts_by_itself_ = false;
+    roster_.set_wanted_speed(100);
 
     roster_.set_ready(roster_.host(), false);
     match_->enter(roster_.host(), Sequencer::Entrance::opening, std::nullopt, now());

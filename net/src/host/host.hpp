@@ -1,19 +1,27 @@
 #pragma once
 
+#include "host/authority.hpp"
 #include "host/desync_detector.hpp"
-#include "host/handshaker.hpp"
 #include "host/host_match.hpp"
+#include "host/inheritance.hpp"
 #include "play/role.hpp"
 
 namespace instep::net {
 
 /// The host's part. host.cpp has its update and its matches, host_members.cpp how clients come and go,
-/// host_requests.cpp what its user asks of it, and host_inbox.cpp what its clients send.
+/// host_requests.cpp what its user asks of it, host_inbox.cpp what its clients send, and host_room.cpp how it
+/// takes over, keeps and gives up a room.
 class Host final : public Role {
 public:
     /// The options and profiles have been checked, and the password stretched.
-    Host(SessionState& session, HostOptions options, const std::vector<Bytes>& profiles, const Key& password,
-         const Token& salt);
+    Host(SessionState& session, HostOptions options, const std::vector<Bytes>& profiles,
+         const PasswordKey& password);
+    /// Takes over from an earlier host.
+    Host(SessionState& session, Inheritance inheritance);
+
+    /// True once it has lost its room, and has to become a client with its `legacy`.
+    [[nodiscard]] bool is_deposed() const { return is_deposed_; }
+    [[nodiscard]] Legacy legacy() const;
 
     void update(Time elapsed, const SessionBase::InputSource& source) override;
 
@@ -21,7 +29,9 @@ public:
     [[nodiscard]] SessionPhase phase() const override;
     [[nodiscard]] SeatSet waiting_for() const override { return match_ ? match_->waiting_for() : 0; }
     [[nodiscard]] std::optional<PeerStats> stats(PeerId id) const override;
-    [[nodiscard]] std::optional<Token> ticket() const override { return std::nullopt; }
+    [[nodiscard]] std::optional<Token> ticket() const override {
+        return authority_ ? std::optional(ticket_) : std::nullopt;
+    }
 
     Status set_ready(bool ready) override;
     Status set_profile(std::size_t player, ByteView profile) override;
@@ -47,6 +57,20 @@ private:
     void follow_round_trips();
     void send_packets();
     void deliver(PeerId sender, ByteView message, std::span<const PeerId> recipients);
+
+    void begin_closing();
+    void finish_closing();
+
+    // In a room.
+    void prepare_succession();
+    void drop_absentees();
+    void watch_room();
+    void share_first_state();
+    void add_charter(const Member& member, const JoinRequest& request, Welcome& welcome);
+    [[nodiscard]] Charter charter() const;
+    [[nodiscard]] bool expects_members() const;
+    [[nodiscard]] const Member* choose_successor() const;
+    bool try_hand_over();
 
     // Any of these may remove the member that it is given.
     void admit(JoinAttempt attempt);
@@ -79,19 +103,39 @@ private:
     Status handle(const Member& member, const FirstDifference& answer);
     Status handle(const Member& member, DivergedState state);
     Status handle(const Member& member, const Leave& leave);
+    Status handle(const Member& member, const StreamTail& tail);
 
     HostOptions options_;
+    Token ticket_;
     Roster roster_;
     ClosingConnections closing_;
     /// None without a transport.
-    std::optional<Handshaker> handshaker_;
+    std::unique_ptr<Handshaker> handshaker_;
     DesyncDetector desyncs_;
     std::unique_ptr<HostMatch> match_;
-    std::uint8_t match_tag_ = 0;
+    std::uint32_t matches_ = 0;
+    bool starts_by_itself_;
     // A match that waits for the players to finish the last one.
     std::unique_ptr<Simulation> next_match_;
     Time next_match_since_{};
     std::optional<Time> closing_since_;
+
+    /// None unless a client may take over.
+    std::optional<Authority> authority_;
+    HostRules rules_;
+    /// The room's, while this peer is its host.
+    std::uint32_t epoch_ = 0;
+    /// `PeerState::game` is the state that the first host's matches started from.
+    bool has_first_state_ = true;
+    std::weak_ptr<const Bytes> first_state_;
+    /// On a successor: the tick on which it took over, the match whose stream says so, and until when it
+    /// expects the members.
+    std::uint32_t takeover_tick_ = 0;
+    MatchId takeover_match_ = no_match;
+    Time expects_until_{};
+    std::optional<Time> leave_requested_at_;
+    bool has_handed_over_ = false;
+    bool is_deposed_ = false;
 
     Arrival arrival_;
     Record inputs_;

@@ -178,9 +178,17 @@ Status Host::handle(const Member& member, DivergedState state) {
     return {};
 }
 
+// It was asked for by this peer while it took over, and has come too late.
+Status Host::handle(const Member& /*member*/, const StreamTail& /*tail*/) {
+    return {};
+}
+
 Status Host::handle(const Member& member, const Leave& leave) {
     cancel_snapshot(member);
     roster_.apply(member, MemberEvent::left, now());
+    if (authority_) {
+        authority_->forget(member.info.id);
+    }
     if (in_match()) {
         match_->leave(member, LeaveReason::quit, now());
     }

@@ -8,32 +8,102 @@
 namespace instep::net {
 namespace {
 
-// The `value` of a pause.
-enum class PauseCause : std::uint8_t { asked, rejoin };
-
 MatchId random_match_id() {
     MatchId id = 0;
     std::memcpy(&id, random_token().data(), sizeof id);
-    return id;
+    return id != no_match ? id : 1;
 }
 
-// A client notices an outage after one timeout, and by default tries for another.
-std::size_t records_to_keep(const SessionConfig& config) {
-    return static_cast<std::size_t>((2 * seconds(config.timeout()) + 30) * config.settings.tick_rate);
+Bytes baseline_of(const StreamCoder& coder) {
+    Bytes bytes;
+    VectorSink sink(bytes);
+    Writer writer(sink);
+    coder.write_baseline(writer);
+    writer.flush();
+    return bytes;
 }
 
 }  // namespace
 
-HostMatch::HostMatch(SessionState& session, const HostOptions& options, Roster& roster, std::uint8_t tag)
+HostMatch::HostMatch(SessionState& session, const HostOptions& options, Roster& roster, std::uint32_t number)
     : peer_(&session.peer),
       options_(&options),
       roster_(&roster),
       players_(&session.players),
       playback_(session.playback.get()),
-      id_(random_match_id()),
+      number_(number),
       sequencer_(peer_->config.settings, peer_->default_input),
-      log_(peer_->config.settings, peer_->default_input.size(), records_to_keep(peer_->config)),
-      note_{.tag = tag} {}
+      coder_(peer_->config.settings.seats, peer_->default_input.size()),
+      log_({.match = random_match_id()}, records_to_keep(peer_->config)),
+      note_{.tag = static_cast<std::uint8_t>(number)} {}
+
+HostMatch::HostMatch(SessionState& session, const HostOptions& options, Roster& roster, Legacy::Match match)
+    : HostMatch(session, options, roster, match.number) {
+    coder_ = std::move(match.coder);
+    log_ = std::move(match.log);
+    clock_.stop_at(playback_->shown());
+    if (ended()) {
+        return;
+    }
+    pause_wanted_ = playback_->paused() && !playback_->ledger().paused_for_rejoin;
+    keep_seats();
+    const std::vector<int> seats = session.local_seats();
+    players_->open(seats, playback_->confirmed() + 1);
+    for (const SeatInfo& seat : roster.host().info.seats) {
+        sequencer_.arrive(seat.seat, seat.profile, Sequencer::Entrance::returning);
+        sequencer_.open_inputs(seat.seat, playback_->confirmed() + 1);
+    }
+    for (SubmitCommand& order : match.commands) {
+        sequencer_.add_command(seats[order.player], std::min(order.tick, playback_->confirmed() + 1),
+                               std::move(order.command));
+    }
+}
+
+// The stream may lag behind the roster: it can still have the player of a member that is gone, even in a seat
+// that has been given to another.
+void HostMatch::keep_seats() {
+    const SeatLedger& ledger = playback_->ledger();
+    SeatSet kept = 0;
+    for (const auto& [id, member] : roster_->members()) {
+        for (const SeatInfo& seat : member.info.seats) {
+            if (member.admitted_match < number_ ||
+                member.admitted_tick < ledger.seats[seat.seat].joined_tick) {
+                kept |= seat_bit(seat.seat);
+            }
+        }
+    }
+    sequencer_.inherit(playback_->confirmed(), coder_, ledger, kept);
+    for (int seat = 0; seat < std::ssize(ledger.seats); ++seat) {
+        const bool kicked = (roster_->registry().kicked_seats & seat_bit(seat)) != 0;
+        if ((kept & seat_bit(seat)) == 0) {
+            sequencer_.depart(seat, kicked ? LeaveReason::kicked : LeaveReason::quit);
+        }
+    }
+    for (const auto& [id, member] : roster_->members()) {
+        for (const SeatInfo& seat : member.info.seats) {
+            if (playback_->confirmed() == 0 && member.state != MemberState::held) {
+                sequencer_.arrive(seat.seat, seat.profile, Sequencer::Entrance::opening);
+            }
+        }
+    }
+}
+
+bool HostMatch::announce_host() {
+    if (ended() || !playback_->started()) {
+        return false;
+    }
+    notify(StreamEvent::Kind::host, static_cast<std::uint8_t>(*first_seat(roster_->host().info)), peer_->id);
+    return true;
+}
+
+Legacy::Match HostMatch::legacy() const {
+    Legacy::Match match{number_, log_, coder_};
+    std::uint8_t player = 0;
+    for (const SeatInfo& seat : roster_->host().info.seats) {
+        sequencer_.list_commands(seat.seat, player++, match.commands);
+    }
+    return match;
+}
 
 Status HostMatch::send_snapshot(Connection& connection) {
     const std::uint32_t tick = playback_->confirmed();
@@ -46,7 +116,7 @@ Status HostMatch::send_snapshot(Connection& connection) {
                          " bytes, and no more than " + std::to_string(max_snapshot_bytes) + " can be sent"};
         }
         const TickHash& hash = playback_->confirmed_hash();
-        snapshot = share(Snapshot{id_, tick, hash.state, hash.running, {std::move(state)}});
+        snapshot = share(Snapshot{id(), tick, hash.state, hash.running, {std::move(state)}});
         snapshot_ = snapshot;
         snapshot_tick_ = tick;
     }
@@ -55,22 +125,25 @@ Status HostMatch::send_snapshot(Connection& connection) {
 }
 
 bool HostMatch::can_resume(const std::optional<ResumePoint>& resume) const {
-    return resume && resume->match == id_ && log_.reaches(resume->records);
+    return resume && log_.reaches(*resume);
 }
 
 Status HostMatch::enter(const Member& member, Sequencer::Entrance entrance,
                         const std::optional<ResumePoint>& resume, Time now) {
     const bool resumed = can_resume(resume);
     roster_->apply(member, resumed ? MemberEvent::resumed : MemberEvent::snapshot_queued, now);
-    Begin begin{.match = id_,
+    Begin begin{.match = id(),
                 .tag = note_.tag,
                 .epoch = member.epoch,
                 .resumed = resumed,
                 .tick = playback_->confirmed(),
-                .records = log_.size(),
-                .baseline = log_.baseline(),
+                .records = log_.end().records,
+                .baseline = baseline_of(coder_),
                 .paused = playback_->paused(),
-                .speed = playback_->speed()};
+                .speed = playback_->speed(),
+                .number = number_,
+                .digest = log_.end().digest,
+                .ledger = playback_->ledger()};
     for (const SeatInfo& seat : member.info.seats) {
         sequencer_.arrive(seat.seat, seat.profile, entrance);
         begin.commands.push_back(sequencer_.commands_landed(seat.seat));
@@ -82,7 +155,8 @@ Status HostMatch::enter(const Member& member, Sequencer::Entrance entrance,
     if (!resumed) {
         return send_snapshot(*member.connection);
     }
-    log_.send_after(resume->records, *member.connection);
+    log_.for_each_after(
+        *resume, [&](ByteView record) { member.connection->send(StreamId::main, FrameKind::entry, record); });
     return {};
 }
 
@@ -118,16 +192,20 @@ Status HostMatch::add_inputs(const Member& member, const Record& inputs) {
 }
 
 void HostMatch::publish(const Record& record) {
-    const ByteView bytes = log_.append(record);
+    encoded_.clear();
+    // The sequencer keeps every record within the coder's limits. Going on without one would desync everyone.
+    if (const Status coded = coder_.encode(record, encoded_); !coded) {
+        detail::abort_with("the host made a record that cannot be coded", coded.error().message);
+    }
+    log_.append(encoded_);
     for (const auto& [id, member] : roster_->members()) {
         if (member.is_in_stream()) {
-            member.connection->send(StreamId::main, FrameKind::entry, bytes);
+            member.connection->send(StreamId::main, FrameKind::entry, encoded_);
         }
     }
-    if (playback_->apply(record)) {
-        end(EndReason::game);
-    } else if (record.is_tick && playback_->confirmed() == peer_->config.settings.last_tick) {
-        end(EndReason::last_tick);
+    playback_->apply(record);
+    if (const std::optional<EndReason> reason = playback_->reason_to_end()) {
+        end(*reason);
     }
 }
 
@@ -146,7 +224,7 @@ void HostMatch::end(EndReason reason) {
 
 void HostMatch::apply_pause(std::uint8_t seat) {
     const bool paused = pause_wanted_ || awaited_ != 0;
-    if (paused == playback_->paused()) {
+    if (paused == playback_->paused() || !may_confirm_) {
         return;
     }
     const PauseCause cause = pause_wanted_ || !paused ? PauseCause::asked : PauseCause::rejoin;
@@ -162,14 +240,15 @@ void HostMatch::set_paused(bool paused, std::uint8_t seat) {
 }
 
 void HostMatch::apply_speed() {
-    const std::uint32_t speed = std::max(min_speed_percent, wanted_speed_ * speed_share_ / 100);
-    if (speed != playback_->speed()) {
+    const std::uint32_t speed =
+        std::max(min_speed_percent, roster_->registry().wanted_speed * speed_share_ / 100);
+    if (speed != playback_->speed() && may_confirm_) {
         notify(StreamEvent::Kind::speed, no_seat, speed);
     }
 }
 
 void HostMatch::set_speed(std::uint32_t percent) {
-    wanted_speed_ = percent;
+    roster_->set_wanted_speed(percent);
     apply_speed();
 }
 
@@ -190,7 +269,7 @@ void HostMatch::run_ticks(Time elapsed, const SessionBase::InputSource& source) 
         read_local_inputs(playback_->confirmed() + 1, source);
         const bool overdue =
             options_->repeat_late_inputs && clock_.position() >= playback_->confirmed() + 1 + grace;
-        if (sequencer_.missing() != 0 && !overdue) {
+        if (!may_confirm_ || (sequencer_.missing() != 0 && !overdue)) {
             break;
         }
         publish(sequencer_.fix_tick());
@@ -249,8 +328,8 @@ void HostMatch::update(Time now, Time elapsed, const SessionBase::InputSource& s
     }
     if (options_->slow_to_slowest && playback_->confirmed() > 0 && !playback_->paused()) {
         speed_share_ = governor_.update(now, playback_->confirmed(), !clock_.running());
-        apply_speed();
     }
+    apply_speed();
     watch_waiting(now);
 }
 

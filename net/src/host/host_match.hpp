@@ -3,7 +3,7 @@
 #include "host/host_clock.hpp"
 #include "host/roster.hpp"
 #include "host/sequencer.hpp"
-#include "host/stream_log.hpp"
+#include "play/legacy.hpp"
 #include "play/session_state.hpp"
 #include "protocol/note_sender.hpp"
 
@@ -13,9 +13,18 @@ namespace instep::net {
 class HostMatch {
 public:
     /// The session's playback is at tick 0 of this match. All three outlive it.
-    HostMatch(SessionState& session, const HostOptions& options, Roster& roster, std::uint8_t tag);
+    HostMatch(SessionState& session, const HostOptions& options, Roster& roster, std::uint32_t number);
+    /// Goes on with another host's match. The members' seats stay in it until they `leave`.
+    HostMatch(SessionState& session, const HostOptions& options, Roster& roster, Legacy::Match match);
 
-    [[nodiscard]] MatchId id() const { return id_; }
+    /// Puts this host's name in the stream. False if no stream is running.
+    bool announce_host();
+    /// What this peer needs to follow the match as a client.
+    [[nodiscard]] Legacy::Match legacy() const;
+    /// While this is false the match stalls.
+    void set_may_confirm(bool may) { may_confirm_ = may; }
+
+    [[nodiscard]] MatchId id() const { return log_.end().match; }
     [[nodiscard]] bool ended() const { return playback_->ended(); }
     [[nodiscard]] Sequencer& sequencer() { return sequencer_; }
     [[nodiscard]] double position() const { return clock_.position(); }
@@ -56,6 +65,7 @@ public:
 
 private:
     void publish(const Record& record);
+    void keep_seats();
     void notify(StreamEvent::Kind kind, std::uint8_t seat, std::uint32_t value);
     Status send_snapshot(Connection& connection);
     void apply_pause(std::uint8_t seat);
@@ -69,16 +79,18 @@ private:
     Roster* roster_;
     LocalPlayers* players_;
     Playback* playback_;
-    MatchId id_ = 0;
+    std::uint32_t number_;
     Sequencer sequencer_;
+    StreamCoder coder_;
     StreamLog log_;
+    Bytes encoded_;
     HostClock clock_;
     SpeedGovernor governor_;
     HostNote note_;
     // By the first seat of each peer. The spectators share the one after the last seat.
     std::map<int, NoteSender> note_senders_;
 
-    std::uint32_t wanted_speed_ = 100;
+    bool may_confirm_ = true;
     std::uint32_t speed_share_ = 100;
     bool pause_wanted_ = false;
     // The dropped seats that the match is paused for, and until when.

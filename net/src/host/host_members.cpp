@@ -16,6 +16,14 @@ Status check_has_rules(const Member& member, const Identity& match) {
 }
 
 void Host::admit(JoinAttempt attempt) {
+    JoinRequest& request = attempt.request;
+    if (session().room() == nullptr) {
+        request.room.reset();
+    }
+    // Such a client has known a later host, or is to find the next, and keeps looking if it is hung up on.
+    if (request.room && (request.room->epoch > session().room()->status().epoch || has_handed_over_)) {
+        return;
+    }
     Admission decision = closing_since_ ? Goodbye{CloseReason::denied, "the host is closing"}
                                         : decide_admission(attempt, roster_, peer(), options_);
     if (auto* refusal = std::get_if<Goodbye>(&decision)) {
@@ -23,8 +31,15 @@ void Host::admit(JoinAttempt attempt) {
         return;
     }
     const bool returning = std::holds_alternative<const Member*>(decision);
-    const Member& member =
-        returning ? *std::get<const Member*>(decision) : roster_.add(std::get<PeerInfo>(std::move(decision)));
+    const Token ticket = returning ? *request.ticket : random_token();
+    const Member& member = returning ? *std::get<const Member*>(decision)
+                                     : roster_.add(std::get<PeerInfo>(std::move(decision)), ticket, matches_,
+                                                   match_ ? playback().confirmed() : 0);
+    // The match waits for a member that it has inherited only if that can play on at once.
+    if (member.state == MemberState::expected && in_match() && playback().confirmed() > 0 &&
+        !match_->can_resume(request.resume)) {
+        match_->leave(member, LeaveReason::dropped, now());
+    }
     if (std::unique_ptr<Connection> old = roster_.detach(member, now())) {
         old->cancel_transfers();
         closing_.add(std::move(old),
@@ -34,18 +49,21 @@ void Host::admit(JoinAttempt attempt) {
             match_->leave(member, LeaveReason::dropped, now());
         }
     }
-    const JoinRequest& request = attempt.request;
-    roster_.attach(member, std::move(attempt.connection), request.identity.newest_rules, now());
+    roster_.attach(member, std::move(attempt.connection), request, now());
 
     Welcome welcome{.id = member.info.id,
-                    .ticket = member.ticket,
+                    .ticket = ticket,
                     .config = peer().config,
                     .begins = in_match() || (match_ && match_->can_resume(request.resume)),
                     .host = peer().host};
     for (const PeerInfo& info : peer().peers) {
         welcome.peers.push_back(to_update(info));
     }
+    if (authority_ && member.in_room) {
+        add_charter(member, request, welcome);
+    }
     send(*member.connection, welcome);
+    member.connection->mark_main_stream();
     for (const auto& [player, ticks] : member.delays) {
         send(*member.connection, SetDelay{player, ticks});
     }
@@ -59,7 +77,12 @@ void Host::admit(JoinAttempt attempt) {
 // Returns false if the member had to be removed.
 bool Host::enter_match(const Member& member, Sequencer::Entrance entrance,
                        const std::optional<ResumePoint>& resume) {
-    const std::uint32_t snapshot_tick = match_->can_resume(resume) ? 0 : playback().confirmed();
+    const bool resumes = match_->can_resume(resume);
+    const std::uint32_t snapshot_tick = resumes ? 0 : playback().confirmed();
+    if (member.is_candidate && !resumes && member.inbox->first_state == FirstState::lacking &&
+        playback().confirmed_hash().state == rules_.first_state_hash) {
+        member.inbox->first_state = FirstState::on_its_way;
+    }
     return track_hashes(member, match_->enter(member, entrance, resume, now()), snapshot_tick);
 }
 
@@ -91,8 +114,13 @@ void Host::apply(const DesyncDetector::Remedy& remedy) {
 // For a snapshot that nobody will load. After a desync a report may be queued behind it, which is worth the
 // wait.
 void Host::cancel_snapshot(const Member& member) {
-    if (member.state == MemberState::loading && !desyncs_.has_diverged(member.info.id)) {
+    const bool sends_first_state = member.inbox && member.inbox->first_state == FirstState::on_its_way;
+    if ((member.state == MemberState::loading || sends_first_state) &&
+        !desyncs_.has_diverged(member.info.id)) {
         member.connection->cancel_transfers();
+        if (sends_first_state) {
+            member.inbox->first_state = FirstState::lacking;
+        }
     }
 }
 
@@ -109,6 +137,9 @@ bool Host::is_settled(const Member& member, Time since) const {
 
 std::optional<Goodbye> Host::reason_to_remove(const Member& member) const {
     const Time waited = now() - member.since;
+    if (member.state == MemberState::expected) {
+        return std::nullopt;
+    }
     if (member.state == MemberState::held) {
         const bool expired = !in_match() || (options_.seat_hold && waited >= *options_.seat_hold);
         return expired ? std::optional(Goodbye{CloseReason::timed_out, "it did not return"}) : std::nullopt;
@@ -144,6 +175,8 @@ void Host::check_member(const Member& member) {
     }
     if (const std::optional<Goodbye> reason = reason_to_remove(member)) {
         remove(member, *reason);
+    } else if (member.state == MemberState::expected && now() >= expects_until_) {
+        lose_connection(member);
     } else if (connection != nullptr && (connection->silence(now()) > peer().config.timeout() ||
                                          (match_ && (match_->overdue(now()) & seats_of(member.info)) != 0))) {
         lose_connection(member);
@@ -168,11 +201,14 @@ void Host::remove(const Member& member, const Goodbye& why) {
     cancel_snapshot(member);
     if (std::unique_ptr<Connection> connection = roster_.detach(member, now())) {
         const bool drain = is_orderly(why.reason) || why.reason == CloseReason::desynced;
-        closing_.add(std::move(connection), why, drain, now());
+        closing_.add(std::move(connection), why, drain, now(), [this, id = member.info.id] {
+            if (authority_) {
+                authority_->forget(id);
+            }
+        });
     }
     if (in_match()) {
-        const bool by_choice = why.reason == CloseReason::quit || why.reason == CloseReason::timed_out;
-        match_->leave(member, by_choice ? LeaveReason::quit : LeaveReason::kicked, now());
+        match_->leave(member, is_by_choice(why.reason) ? LeaveReason::quit : LeaveReason::kicked, now());
     }
     desyncs_.forget(member.info.id);
     roster_.remove(member.info.id, why, !closing_since_);

@@ -105,6 +105,10 @@ Status Host::start(std::unique_ptr<Simulation> state) {
     if (in_match() || next_match_) {
         return Error{"a match is already running"};
     }
+    if (!state && !has_first_state_) {
+        return Error{
+            "the first host left before its starting state had reached this peer, so start needs a state"};
+    }
     if (!state) {
         state = peer().game->clone();
     }

@@ -8,20 +8,31 @@
 
 namespace instep::net {
 
-/// What reading a client's messages needs, for as long as its connection lasts.
+/// Whether a candidate has the state that matches start from.
+enum class FirstState : std::uint8_t { lacking, on_its_way, delivered };
+
+/// What the host keeps about a client for as long as its connection lasts.
 struct Inbox {
     TokenBucket requests;
     /// The match that its input entries are for, and their decoder.
     std::optional<MatchId> inputs_match;
     StreamCoder inputs;
+    FirstState first_state = FirstState::lacking;
+    /// What the last `route` event said.
+    std::optional<bool> is_direct;
 };
 
 /// One machine that has been admitted; the host is one too. Only the `Roster` changes it.
 struct Member {
     PeerInfo info;
-    Token ticket{};
+    Token ticket_digest{};
     /// The newest physics rules that its program has.
     std::uint32_t newest_rules = 0;
+    /// These are as in `MemberRecord`.
+    std::uint32_t admitted_match = 0;
+    std::uint32_t admitted_tick = 0;
+    bool in_room = false;
+    bool is_candidate = false;
 
     MemberState state = MemberState::held;
     /// When the last event happened to it.

@@ -9,6 +9,7 @@ namespace instep::net {
 
 enum class MemberState : std::uint8_t {
     local,      ///< the host itself, to which no event happens
+    expected,   ///< it was connected to the host before, and plays on if it finds this one in time
     held,       ///< it has its seats, and no connection
     waiting,    ///< connected, with no match on this connection yet
     loading,    ///< it is sent the confirmed stream, and a snapshot that it has not loaded yet
@@ -38,12 +39,13 @@ constexpr std::optional<MemberState> next_state(MemberState state, MemberEvent e
     };
     // Each row holds for the states from `first` to `last`.
     constexpr Transition transitions[] = {
-        {held, held, MemberEvent::connected, waiting},
+        {expected, held, MemberEvent::connected, waiting},
         {waiting, following, MemberEvent::snapshot_queued, loading},
         {waiting, waiting, MemberEvent::resumed, following},
         {loading, loading, MemberEvent::progressed, loading},
         {loading, loading, MemberEvent::reported, following},
         {waiting, following, MemberEvent::left, leaving},
+        {expected, expected, MemberEvent::disconnected, held},
         {waiting, leaving, MemberEvent::disconnected, held},
     };
     for (const Transition& row : transitions) {

@@ -4,43 +4,106 @@
 
 namespace instep::net {
 
-Roster::Roster(PeerState& peer, PeerInfo host) : peer_(&peer), next_id_(peer.host) {
-    const Member& member = add(std::move(host));
-    edit(member).state = MemberState::local;
+Roster::Roster(PeerState& peer, PeerInfo host, const Token& ticket) : peer_(&peer) {
+    Member& member = edit(add(std::move(host), ticket, 0, 0));
+    member.state = MemberState::local;
+    member.newest_rules = peer.identity.newest_rules;
     publish(member.info);
 }
 
-const Member& Roster::add(PeerInfo info) {
-    info.id = next_id_++;
+Roster::Roster(PeerState& peer, Registry registry, Time now) : peer_(&peer), registry_(std::move(registry)) {
+    const PeerId old_host = std::exchange(registry_.host, peer.id);
+    peer.host = peer.id;
+    for (const PeerInfo& known : std::vector(peer.peers)) {
+        if (registry_.find(known.id) == nullptr) {
+            peer.remove_peer(known.id, CloseReason::timed_out, "it left while this peer was away");
+        }
+    }
+    for (const MemberRecord& record : registry_.members) {
+        Member& member = members_[record.peer.id];
+        member = {.info = to_info(record.peer),
+                  .ticket_digest = record.ticket_digest,
+                  .newest_rules = record.newest_rules,
+                  .admitted_match = record.admitted_match,
+                  .admitted_tick = record.admitted_tick,
+                  .in_room = record.in_room,
+                  .is_candidate = record.is_candidate,
+                  .since = now,
+                  .delays = {record.delays.begin(), record.delays.end()}};
+        if (record.peer.id == peer.id) {
+            member.state = MemberState::local;
+            member.info.connected = true;
+        } else if (record.peer.connected && record.in_room && record.peer.id != old_host) {
+            member.state = MemberState::expected;
+        }
+        peer.update_peer(member.info);
+    }
+    record(host());
+}
+
+const Member& Roster::add(PeerInfo info, const Token& ticket, std::uint32_t match, std::uint32_t tick) {
+    info.id = registry_.next_id++;
     Member& member = members_[info.id];
     member.info = std::move(info);
-    member.ticket = random_token();
+    member.ticket_digest = ticket_digest(ticket);
+    member.admitted_match = match;
+    member.admitted_tick = tick;
     return member;
 }
 
 void Roster::remove(PeerId id, const Goodbye& why, bool tell_others) {
-    constexpr std::size_t max_bans = 1024;
-    if (why.reason == CloseReason::kicked || why.reason == CloseReason::desynced ||
-        why.reason == CloseReason::protocol) {
-        bans_.emplace_back(find(id)->ticket, why);
-        if (bans_.size() > max_bans) {
-            bans_.pop_front();
-        }
-    }
     members_.erase(id);
+    const RegistryUpdate update{.gone = PeerGone{id, {why.reason, why.text.substr(0, max_reason_bytes)}}};
     if (tell_others) {
+        amend(update);
         broadcast(PeerGone{id, why});
+    } else {
+        registry_.apply(update);
     }
     peer_->remove_peer(id, why.reason, why.text);
 }
 
-void Roster::attach(const Member& member, std::unique_ptr<Connection> connection, std::uint32_t newest_rules,
+void Roster::announce_departure() {
+    const PeerGone gone{peer_->host, {CloseReason::quit, "it left"}};
+    amend({.gone = gone});
+    broadcast(gone);
+}
+
+void Roster::amend(const RegistryUpdate& update) {
+    registry_.apply(update);
+    if (!shares_registry_) {
+        return;
+    }
+    const Bytes bytes = encode(update);
+    for (const auto& [id, member] : by_connection_) {
+        if (member->in_room) {
+            member->connection->send(RegistryUpdate::stream, FrameKind::message, bytes);
+        }
+    }
+}
+
+void Roster::record(const Member& member) {
+    amend({.member = MemberRecord{.peer = to_update(member.info),
+                                  .ticket_digest = member.ticket_digest,
+                                  .newest_rules = member.newest_rules,
+                                  .admitted_match = member.admitted_match,
+                                  .admitted_tick = member.admitted_tick,
+                                  .in_room = member.in_room,
+                                  .is_candidate = member.is_candidate,
+                                  .is_leaving = member.state == MemberState::leaving,
+                                  .delays = {member.delays.begin(), member.delays.end()}}});
+}
+
+void Roster::attach(const Member& member, std::unique_ptr<Connection> connection, const JoinRequest& request,
                     Time now) {
     Member& own = edit(member);
-    own.newest_rules = newest_rules;
+    own.newest_rules = request.identity.newest_rules;
+    own.in_room = request.room.has_value();
+    own.is_candidate = shares_registry_ && request.room && request.room->may_host && !own.info.seats.empty();
     own.info.connected = true;
     own.info.address = connection->address();
     // Before it is among those who are told, so that the first thing that it hears is its welcome.
+    record(own);
     publish(own.info);
 
     // A client keeps to its own allowance, but an outage can deliver all that it saved up at once.
@@ -75,6 +138,8 @@ void Roster::apply(const Member& member, MemberEvent event, Time now) {
         own.since = now;
         if (event == MemberEvent::snapshot_queued || event == MemberEvent::resumed) {
             ++own.epoch;
+        } else if (event == MemberEvent::left) {
+            record(own);
         }
     }
 }
@@ -87,13 +152,19 @@ void Roster::broadcast(const ToClient& message) {
 }
 
 void Roster::publish(PeerInfo info) {
-    const PeerInfo* known = peer_->find_peer(info.id);
-    if (known == nullptr || *known != info) {
-        broadcast(to_update(info));
-        peer_->update_peer(info);
-    }
     Member& member = members_.find(info.id)->second;
     member.info = std::move(info);
+    const PeerInfo* known = peer_->find_peer(member.info.id);
+    if (known == nullptr || *known != member.info) {
+        record(member);
+        broadcast(to_update(member.info));
+        peer_->update_peer(member.info);
+    }
+}
+
+void Roster::set_delay(const Member& member, std::uint8_t player, std::optional<std::uint32_t> ticks) {
+    edit(member).delays[player] = ticks;
+    record(member);
 }
 
 void Roster::set_ready(const Member& member, bool ready) {
@@ -113,27 +184,14 @@ const Member* Roster::find_by_connection(ConnectionId connection) const {
 }
 
 const Member* Roster::find_by_ticket(const Token& ticket) const {
-    for (const auto& [id, member] : members_) {
-        if (member.state != MemberState::local && same_token(member.ticket, ticket)) {
-            return &member;
-        }
-    }
-    return nullptr;
+    const MemberRecord* found = registry_.find_by_ticket(ticket);
+    return found != nullptr && found->peer.id != peer_->host ? find(found->peer.id) : nullptr;
 }
 
 const Member* Roster::find_by_seat(int seat) const {
     for (const auto& [id, member] : members_) {
         if ((seats_of(member.info) & seat_bit(seat)) != 0) {
             return &member;
-        }
-    }
-    return nullptr;
-}
-
-const Goodbye* Roster::find_ban(const Token& ticket) const {
-    for (const auto& [banned, why] : bans_) {
-        if (same_token(banned, ticket)) {
-            return &why;
         }
     }
     return nullptr;

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <deque>
-
 #include "host/member.hpp"
 #include "play/peer_state.hpp"
 
@@ -14,18 +12,26 @@ public:
     using Members = std::map<PeerId, Member>;
 
     /// Starts with the host alone.
-    Roster(PeerState& peer, PeerInfo host);
+    Roster(PeerState& peer, PeerInfo host, const Token& ticket);
+    /// Goes on from an earlier host's registry, which lists this peer. Those who can follow are `expected`.
+    Roster(PeerState& peer, Registry registry, Time now);
+
+    [[nodiscard]] const Registry& registry() const { return registry_; }
+    /// From now on, members in the room are told of each change to the registry.
+    void share_registry() { shares_registry_ = true; }
 
     [[nodiscard]] const Member& host() const { return *find(peer_->host); }
     /// The id that the next member gets.
-    [[nodiscard]] PeerId next_id() const { return next_id_; }
+    [[nodiscard]] PeerId next_id() const { return registry_.next_id; }
 
     /// The new member is `held` until it is attached.
-    const Member& add(PeerInfo info);
+    const Member& add(PeerInfo info, const Token& ticket, std::uint32_t match, std::uint32_t tick);
     /// Forgets a member that has been detached. A ticket that was lost by fault stays refused.
     void remove(PeerId id, const Goodbye& why, bool tell_others);
+    /// Tells the clients that the host itself is gone.
+    void announce_departure();
 
-    void attach(const Member& member, std::unique_ptr<Connection> connection, std::uint32_t newest_rules,
+    void attach(const Member& member, std::unique_ptr<Connection> connection, const JoinRequest& request,
                 Time now);
     /// Returns null if it had no connection. The others hear of it from `publish` or `remove`.
     std::unique_ptr<Connection> detach(const Member& member, Time now);
@@ -35,9 +41,8 @@ public:
     /// Replaces a member's `info`, and tells everyone, the host's user included, if that is news.
     void publish(PeerInfo info);
     void set_ready(const Member& member, bool ready);
-    void set_delay(const Member& member, std::uint8_t player, std::optional<std::uint32_t> ticks) {
-        edit(member).delays[player] = ticks;
-    }
+    void set_delay(const Member& member, std::uint8_t player, std::optional<std::uint32_t> ticks);
+    void set_wanted_speed(std::uint32_t percent) { amend({.wanted_speed = percent}); }
     void set_own_stats(const Member& member, const OwnStats& stats) { edit(member).own_stats = stats; }
 
     /// Each is null if there is none.
@@ -45,7 +50,6 @@ public:
     [[nodiscard]] const Member* find_by_connection(ConnectionId connection) const;
     [[nodiscard]] const Member* find_by_ticket(const Token& ticket) const;
     [[nodiscard]] const Member* find_by_seat(int seat) const;
-    [[nodiscard]] const Goodbye* find_ban(const Token& ticket) const;
 
     /// Held seats count as taken.
     [[nodiscard]] SeatSet taken_seats() const;
@@ -69,12 +73,14 @@ public:
 private:
     Member& edit(const Member& member) { return members_.find(member.info.id)->second; }
     void broadcast(const ToClient& message);
+    void amend(const RegistryUpdate& update);
+    void record(const Member& member);
 
     PeerState* peer_;
     Members members_;
     std::map<ConnectionId, const Member*> by_connection_;
-    std::deque<std::pair<Token, Goodbye>> bans_;
-    PeerId next_id_;
+    Registry registry_;
+    bool shares_registry_ = false;
     std::uint64_t past_bytes_sent_ = 0;
     std::uint64_t past_bytes_received_ = 0;
 };

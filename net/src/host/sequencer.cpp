@@ -21,6 +21,26 @@ Sequencer::Sequencer(const MatchSettings& settings, const Bytes& default_input)
       seats_(settings.seats),
       record_{.inputs = Bytes(settings.seats * default_input.size())} {}
 
+void Sequencer::inherit(std::uint32_t tick, const StreamCoder& coder, const SeatLedger& ledger,
+                        SeatSet kept) {
+    tick_ = tick;
+    playing_ = record_.present = coder.seated();
+    record_.inputs.assign(coder.last_inputs().begin(), coder.last_inputs().end());
+    held_ = ledger.held & ~playing_ & (~SeatSet{0} >> (max_seats - seats_.size()));
+    for (const int seat : detail::each_seat(kept & (playing_ | held_))) {
+        const ByteView input = record_.input(seat, default_input_.size());
+        seats_[seat].last_input.assign(input.begin(), input.end());
+        seats_[seat].has_played = true;
+        seats_[seat].commands_landed = ledger.seats[seat].commands;
+    }
+}
+
+void Sequencer::list_commands(int seat, std::uint8_t player, std::vector<SubmitCommand>& commands) const {
+    for (const Order& order : seats_[seat].orders) {
+        commands.push_back({.player = player, .tick = order.tick, .command = order.command});
+    }
+}
+
 void Sequencer::arrive(int seat, const Bytes& profile, Entrance entrance) {
     Seat& place = seats_[seat];
     place.profile = profile;
@@ -29,7 +49,8 @@ void Sequencer::arrive(int seat, const Bytes& profile, Entrance entrance) {
         place.has_played = false;
         place.commands_landed = 0;
     }
-    arriving_ |= seat_bit(seat);
+    // A player who has followed the match to a new host has never been away.
+    arriving_ |= seat_bit(seat) & ~playing();
     opening_ |= entrance == Entrance::opening ? seat_bit(seat) : 0;
 }
 
@@ -38,6 +59,9 @@ void Sequencer::depart(int seat, LeaveReason reason) {
     if ((playing() & seat_bit(seat)) != 0) {
         leaving_ |= seat_bit(seat);
         place.leave_reason = reason;
+        held_ |= reason == LeaveReason::dropped ? seat_bit(seat) : 0;
+    } else if (reason != LeaveReason::dropped) {
+        releasing_ |= held_ & seat_bit(seat);
     }
     place.inputs = InputQueue();
     place.orders.clear();
@@ -121,8 +145,8 @@ void Sequencer::land_commands() {
 const Record& Sequencer::fix_tick() {
     ++tick_;
     record_.events.clear();
-    // A seat is not left and taken again on one tick.
-    const SeatSet joining = arriving_ & sending_ & ~playing_;
+    // A seat is not left or released, and taken again, on one tick.
+    const SeatSet joining = arriving_ & sending_ & ~playing_ & ~releasing_;
     for (const int seat : detail::each_seat(joining)) {
         Seat& place = seats_[seat];
         record_.events.push_back({StreamEvent::Kind::join, static_cast<std::uint8_t>(seat),
@@ -152,6 +176,10 @@ const Record& Sequencer::fix_tick() {
         record_.events.push_back({StreamEvent::Kind::leave, static_cast<std::uint8_t>(seat),
                                   static_cast<std::uint32_t>(seats_[seat].leave_reason)});
     }
+    for (const int seat : detail::each_seat(releasing_)) {
+        record_.events.push_back({StreamEvent::Kind::release, static_cast<std::uint8_t>(seat)});
+    }
+    held_ &= ~(joining | std::exchange(releasing_, 0));
     playing_ &= ~leaving_;
     leaving_ = 0;
     return record_;

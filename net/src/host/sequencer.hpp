@@ -7,6 +7,8 @@
 
 #include "play/input_queue.hpp"
 #include "protocol/notes.hpp"
+#include "protocol/seat_ledger.hpp"
+#include "protocol/to_host.hpp"
 
 namespace instep::net {
 
@@ -21,11 +23,16 @@ public:
 
     Sequencer(const MatchSettings& settings, const Bytes& default_input);
 
+    /// Goes on from another host's last tick. The seats in `kept` still belong to those who played in them.
+    /// The players of the others have to `depart`.
+    void inherit(std::uint32_t tick, const StreamCoder& coder, const SeatLedger& ledger, SeatSet kept);
+
     /// The last tick fixed.
     [[nodiscard]] std::uint32_t tick() const { return tick_; }
 
     void arrive(int seat, const Bytes& profile, Entrance entrance);
     /// Discards all of the seat's that is not yet fixed. If it was playing, the next tick is its last.
+    /// If it was held, and the reason is no drop, the next tick releases it.
     void depart(int seat, LeaveReason reason);
 
     /// Lets the players of these seats, who are back before their last tick was fixed, play on as if never
@@ -34,6 +41,7 @@ public:
         const SeatSet back = seats & leaving_ & arriving_;
         leaving_ &= ~back;
         arriving_ &= ~back;
+        held_ &= ~back;
     }
 
     /// Each of these fails if a peer has broken a limit.
@@ -43,6 +51,9 @@ public:
 
     /// How many commands of the seat's player have landed in this match.
     [[nodiscard]] std::uint32_t commands_landed(int seat) const { return seats_[seat].commands_landed; }
+
+    /// Adds the seat's commands that have not landed to the list, as those of this player.
+    void list_commands(int seat, std::uint8_t player, std::vector<SubmitCommand>& commands) const;
 
     /// The seats that have a player on the next tick, unless it is the last.
     [[nodiscard]] SeatSet playing() const { return playing_ & ~leaving_; }
@@ -92,6 +103,10 @@ private:
     SeatSet arriving_ = 0;
     SeatSet opening_ = 0;
     SeatSet sending_ = 0;
+    // The seats whose players the game has seen drop, or is about to, and those of them that it is to give
+    // up.
+    SeatSet held_ = 0;
+    SeatSet releasing_ = 0;
     Record record_;
     Bytes guess_;
 };

@@ -66,6 +66,13 @@ void PeerState::remove_peer(PeerId peer, CloseReason reason, std::string text) {
     }
 }
 
+void PeerState::announce_host(std::uint32_t tick) {
+    events.push_back({.kind = SessionEvent::Kind::migrated,
+                      .tick = tick,
+                      .peer = host,
+                      .seat = first_seat(*find_peer(host))});
+}
+
 void PeerState::publish_report(std::uint32_t tick, PeerId odd_peer, Bytes file) {
     ++reports;
     SessionEvent event{.kind = SessionEvent::Kind::report, .tick = tick, .peer = odd_peer};

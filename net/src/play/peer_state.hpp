@@ -30,6 +30,9 @@ struct PeerState {
         events.push_back({.kind = SessionEvent::Kind::warning, .text = std::move(text)});
     }
 
+    /// Emits `migrated` for the present host, where no stream does.
+    void announce_host(std::uint32_t tick);
+
     /// Writes a desync report, if there is a folder for it, and announces it.
     void publish_report(std::uint32_t tick, PeerId odd_peer, Bytes file);
 

@@ -14,11 +14,13 @@ Playback::Playback(PeerState& peer, Origin origin, bool keeps_history)
     : peer_(&peer),
       timeline_(std::move(origin), keeps_history ? history_seconds * peer.config.settings.tick_rate : 1,
                 peer.options.history_bytes, peer.effects),
+      ledger_{.seats = std::vector<SeatLedger::Seat>(peer.config.settings.seats)},
       shown_(timeline_.confirmed()) {
     peer_->stats.agreed_tick = shown_;
 }
 
-void Playback::inherit(bool paused, std::uint32_t speed) {
+void Playback::inherit(bool paused, std::uint32_t speed, SeatLedger ledger) {
+    ledger_ = std::move(ledger);
     paused_ = paused;
     speed_ = speed;
 }
@@ -36,9 +38,12 @@ void Playback::start() {
     peer_->recording.begin(confirmed_state(), confirmed(), peer_->config.settings, speed_, paused_);
 }
 
-bool Playback::apply(const Record& record) {
+void Playback::apply(const Record& record) {
     start();
-    const bool finished = record.is_tick && timeline_.confirm(record);
+    if (record.is_tick) {
+        game_finished_ = timeline_.confirm(record);
+    }
+    ledger_.add(record, confirmed());
     peer_->recording.append(record, confirmed_state(), confirmed_hash().state);
     if (peer_->options.on_confirmed) {
         peer_->options.on_confirmed(record, confirmed(), confirmed_hash().state);
@@ -46,7 +51,14 @@ bool Playback::apply(const Record& record) {
     for (const StreamEvent& event : record.events) {
         announce(event);
     }
-    return finished;
+}
+
+std::optional<EndReason> Playback::reason_to_end() const {
+    const std::uint32_t last = peer_->config.settings.last_tick;
+    if (game_finished_) {
+        return EndReason::game;
+    }
+    return last != 0 && confirmed() >= last ? std::optional(EndReason::last_tick) : std::nullopt;
 }
 
 void Playback::drop_predictions() {
@@ -71,6 +83,13 @@ void Playback::announce(const StreamEvent& event) {
             told.leave_reason = event.value <= static_cast<std::uint32_t>(LeaveReason::kicked)
                                     ? static_cast<LeaveReason>(event.value)
                                     : LeaveReason::quit;
+            break;
+        case StreamEvent::Kind::release:
+            told.kind = Kind::seat_released;
+            break;
+        case StreamEvent::Kind::host:
+            told.kind = Kind::migrated;
+            told.peer = event.value;
             break;
         case StreamEvent::Kind::pause:
             told.kind = Kind::paused;

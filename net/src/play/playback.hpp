@@ -11,14 +11,14 @@ public:
     /// `keeps_history` is false if there is nobody to desync from.
     Playback(PeerState& peer, Origin origin, bool keeps_history);
 
-    /// Takes on what the notices before a latecomer's first tick came to.
-    void inherit(bool paused, std::uint32_t speed);
+    /// Takes on what the records before a latecomer's first tick came to.
+    void inherit(bool paused, std::uint32_t speed, SeatLedger ledger);
 
     /// Emits `started`.
     void start();
 
-    /// Takes the next record of the stream. Returns true for a tick on which the game finished.
-    bool apply(const Record& record);
+    /// Takes the next record of the stream.
+    void apply(const Record& record);
 
     /// The last tick that this update may show, when the clock is at `position`.
     [[nodiscard]] std::uint32_t goal(double position) const;
@@ -46,6 +46,9 @@ public:
     [[nodiscard]] bool ended() const { return ended_; }
     [[nodiscard]] bool paused() const { return paused_; }
     [[nodiscard]] std::uint32_t speed() const { return speed_; }
+    [[nodiscard]] const SeatLedger& ledger() const { return ledger_; }
+    /// Why no tick may follow the confirmed one, if none may.
+    [[nodiscard]] std::optional<EndReason> reason_to_end() const;
 
 private:
     void announce(const StreamEvent& event);
@@ -53,6 +56,7 @@ private:
 
     PeerState* peer_;
     Timeline timeline_;
+    SeatLedger ledger_;
     std::uint32_t shown_;
     double fraction_ = 1;
     std::uint32_t speed_ = 100;
@@ -60,6 +64,7 @@ private:
     bool started_ = false;
     bool ended_ = false;
     bool paused_ = false;
+    bool game_finished_ = false;
 };
 
 /// Ticks a second at some speed.

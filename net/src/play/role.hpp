@@ -6,6 +6,7 @@
 
 namespace instep::net {
 
+class Client;
 class Host;
 
 /// What a host and a client do differently. `SessionBase` has checked the arguments, and that the session is
@@ -22,6 +23,9 @@ public:
 
     /// Null on a client.
     virtual Host* as_host() { return nullptr; }
+
+    /// Null on the host.
+    virtual Client* as_client() { return nullptr; }
 
     /// Of a session that is not closed.
     [[nodiscard]] virtual SessionPhase phase() const = 0;

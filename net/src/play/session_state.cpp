@@ -12,6 +12,13 @@ std::vector<int> SessionState::local_seats() const {
     return seats;
 }
 
+void SessionState::watch_route(ConnectionId connection, PeerId other, std::optional<bool>& known) {
+    const bool direct = room()->is_direct(connection);
+    if (std::exchange(known, direct) != direct) {
+        peer.events.push_back({.kind = SessionEvent::Kind::route, .peer = other, .direct = direct});
+    }
+}
+
 Playback& SessionState::begin_playback(Origin origin) {
     playback = std::make_unique<Playback>(peer, std::move(origin), transport != nullptr);
     return *playback;

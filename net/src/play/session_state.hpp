@@ -2,6 +2,7 @@
 
 #include <instep/net/transport.hpp>
 
+#include "channel/room_link.hpp"
 #include "play/local_players.hpp"
 #include "play/playback.hpp"
 
@@ -15,6 +16,12 @@ struct SessionState {
         : transport(std::move(own_transport)), peer(std::move(game), std::move(options)) {}
 
     [[nodiscard]] std::vector<int> local_seats() const;
+
+    /// Null outside a room.
+    [[nodiscard]] RoomLink* room() const { return transport ? transport->room() : nullptr; }
+
+    /// Emits `route` if the route of a connection is not the one that is `known`.
+    void watch_route(ConnectionId connection, PeerId other, std::optional<bool>& known);
 
     /// Replaces the match.
     Playback& begin_playback(Origin origin);

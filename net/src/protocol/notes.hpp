@@ -13,6 +13,23 @@ namespace instep::net {
 
 /// Drawn at random, so that a restarted host's matches are not taken for the old ones.
 using MatchId = std::uint64_t;
+inline constexpr MatchId no_match = 0;
+
+/// A place in a match's confirmed stream.
+struct ResumePoint {
+    MatchId match = 0;
+    /// How many records come before it.
+    std::uint64_t records = 0;
+    /// Their running hash. After a migration, two streams of one match and length may differ.
+    std::uint64_t digest = 0;
+
+    bool operator==(const ResumePoint&) const = default;
+    static void fields(auto& self, auto& f) {
+        f("match", self.match);
+        f("records", self.records);
+        f("digest", self.digest);
+    }
+};
 
 /// An input that the host has but has not confirmed, and that a prediction would get wrong.
 struct Hint {

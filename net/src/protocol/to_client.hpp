@@ -11,7 +11,9 @@
 
 #include "channel/connection.hpp"
 #include "protocol/blob.hpp"
+#include "protocol/charter.hpp"
 #include "protocol/notes.hpp"
+#include "protocol/seat_ledger.hpp"
 
 // What the host sends on the streams besides ticks. A message's type is its place in `ToClient`, so new ones
 // go at the end.
@@ -48,25 +50,6 @@ inline Time stall_patience(const SessionConfig& config) {
 /// Says which value, if any, is out of range.
 Status check_config(const SessionConfig& config);
 
-struct PeerUpdate {
-    static constexpr StreamId stream = StreamId::main;
-    PeerId id = 0;
-    /// Seats, with their profiles.
-    std::vector<std::pair<std::uint8_t, Bytes>> seats;
-    bool ready = false;
-    bool connected = false;
-
-    static void fields(auto& self, auto& f) {
-        f("id", self.id);
-        f("seats", self.seats);
-        f("ready", self.ready);
-        f("connected", self.connected);
-    }
-};
-
-PeerUpdate to_update(const PeerInfo& peer);
-PeerInfo to_info(const PeerUpdate& update);
-
 struct Welcome {
     static constexpr StreamId stream = StreamId::main;
     PeerId id = 0;
@@ -76,6 +59,10 @@ struct Welcome {
     /// A `Begin` follows. Otherwise any match that the client was in is over.
     bool begins = false;
     PeerId host = 0;
+    /// In a room whose host may be succeeded.
+    std::optional<Charter> charter;
+    /// The tick on which this host took over, if that is news to the client and its stream will not say so.
+    std::optional<std::uint32_t> migrated_tick;
 
     static void fields(auto& self, auto& f) {
         f("id", self.id);
@@ -84,34 +71,8 @@ struct Welcome {
         f("peers", self.peers);
         f("begins", self.begins);
         f("host", self.host);
-    }
-};
-
-/// The host's last word, be it a refusal or a farewell.
-struct Goodbye {
-    static constexpr StreamId stream = StreamId::main;
-    CloseReason reason = CloseReason::quit;
-    std::string text;
-
-    static void fields(auto& self, auto& f) {
-        f("reason", self.reason);
-        f("text", self.text);
-    }
-};
-
-/// True for the reasons that are not failures.
-inline bool is_orderly(CloseReason reason) {
-    return reason == CloseReason::quit || reason == CloseReason::host_closed;
-}
-
-struct PeerGone {
-    static constexpr StreamId stream = StreamId::main;
-    PeerId id = 0;
-    Goodbye why;
-
-    static void fields(auto& self, auto& f) {
-        f("id", self.id);
-        f("why", self.why);
+        f("charter", self.charter);
+        f("migrated_tick", self.migrated_tick);
     }
 };
 
@@ -134,6 +95,11 @@ struct Begin {
     std::uint32_t speed = 100;
     /// For each of the client's players, how many commands those records hold.
     std::vector<std::uint32_t> commands;
+    /// The session's matches count from 1.
+    std::uint32_t number = 0;
+    /// The running hash of those records, and what they add up to.
+    std::uint64_t digest = 0;
+    SeatLedger ledger;
 
     static void fields(auto& self, auto& f) {
         f("match", self.match);
@@ -146,10 +112,14 @@ struct Begin {
         f("paused", self.paused);
         f("speed", self.speed);
         f("commands", self.commands);
+        f("number", self.number);
+        f("digest", self.digest);
+        f("ledger", self.ledger);
     }
 };
 
-/// Sent as a transfer, so it may arrive before or after the `Begin` or `Resync` that announces it.
+/// Sent as a transfer, so it may arrive before or after the `Begin` or `Resync` that announces it. One of
+/// `no_match` is the state that matches start from, for a client that may take over.
 struct Snapshot {
     static constexpr StreamId stream = StreamId::side;
     MatchId match = 0;
@@ -267,7 +237,30 @@ struct Resync {
     }
 };
 
-using ToClient = std::variant<Welcome, Goodbye, PeerUpdate, PeerGone, Begin, Snapshot, DeliverMessage,
-                              SetDelay, HashQuery, Verdict, ReportFile, Resync, StateQuery>;
+/// Before the `Welcome`, from a successor: answer with a `StreamTail`.
+struct StreamQuery {
+    static constexpr StreamId stream = StreamId::main;
+    /// The records after this point are wanted.
+    std::optional<ResumePoint> after;
+    bool wants_registry = false;
+
+    static void fields(auto& self, auto& f) {
+        f("after", self.after);
+        f("wants_registry", self.wants_registry);
+    }
+};
+
+/// The stream ends here, and the room goes to a successor. All that follows is for clients outside the room.
+struct HandOver {
+    static constexpr StreamId stream = StreamId::main;
+    /// Nobody but the connected members could claim the room.
+    bool is_uncontested = false;
+
+    static void fields(auto& self, auto& f) { f("is_uncontested", self.is_uncontested); }
+};
+
+using ToClient =
+    std::variant<Welcome, Goodbye, PeerUpdate, PeerGone, Begin, Snapshot, DeliverMessage, SetDelay, HashQuery,
+                 Verdict, ReportFile, Resync, StateQuery, RegistryUpdate, StreamQuery, HandOver>;
 
 }  // namespace instep::net

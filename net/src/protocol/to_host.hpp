@@ -10,6 +10,7 @@
 
 #include "channel/connection.hpp"
 #include "protocol/blob.hpp"
+#include "protocol/charter.hpp"
 #include "protocol/notes.hpp"
 
 // What a client sends on the streams besides ticks. A message's type is its place in `ToHost`, so new ones go
@@ -17,14 +18,26 @@
 
 namespace instep::net {
 
-struct ResumePoint {
-    MatchId match = 0;
-    /// How many records of the stream the client has.
-    std::uint64_t records = 0;
+/// What a client in a room adds to its request.
+struct RoomRequest {
+    /// It is willing to take over, and has all that it needs to do so now.
+    bool may_host = false;
+    bool can_host = false;
+    /// Those of its `Registry`; zeros if it has none.
+    std::uint32_t epoch = 0;
+    std::uint64_t revision = 0;
+    /// The number of the match whose state it has, or 0.
+    std::uint32_t match_number = 0;
+    /// Of the state that it would start a match from.
+    std::uint64_t first_state_hash = 0;
 
     static void fields(auto& self, auto& f) {
-        f("match", self.match);
-        f("records", self.records);
+        f("may_host", self.may_host);
+        f("can_host", self.can_host);
+        f("epoch", self.epoch);
+        f("revision", self.revision);
+        f("match_number", self.match_number);
+        f("first_state_hash", self.first_state_hash);
     }
 };
 
@@ -35,12 +48,14 @@ struct JoinRequest {
     std::vector<Bytes> profiles;
     std::optional<Token> ticket;
     std::optional<ResumePoint> resume;
+    std::optional<RoomRequest> room;
 
     static void fields(auto& self, auto& f) {
         f("identity", self.identity);
         f("profiles", self.profiles);
         f("ticket", self.ticket);
         f("resume", self.resume);
+        f("room", self.room);
     }
 };
 
@@ -185,7 +200,20 @@ struct Leave {
     static void fields(auto& self, auto& f) { f("progress", self.progress); }
 };
 
+/// Sent as a transfer, in answer to a `StreamQuery`.
+struct StreamTail {
+    static constexpr StreamId stream = StreamId::side;
+    /// One after the other. None if the client's stream does not pass the point that was asked for.
+    Blob records;
+    std::optional<Registry> registry;
+
+    static void fields(auto& self, auto& f) {
+        f("records", self.records);
+        f("registry", self.registry);
+    }
+};
+
 using ToHost = std::variant<JoinRequest, InputsFrom, SubmitCommand, ForwardMessage, SetReady, SetProfile,
-                            SetPaused, OwnStats, FirstDifference, DivergedState, Leave>;
+                            SetPaused, OwnStats, FirstDifference, DivergedState, Leave, StreamTail>;
 
 }  // namespace instep::net

@@ -17,20 +17,24 @@ SessionDriver::SessionDriver(std::unique_ptr<Transport> transport, std::unique_p
     }
 }
 
+void SessionDriver::guard(std::function<Status(const PeerInfo&)>& approve) {
+    if (approve) {
+        approve = [this, call = approve](const PeerInfo& newcomer) {
+            Status answer = Error{"the host could not decide whether to let this peer in"};
+            callbacks_.run([&] { answer = call(newcomer); });
+            return answer;
+        };
+    }
+}
+
 Status SessionDriver::become_host(HostOptions options, const std::vector<Bytes>& profiles) {
     const Token salt = options.password.empty() ? Token{} : random_token();
     const Result<Key> password = stretch_password(options.password, salt);
     if (!password) {
         return password.error();
     }
-    if (options.approve) {
-        options.approve = [this, call = options.approve](const PeerInfo& newcomer) {
-            Status answer = Error{"the host could not decide whether to let this peer in"};
-            callbacks_.run([&] { answer = call(newcomer); });
-            return answer;
-        };
-    }
-    role_ = std::make_unique<Host>(state_, std::move(options), profiles, *password, salt);
+    guard(options.approve);
+    role_ = std::make_unique<Host>(state_, std::move(options), profiles, PasswordKey{salt, *password});
     return {};
 }
 
@@ -39,8 +43,36 @@ Status SessionDriver::become_client(JoinOptions options, std::vector<Bytes> prof
     if (!ticket) {
         return ticket.error();
     }
+    guard(options.approve);
     role_ = std::make_unique<Client>(state_, std::move(options), std::move(profiles), *ticket);
     return {};
+}
+
+// Returns true if a client has become the host, or the reverse.
+bool SessionDriver::change_role() {
+    if (Client* client = role_->as_client(); client != nullptr && client->inheritance()) {
+        role_ = std::make_unique<Host>(state_, std::move(*client->inheritance()));
+        return true;
+    }
+    if (const Host* host = role_->as_host(); host != nullptr && host->is_deposed()) {
+        role_ = std::make_unique<Client>(state_, host->legacy());
+        return true;
+    }
+    return false;
+}
+
+void SessionDriver::watch_room() {
+    const RoomLink* room = state_.room();
+    if (room == nullptr || has_announced_room_ || state_.ending) {
+        return;
+    }
+    if (const RoomStatus& status = room->status(); status.failure) {
+        state_.end(*status.failure, status.failure_text);
+    } else if (!status.code.empty()) {
+        has_announced_room_ = true;
+        state_.peer.events.push_back(
+            {.kind = SessionEvent::Kind::room, .peer = state_.peer.id, .text = status.code});
+    }
 }
 
 void SessionDriver::run_role(Time elapsed, const SessionBase::InputSource& source) {
@@ -51,7 +83,14 @@ void SessionDriver::run_role(Time elapsed, const SessionBase::InputSource& sourc
         }
     };
     // What else can throw, such as a transport or an allocation, stops the update at an unknown point.
-    if (!callbacks_.run([&] { role_->update(elapsed, guarded); })) {
+    const auto update_role = [&] {
+        role_->update(elapsed, guarded);
+        if (change_role()) {
+            role_->update(Time::zero(), guarded);
+        }
+        watch_room();
+    };
+    if (!callbacks_.run(update_role)) {
         failed_ = true;
         state_.end(CloseReason::quit, "an exception cut an update short, so the session cannot go on");
     }

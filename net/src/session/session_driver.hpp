@@ -31,6 +31,9 @@ public:
     [[nodiscard]] bool is_in_callback() const { return callbacks_.is_running(); }
 
 private:
+    void guard(std::function<Status(const PeerInfo&)>& approve);
+    bool change_role();
+    void watch_room();
     void run_role(Time elapsed, const SessionBase::InputSource& source);
 
     SessionState state_;
@@ -42,6 +45,7 @@ private:
     std::vector<SessionEvent> delivered_;
     // An exception closed the session.
     bool failed_ = false;
+    bool has_announced_room_ = false;
 };
 
 }  // namespace instep::net

@@ -178,7 +178,7 @@ Status read_events(ByteView bytes, std::vector<StreamEvent>& events) {
     return reader.ok() ? Status() : Error{"an event is malformed: " + reader.message()};
 }
 
-Status check_events(const Record& record) {
+Status check_events(const Record& record, std::size_t seats) {
     std::size_t total = 0;
     for (const StreamEvent& event : record.events) {
         const auto kind = static_cast<int>(event.kind);
@@ -190,10 +190,15 @@ Status check_events(const Record& record) {
         if (event.kind >= EventKind::pause) {
             continue;
         }
-        if (event.kind > EventKind::command) {
+        if (event.kind > EventKind::release) {
             return Error{"an event is of the unknown kind " + std::to_string(kind)};
         }
-        if (event.seat >= max_seats || (record.present & seat_bit(event.seat)) == 0) {
+        if (event.kind == EventKind::release) {
+            if (!record.is_tick || event.seat >= seats) {
+                return Error{"seat " + std::to_string(event.seat) +
+                             " is released between ticks, or does not exist"};
+            }
+        } else if (event.seat >= max_seats || (record.present & seat_bit(event.seat)) == 0) {
             return Error{"an event of kind " + std::to_string(kind) + " is for seat " +
                          std::to_string(event.seat) + ", which has no player"};
         }
@@ -271,7 +276,7 @@ Status StreamCoder::check(const Record& record) const {
         return Error{"a record has a player in seat " + std::to_string(std::bit_width(record.present) - 1) +
                      ", but the match has " + std::to_string(seats_) + " seats"};
     }
-    return check_events(record);
+    return check_events(record, seats_);
 }
 
 void StreamCoder::move_past(const Record& record) {

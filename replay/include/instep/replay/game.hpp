@@ -179,7 +179,8 @@ public:
         }
         gather_players(record);
         gather_events(record);
-        GameTick step({number, players_, commands_, shared_->options.context, effects});
+        GameTick step({number, players_, commands_, shared_->options.context, effects,
+                       record.seats_with(StreamEvent::Kind::release)});
         game_.tick(step);
         if (shared_->options.after_tick) {
             shared_->options.after_tick(game_, number);

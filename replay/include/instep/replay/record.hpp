@@ -67,10 +67,12 @@ struct StreamEvent {
         join = 0,     ///< `seat` is taken; `data` is the profile; `value` is 1 for a player who returns
         leave = 1,    ///< this is the last tick of `seat`; `value` is a LeaveReason
         command = 2,  ///< `seat` gives the order in `data`
+        release = 3,  ///< the player who dropped from `seat` will not return; the seat need not be present
         pause = 64,   ///< `seat` and `value` say who asked and why
         resume = 65,
         speed = 66,  ///< `value` is the new speed, in percent
         end = 67,    ///< no tick follows; `value` says why
+        host = 68,   ///< the peer `value`, whose first seat is `seat`, is the host from here on
     };
 
     Kind kind = Kind::command;

@@ -147,6 +147,7 @@ public:
         const Context* context = nullptr;
         /// Where effects go; null discards them.
         std::vector<EmittedEffect>* effects = nullptr;
+        SeatSet released = 0;
     };
 
     explicit Tick(const Parts& parts) : parts_(parts) {}
@@ -160,6 +161,10 @@ public:
     /// The orders that land on this tick, in the same order on every peer. They come from other machines,
     /// so check an order's indices and ownership before obeying it.
     [[nodiscard]] std::span<const IssuedCommand<Command>> commands() const { return parts_.commands; }
+
+    /// The seats whose dropped players will not return, so that what was kept for them can go. A seat may be
+    /// released on the very tick on which its player drops. Nobody joins it before the next.
+    [[nodiscard]] SeatSet released() const { return parts_.released; }
 
     /// The game's assets.
     [[nodiscard]] const Context& context() const {
