@@ -53,6 +53,17 @@ inline void tamper(ProxiedMatch& match, Reader& script) {
     }
 }
 
+/// The host leaves the room to a player that has missed its last ticks, or to the one behind the proxy.
+inline void migrate(ProxiedMatch& match, int frame, bool to_honest) {
+    if (frame == 17 && to_honest) {
+        match.cut_off_honest();
+    } else if (frame == 22) {
+        match.host.leave();
+    } else if (frame == 28) {
+        match.change_host(to_honest);
+    }
+}
+
 /// Plays a session that uses every message, while `input` tampers with one client's traffic behind the seal.
 /// Returns false if that did the other client any harm. A script is a byte that picks the options, and then
 /// steps, each after a byte that counts the frames to wait. `before_frame` sees the match and the number of
@@ -68,7 +79,9 @@ inline bool survives_tampering(ByteView input,
                               .timeout = min_timeout,
                               .report_snapshot_bytes = (variant & 4U) != 0 ? 0 : max_snapshot_bytes};
     const auto glitch = [](Tally& game, std::uint32_t tick) { game.glitch += tick == 6 ? 1 : 0; };
-    ProxiedMatch match(options, {.game_options = {.after_tick = glitch}});
+    const bool in_room = (variant & 8U) != 0;
+    const bool stays_honest = (variant & 16U) == 0;
+    ProxiedMatch match(options, {.game_options = {.after_tick = glitch}}, in_room);
     std::size_t wait = script.word<std::uint8_t>();
     for (int frame = 0; frame < 128; ++frame) {
         if (before_frame) {
@@ -89,10 +102,17 @@ inline bool survives_tampering(ByteView input,
             static_cast<void>(frame == 32 ? match.proxied.pause() : match.host.resume());
             static_cast<void>(frame > 64 ? match.host.start() : match.host.set_speed(110));
         }
+        if (in_room) {
+            migrate(match, frame, stays_honest);
+        }
         if (frame == 112) {
             match.proxied.close();
         }
         match.run(1);
+    }
+    // A new host sees the other's desyncs, and a tampered one may do as it likes.
+    if (in_room) {
+        return match.host.status() && (!stays_honest || !match.honest.close_reason());
     }
     const bool desynced =
         std::any_of(match.honest_events.begin(), match.honest_events.end(),

@@ -114,10 +114,20 @@ std::vector<Offence> offences_of_a_host() {
              match.to_client.inject(net::SetDelay{2, 500});
          }},
         {"not in",
-         [](ProxiedMatch& match) { match.to_client.inject(net::Begin{.resumed = true, .commands = {0}}); }},
+         [](ProxiedMatch& match) {
+             match.to_client.inject(
+                 net::Begin{.resumed = true, .commands = {0}, .ledger = match.begin.ledger});
+         }},
+        {"the number of seats is 0",
+         [](ProxiedMatch& match) { match.to_client.inject(net::Begin{.commands = {0}}); }},
+        {"a registry that it has not sent",
+         [](ProxiedMatch& match) { match.to_client.inject(net::RegistryUpdate{}); }},
+        {"cannot change hands", [](ProxiedMatch& match) { match.to_client.inject(net::HandOver{}); }},
+        {"welcome must come first", [](ProxiedMatch& match) { match.to_client.inject(net::StreamQuery{}); }},
         {"has the hash",
          [](ProxiedMatch& match) {
-             match.to_client.inject(net::Begin{.match = 5, .baseline = {0}, .commands = {0}});
+             match.to_client.inject(
+                 net::Begin{.match = 5, .baseline = {0}, .commands = {0}, .ledger = match.begin.ledger});
              match.to_client.inject(net::Snapshot{.match = 5, .hash = 1, .state = {to_bytes(Tally{})}});
          }},
     };
@@ -246,6 +256,36 @@ TEST_CASE("connection attempts are bounded in rate, number and time") {
     CHECK(guest.local_seats() == std::vector{1});
     network.advance(max_handshake_time);
     CHECK(answers_and_hang_ups().second == max_handshakes_per_address);
+}
+
+TEST_CASE("a successor takes only a sound tail of the stream, and a sound registry") {
+    const auto taken_over_on = [](const std::function<void(net::StreamTail&)>& spoil) {
+        ProxiedMatch match(match_of(3, 200), {}, true);
+        bool was_asked = false;
+        match.to_host.observe_frame = [&](StreamId /*stream*/, FrameKind kind, const Bytes& bytes) {
+            Result<net::ToHost> message = net::decode_to_host(bytes);
+            if (kind == FrameKind::message && message && std::holds_alternative<net::StreamTail>(*message)) {
+                was_asked = true;
+                spoil(std::get<net::StreamTail>(*message));
+                match.to_host.edit_frame = [spoilt = net::encode(*message)](Bytes& frame) { frame = spoilt; };
+            }
+        };
+        for (int frame = 0; frame < 500; ++frame) {
+            migrate(match, frame, true);
+            match.run(1);
+        }
+        CHECK(was_asked);
+        CHECK(match.honest.is_host());
+        CHECK(match.honest.confirmed_tick() == 200);
+        CHECK(match.proxied.confirmed_hash() == match.honest.confirmed_hash());
+        return first_of(match.honest_events, Kind::migrated).tick;
+    };
+    const std::uint32_t whole = taken_over_on([](net::StreamTail& /*tail*/) {});
+    CHECK(taken_over_on([](net::StreamTail& tail) { tail.records.bytes.back() ^= 1U; }) < whole);
+    CHECK(taken_over_on([](net::StreamTail& tail) { tail.records.bytes.push_back(0); }) < whole);
+    CHECK(taken_over_on([](net::StreamTail& tail) {
+              tail.registry.value().members[0].peer.seats[0].first = 64;
+          }) == whole);
 }
 
 TEST_CASE("seeded tampering behind the seal harms nobody else") {

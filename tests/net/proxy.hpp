@@ -10,6 +10,7 @@
 
 #include "client/dialer.hpp"
 #include "host/handshaker.hpp"
+#include "net/stub_room.hpp"
 #include "net/tally.hpp"
 
 namespace instep::test {
@@ -23,6 +24,8 @@ public:
     std::function<void(Bytes&)> edit;
     /// Sees the payload of every packet.
     std::function<void(const Bytes&)> observe;
+
+    void replace(std::unique_ptr<Transport> inner) { inner_ = std::move(inner); }
 
     /// From now on packets are sealed with `real`. Returns the seal for the connection.
     net::PacketCipher take_over(const net::PacketCipher& real) {
@@ -107,21 +110,40 @@ struct ProxyEnd {
 /// A host, an honest player, and a player behind the proxy.
 class ProxiedMatch {
 public:
-    explicit ProxiedMatch(const HostOptions& options, SessionSetup<Tally> proxied_setup = {})
-        : host(TallySession::host(outer_.host(), options).value()),
-          honest(TallySession::join(outer_.client(outer_.add_link())).value()),
-          proxied(TallySession::join(inner_.client(inner_.add_link()), {}, std::move(proxied_setup)).value()),
+    explicit ProxiedMatch(const HostOptions& options, SessionSetup<Tally> proxied_setup = {},
+                          bool in_room = false)
+        : in_room_(in_room),
+          host(TallySession::host(enter(outer_.host(), 0), options).value()),
+          honest(TallySession::join(enter(outer_.client(outer_.add_link()), 1)).value()),
+          proxied(TallySession::join(enter(inner_.client(inner_.add_link()), 2), {}, std::move(proxied_setup))
+                      .value()),
           to_host(outer_.client(outer_.add_link())),
           to_client(inner_.host()) {
         to_host.id = to_host.transport.connect().value();
-        to_host.transport.send(to_host.id,
-                               net::encode_handshake({.body = net::Hello{to_host.keys.public_key}}));
+        say_hello();
+    }
+
+    /// The honest player hears no more of the host, so the other gets ahead of it.
+    void cut_off_honest() { outer_.cut(0, std::chrono::hours(1)); }
+
+    /// In a room: gives it to one of the players. The proxy stays between the two only if that is the honest
+    /// one.
+    void change_host(bool to_honest) {
+        rooms_[0]->change_host(false);
+        rooms_[1]->change_host(to_honest, to_honest ? later_.host() : later_.client(later_.add_link()));
+        rooms_[2]->change_host(!to_honest, to_honest ? nullptr : later_.host());
+        if (to_honest) {
+            to_host.connection.reset();
+            to_host.transport.replace(later_.client(later_.add_link()));
+            to_host.id = to_host.transport.connect().value();
+        }
     }
 
     void run(int frames) {
         for (; frames > 0; --frames) {
             outer_.advance(std::chrono::milliseconds(16));
             inner_.advance(std::chrono::milliseconds(16));
+            later_.advance(std::chrono::milliseconds(16));
             const auto bot = [](int seat, std::uint32_t tick) {
                 return Tally::Input{static_cast<std::uint8_t>(tick / 3 + seat),
                                     static_cast<Tally::Action>(tick / 5 % 3)};
@@ -133,12 +155,16 @@ public:
             listen(to_client, to_host);
             speak(to_host);
             speak(to_client);
+            say_hello();
         }
     }
 
 private:
     SimulatedNetwork outer_;
     SimulatedNetwork inner_;
+    SimulatedNetwork later_;
+    bool in_room_;
+    std::array<StubRoom*, 3> rooms_{};
 
 public:
     TallySession host;
@@ -153,13 +179,30 @@ public:
     net::Begin begin;
 
 private:
+    std::unique_ptr<Transport> enter(std::unique_ptr<Transport> transport, std::size_t index) {
+        if (!in_room_) {
+            return transport;
+        }
+        auto room = std::make_unique<StubRoom>(std::move(transport), index == 0);
+        rooms_[index] = room.get();
+        return room;
+    }
+
+    void say_hello() {
+        if (!to_host.connection) {
+            to_host.transport.send(to_host.id,
+                                   net::encode_handshake({.body = net::Hello{to_host.keys.public_key}}));
+        }
+    }
+
     static void keep(std::span<const SessionEvent> events, std::vector<SessionEvent>& kept) {
         kept.insert(kept.end(), events.begin(), events.end());
     }
 
     void shake_hands(ProxyEnd& end, const Arrival& arrival) {
         const std::optional<net::HandshakePacket> packet = net::decode_handshake(arrival.bytes);
-        if (!packet || end.connection) {
+        const bool is_redial = in_room_ && &end == &to_client && arrival.connection > end.id;
+        if (!packet || (end.connection && !is_redial)) {
             return;
         }
         if (const auto* hello = std::get_if<net::Hello>(&packet->body)) {

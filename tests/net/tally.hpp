@@ -55,6 +55,7 @@ struct Tally {
         std::uint32_t moved = 0;
         std::uint32_t commands = 0;
         std::uint32_t units = 0;
+        std::uint32_t released_on = 0;
         static void fields(auto& self, auto& f) {
             f("name", self.name);
             f("joins", self.joins);
@@ -63,6 +64,7 @@ struct Tally {
             f("moved", self.moved);
             f("commands", self.commands);
             f("units", self.units);
+            f("released_on", self.released_on);
         }
     };
 
@@ -116,6 +118,11 @@ struct Tally {
             ++seats[seat].commands;
             seats[seat].units += static_cast<std::uint32_t>(command.units.size());
             stir(command.serial);
+        }
+        for (int seat = 0; seat < std::ssize(seats); ++seat) {
+            if ((tick.released() & seat_bit(seat)) != 0) {
+                seats[seat].released_on = now;
+            }
         }
         if (leak_from != 0 && now >= leak_from) {
             glitch = unsaved;

@@ -168,16 +168,17 @@ void Client::take_over() {
     takeover_->update(!has_all);
     const bool may_start =
         room.status().handed_over || now() - heard_host_at_ >= takeover_delay(peer().config);
-    if (room.status().is_host && (!takeover_->is_complete() || !may_start)) {
+    const bool is_ready = takeover_->is_complete() && may_start;
+    if (room.status().is_host && !is_ready && !takeover_->has_expired()) {
         return;
     }
     const Registry& registry = charter_->registry;
     const MemberRecord* own = registry.find_by_ticket(*ticket_);
-    const bool is_able = can_host() && own != nullptr && own->peer.id == peer().id && !profiles_.empty() &&
-                         own->peer.seats.size() == profiles_.size() &&
+    const bool is_able = is_ready && can_host() && own != nullptr && own->peer.id == peer().id &&
+                         !profiles_.empty() && own->peer.seats.size() == profiles_.size() &&
                          check_registry(registry, peer().config.settings, *peer().game) &&
                          !(match_ && match_->confirmed_stream().failure());
-    const std::optional<ConnectionId> better = takeover_->better_host(is_able);
+    const std::optional<ConnectionId> better = is_ready ? takeover_->better_host(is_able) : std::nullopt;
     if (room.status().is_host && is_able && !better) {
         inherit();
         inheritance_->is_uncontested = has_all && hand_over_->is_uncontested;
@@ -188,7 +189,7 @@ void Client::take_over() {
     } else if (room.status().is_host) {
         room.resign();
     }
-    if (!is_able) {
+    if (is_ready && !is_able) {
         charter_->credentials.clear();
     }
     takeover_.reset();

@@ -6,11 +6,8 @@ namespace instep::net {
 namespace {
 
 constexpr std::size_t max_tail_bytes = max_stream_log_bytes + max_host_frame;
-// A member that is asked may be silent for the first, and may take the second in all.
+// A member that is asked may be silent for this long.
 constexpr Time answer_silence = 1s;
-constexpr Time answer_time = 10s;
-// The others wait meanwhile, so no more are asked after this long.
-constexpr Time asking_time = 10s;
 
 Standing standing_of(const JoinRequest& request) {
     return {request.room->match_number, request.room->epoch, request.resume ? request.resume->records : 0};
@@ -23,7 +20,23 @@ Takeover::Takeover(SessionState& session, Registry& registry, ClientMatch* match
       registry_(&registry),
       match_(match),
       handshaker_(std::make_unique<Handshaker>(*session.transport, closing_, password)),
-      deadline_(session.now + collection_time) {}
+      started_at_(session.now),
+      deadline_(session.now + collection_time),
+      reclaims_(session.room()->status().reclaims) {}
+
+bool Takeover::has_expired() const {
+    return session_->now - started_at_ > takeover_window(session_->peer.config);
+}
+
+// The members come through the relay, so their time counts only while the lease shows that it is up.
+bool Takeover::has_waited_enough() {
+    const RoomStatus& room = session_->room()->status();
+    const Time now = session_->now;
+    if (std::exchange(reclaims_, room.reclaims) != room.reclaims || room.lease_until < now) {
+        deadline_ = now + collection_time;
+    }
+    return now >= deadline_ && room.lease_until >= deadline_ + lease_time * 2 / 3;
+}
 
 Standing Takeover::standing() const {
     if (match_ == nullptr) {
@@ -83,6 +96,11 @@ StreamQuery Takeover::query_for(const Visitor& visitor) const {
     return query;
 }
 
+// However slowly some answer, time is left to go on without them.
+bool Takeover::is_too_late_to_ask() const {
+    return session_->now - started_at_ > takeover_window(session_->peer.config) * 3 / 4;
+}
+
 // Asks the member that has got furthest, of those that have something to give. Returns false if none has.
 bool Takeover::ask_next() {
     Visitor* best = nullptr;
@@ -98,7 +116,7 @@ bool Takeover::ask_next() {
             query_ = query;
         }
     }
-    if (best == nullptr) {
+    if (best == nullptr || is_too_late_to_ask()) {
         return false;
     }
     Connection& connection = *best->attempt.connection;
@@ -106,7 +124,6 @@ bool Takeover::ask_next() {
     send(connection, query_);
     best->was_asked = true;
     asked_ = connection.id();
-    asked_at_ = session_->now;
     return true;
 }
 
@@ -120,8 +137,7 @@ void Takeover::read_answer() {
     }
     Connection& connection = *visitor->attempt.connection;
     const std::optional<Frame> frame = connection.next_frame(StreamTail::stream);
-    if (!frame && connection.silence(session_->now) < answer_silence &&
-        session_->now - asked_at_ < answer_time) {
+    if (!frame && connection.silence(session_->now) < answer_silence && !is_too_late_to_ask()) {
         return;
     }
     asked_.reset();
@@ -157,9 +173,9 @@ void Takeover::update(bool awaits_members) {
     if (match_ != nullptr) {
         match_->play_out(session_->peer.options.catch_up_ticks);
     }
-    is_complete_ = !asked_ && (match_ == nullptr || match_->is_played_out()) &&
-                   (now > deadline_ + asking_time || !ask_next()) &&
-                   (!awaits_members || now >= deadline_ || have_all_come());
+    const bool is_overdue = has_waited_enough();
+    is_complete_ = !asked_ && (match_ == nullptr || match_->is_played_out()) && !ask_next() &&
+                   (!awaits_members || is_overdue || have_all_come());
     for (const Visitor& visitor : visitors_) {
         visitor.attempt.connection->send_due(now);
     }

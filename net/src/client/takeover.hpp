@@ -32,6 +32,8 @@ public:
 
     /// True once there is nothing more to collect.
     [[nodiscard]] bool is_complete() const { return is_complete_; }
+    /// True once it has taken so long that the others no longer wait for this peer.
+    [[nodiscard]] bool has_expired() const;
     /// A candidate that has what could not be collected, such as a later match. If this peer cannot host, any
     /// that can.
     [[nodiscard]] std::optional<ConnectionId> better_host(bool can_host) const;
@@ -50,6 +52,8 @@ private:
     [[nodiscard]] const MemberRecord* member_of(const Visitor& visitor) const;
     [[nodiscard]] bool have_all_come() const;
     [[nodiscard]] StreamQuery query_for(const Visitor& visitor) const;
+    [[nodiscard]] bool has_waited_enough();
+    [[nodiscard]] bool is_too_late_to_ask() const;
     void receive();
     bool ask_next();
     void read_answer();
@@ -61,11 +65,13 @@ private:
     ClosingConnections closing_;
     std::unique_ptr<Handshaker> handshaker_;
     std::vector<Visitor> visitors_;
+    Time started_at_;
+    /// For the members to come.
     Time deadline_;
-    /// Whose answer is awaited, to which query, and since when.
+    std::uint32_t reclaims_;
+    /// Whose answer is awaited, and to which query.
     std::optional<ConnectionId> asked_;
     StreamQuery query_;
-    Time asked_at_{};
     bool is_complete_ = false;
     Arrival arrival_;
 };

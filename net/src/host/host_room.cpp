@@ -237,8 +237,7 @@ bool Host::try_hand_over() {
     });
     leave_requested_at_ = leave_requested_at_.value_or(now());
     const Member* successor = choose_successor();
-    if (successor == nullptr || expects_members() || !room.status().is_host ||
-        now() >= room.status().lease_until) {
+    if (successor == nullptr || expects_members() || !room.status().is_host) {
         return candidates > 0 && now() - *leave_requested_at_ < successor_patience;
     }
 
@@ -252,7 +251,7 @@ bool Host::try_hand_over() {
     }
     room.hand_over(successor->connection->id());
     roster_.announce_departure();
-    const HandOver notice{.is_uncontested = authority_->rivals() == candidates};
+    const HandOver notice{.is_uncontested = authority_->may_confirm() && authority_->rivals() == candidates};
     roster_.for_each_client([&](const Member& member) {
         if (member.connection && member.in_room) {
             send(*member.connection, notice);

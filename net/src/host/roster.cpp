@@ -4,7 +4,8 @@
 
 namespace instep::net {
 
-Roster::Roster(PeerState& peer, PeerInfo host, const Token& ticket) : peer_(&peer) {
+Roster::Roster(PeerState& peer, PeerInfo host, const Token& ticket)
+    : peer_(&peer), registry_{.host = peer.host, .next_id = peer.host} {
     Member& member = edit(add(std::move(host), ticket, 0, 0));
     member.state = MemberState::local;
     member.newest_rules = peer.identity.newest_rules;

@@ -40,7 +40,10 @@ void record_match(std::uint8_t variant, Corpus& corpus) {
                 const std::string name =
                     is_entry ? "entry-" + std::to_string(bytes.size())
                              : "message-" + std::to_string(bytes[0]) +
-                                   (variant >= 4 && stream == net::StreamId::side ? "-large" : "");
+                                   (variant == 6 && stream == net::StreamId::side ? "-large" : "") +
+                                   (variant >= 8 && stream == net::StreamId::main
+                                        ? "-room" + std::to_string(variant)
+                                        : "");
                 keep(name, Layer::extra_frame,
                      (stream == net::StreamId::main ? 0U : 2U) + (is_entry ? 1U : 0U), bytes);
                 keep(name + "-in-place", Layer::frame, replace, bytes);
@@ -58,7 +61,7 @@ int main(int argc, char** argv) {
         return 2;
     }
     instep::test::Corpus corpus;
-    for (const std::uint8_t variant : instep::Bytes{1, 6}) {
+    for (const std::uint8_t variant : instep::Bytes{1, 6, 9, 25}) {
         instep::test::record_match(variant, corpus);
     }
     for (const auto& [name, script] : corpus) {
