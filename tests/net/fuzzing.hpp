@@ -60,7 +60,7 @@ inline void migrate(ProxiedMatch& match, int frame, bool to_honest) {
     } else if (frame == 22) {
         match.host.leave();
     } else if (frame == 28) {
-        match.change_host(to_honest);
+        match.change_host();
     }
 }
 
@@ -81,7 +81,9 @@ inline bool survives_tampering(ByteView input,
     const auto glitch = [](Tally& game, std::uint32_t tick) { game.glitch += tick == 6 ? 1 : 0; };
     const bool in_room = (variant & 8U) != 0;
     const bool stays_honest = (variant & 16U) == 0;
-    ProxiedMatch match(options, {.game_options = {.after_tick = glitch}}, in_room);
+    const Successor successor = stays_honest ? Successor::honest : Successor::proxied;
+    ProxiedMatch match(options, {.game_options = {.after_tick = glitch}},
+                       in_room ? successor : Successor::none);
     std::size_t wait = script.word<std::uint8_t>();
     for (int frame = 0; frame < 128; ++frame) {
         if (before_frame) {

@@ -260,7 +260,7 @@ TEST_CASE("connection attempts are bounded in rate, number and time") {
 
 TEST_CASE("a successor takes only a sound tail of the stream, and a sound registry") {
     const auto taken_over_on = [](const std::function<void(net::StreamTail&)>& spoil) {
-        ProxiedMatch match(match_of(3, 200), {}, true);
+        ProxiedMatch match(match_of(3, 200), {}, Successor::honest);
         bool was_asked = false;
         match.to_host.observe_frame = [&](StreamId /*stream*/, FrameKind kind, const Bytes& bytes) {
             Result<net::ToHost> message = net::decode_to_host(bytes);

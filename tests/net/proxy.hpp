@@ -107,15 +107,19 @@ struct ProxyEnd {
     }
 };
 
+/// Who takes over from the host. With none, there is no room.
+enum class Successor : std::uint8_t { none, honest, proxied };
+
 /// A host, an honest player, and a player behind the proxy.
 class ProxiedMatch {
 public:
     explicit ProxiedMatch(const HostOptions& options, SessionSetup<Tally> proxied_setup = {},
-                          bool in_room = false)
-        : in_room_(in_room),
+                          Successor successor = Successor::none)
+        : successor_(successor),
           host(TallySession::host(enter(outer_.host(), 0), options).value()),
           honest(TallySession::join(enter(outer_.client(outer_.add_link()), 1)).value()),
-          proxied(TallySession::join(enter(inner_.client(inner_.add_link()), 2), {}, std::move(proxied_setup))
+          proxied(TallySession::join(enter(inner_.client(inner_.add_link()), 2),
+                                     {.may_host = successor == Successor::proxied}, std::move(proxied_setup))
                       .value()),
           to_host(outer_.client(outer_.add_link())),
           to_client(inner_.host()) {
@@ -126,9 +130,10 @@ public:
     /// The honest player hears no more of the host, so the other gets ahead of it.
     void cut_off_honest() { outer_.cut(0, std::chrono::hours(1)); }
 
-    /// In a room: gives it to one of the players. The proxy stays between the two only if that is the honest
+    /// In a room: gives it to the successor. The proxy stays between the two only if that is the honest
     /// one.
-    void change_host(bool to_honest) {
+    void change_host() {
+        const bool to_honest = successor_ == Successor::honest;
         rooms_[0]->change_host(false);
         rooms_[1]->change_host(to_honest, to_honest ? later_.host() : later_.client(later_.add_link()));
         rooms_[2]->change_host(!to_honest, to_honest ? nullptr : later_.host());
@@ -163,7 +168,7 @@ private:
     SimulatedNetwork outer_;
     SimulatedNetwork inner_;
     SimulatedNetwork later_;
-    bool in_room_;
+    Successor successor_;
     std::array<StubRoom*, 3> rooms_{};
 
 public:
@@ -180,7 +185,7 @@ public:
 
 private:
     std::unique_ptr<Transport> enter(std::unique_ptr<Transport> transport, std::size_t index) {
-        if (!in_room_) {
+        if (successor_ == Successor::none) {
             return transport;
         }
         auto room = std::make_unique<StubRoom>(std::move(transport), index == 0);
@@ -201,7 +206,8 @@ private:
 
     void shake_hands(ProxyEnd& end, const Arrival& arrival) {
         const std::optional<net::HandshakePacket> packet = net::decode_handshake(arrival.bytes);
-        const bool is_redial = in_room_ && &end == &to_client && arrival.connection > end.id;
+        const bool is_redial =
+            successor_ != Successor::none && &end == &to_client && arrival.connection > end.id;
         if (!packet || (end.connection && !is_redial)) {
             return;
         }

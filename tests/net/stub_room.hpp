@@ -25,7 +25,10 @@ public:
         }
     }
 
-    Result<ConnectionId> connect() override { return inner_->connect().value() + first_id_; }
+    Result<ConnectionId> connect() override {
+        const Result<ConnectionId> opened = inner_->connect();
+        return opened ? *opened + first_id_ : UINT64_MAX;
+    }
     bool receive(net::Time now, Arrival& arrival) override {
         const bool arrived = inner_->receive(now, arrival);
         arrival.connection += first_id_;
