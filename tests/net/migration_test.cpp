@@ -190,7 +190,7 @@ TEST_CASE("migration: a lobby keeps its seats, its readiness and the first host'
         options.approve = [](const PeerInfo& /*newcomer*/) { return Status(); };
         MigratingParty party(options, {.game = {.mix = 77}});
         RoomMachine& first = party.admit({.approve = dies ? options.approve : nullptr});
-        RoomMachine& second = party.admit({}, MigratingParty::home, {.profiles = {{"Bo"}}});
+        RoomMachine& second = party.admit({.may_host = false}, MigratingParty::home, {.profiles = {{"Bo"}}});
         REQUIRE(second->set_ready(true));
         REQUIRE(party.host->swap_seats(0, 2));
         party.run(500ms);
