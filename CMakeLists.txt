@@ -51,6 +51,10 @@ endif()
 if(INSTEP_BUILD_BENCH)
     add_subdirectory(bench)
 endif()
+# It reads the size of the heap from glibc.
+if(INSTEP_BUILD_BENCH AND INSTEP_BUILD_NET AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
+    add_subdirectory(bench/relay)
+endif()
 
 if(INSTEP_BUILD_EXAMPLES)
     add_subdirectory(examples/ball)

@@ -9,6 +9,7 @@ function(instep_fuzzer name)
 endfunction()
 
 instep_fuzzer(packet instep::net)
+instep_fuzzer(relay instep::net)
 instep_fuzzer(replay instep::replay)
 instep_fuzzer(report instep::replay)
 instep_fuzzer(snapshot instep::replay)

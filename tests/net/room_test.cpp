@@ -460,6 +460,39 @@ TEST_CASE("one guest is given a dead host's room, once the lease has run out", "
     CHECK(!stranger.status().is_host);
 }
 
+TEST_CASE("a relay that stands still after reading its clock cuts no lease short", "[room]") {
+    RoomParty party;
+    party.internet.kill_relay(party.relay);
+    Relay relay = Relay::serve(party.internet.socket(party.relay, default_relay_port)).value();
+    const auto serve = [&] { relay.update(party.internet.now()); };
+    party.watch = serve;
+    const RoomPeer& host = party.host();
+    const RoomPeer& heir = party.join(host);
+
+    const net::Time stale = party.internet.now();
+    party.watch = {};
+    party.run(2s);
+    relay.update(stale);
+    party.internet.cut_one_way(host.node, party.relay);
+    party.watch = serve;
+    CHECK(party.run_until([&] { return host.has_lease(party.internet.now()); }) <= 20ms);
+    party.internet.unplug(host.node);
+    heir.room().set_claiming(true);
+    CHECK(party.run_until([&] { return heir.status().is_host; }) <= 2s);
+    CHECK(!host.has_lease(party.internet.now()));
+}
+
+TEST_CASE("a game that stops to load still gets its room", "[room]") {
+    RoomParty party;
+    const RoomPeer& host = party.start_host();
+    party.run(70ms);
+    party.internet.advance(30s);
+    CHECK(party.run_until([&] { return host.has_lease(party.internet.now()); }) <= 2s);
+    party.internet.advance(30s);
+    CHECK(party.run_until([&] { return host.has_lease(party.internet.now()); }) <= 3s);
+    CHECK(party.join(host).packets != 0);
+}
+
 TEST_CASE("a host hands its room over in a round trip", "[room]") {
     RoomParty party;
     int double_leases = 0;

@@ -43,21 +43,22 @@ Relay& Relay::operator=(Relay&& other) noexcept = default;
 Relay::~Relay() = default;
 
 void Relay::wait(std::chrono::nanoseconds limit) {
-    state_->socket->wait(limit);
+    if (!state_->server.wants_time()) {
+        state_->socket->wait(limit);
+    }
 }
 
 std::span<const RelayEvent> Relay::update(std::chrono::nanoseconds now) {
-    // A flood must not keep the update from returning. Leases count from `now`, so it must stay fresh too.
+    // A flood must not keep the update from returning.
     constexpr int max_datagrams = 1024;
     State& state = *state_;
     state.server.events().clear();
-    const net::Time time = state.time.read(now);
+    state.server.update(state.time.read(now));
     for (int count = 0; count < max_datagrams && state.socket->receive(state.datagram); ++count) {
         if (!state.closed) {
-            state.server.receive(state.datagram, time);
+            state.server.receive(state.datagram);
         }
     }
-    state.server.update(time);
     return state.server.events();
 }
 

@@ -2,30 +2,30 @@
 
 namespace instep::net::relay {
 
-void RelayServer::receive(const Datagram& datagram, Time now) {
+void RelayServer::receive(const Datagram& datagram) {
     if (!datagram.bytes.empty() && datagram.bytes[0] == static_cast<std::uint8_t>(DatagramKind::greeting)) {
-        members_.greet(datagram, now);
+        members_.greet(datagram, now_);
         return;
     }
-    const auto [member, number] = members_.open(datagram, body_, now);
+    const auto [member, number] = members_.open(datagram, body_, now_);
     if (member == nullptr) {
         return;
     }
     if (const MemberId to = member_in(body_); to != nobody) {
-        forward(*member, to, datagram.bytes.size(), now);
+        forward(*member, to, datagram.bytes.size());
     } else {
-        serve(*member, number, datagram.from, now);
+        serve(*member, number, datagram.from);
     }
 }
 
-void RelayServer::forward(Member& sender, MemberId to, std::size_t datagram_bytes, Time now) {
+void RelayServer::forward(Member& sender, MemberId to, std::size_t datagram_bytes) {
     constexpr std::size_t ip_and_udp_bytes = 48;
     Member* receiver = sender.room != nullptr && to != sender.id ? sender.room->find(to) : nullptr;
     if (receiver == nullptr) {
         ++stats_.packets_invalid;
         return;
     }
-    if (!sender.account->bytes.take(now, static_cast<double>(datagram_bytes + ip_and_udp_bytes))) {
+    if (!sender.account->bytes.take(now_, static_cast<double>(datagram_bytes + ip_and_udp_bytes))) {
         ++stats_.packets_limited;
         return;
     }
@@ -39,8 +39,8 @@ void RelayServer::forward(Member& sender, MemberId to, std::size_t datagram_byte
     stats_.bytes_forwarded += datagram_bytes;
 }
 
-void RelayServer::serve(Member& member, std::uint64_t number, const Endpoint& from, Time now) {
-    if (!member.requests.take(now)) {
+void RelayServer::serve(Member& member, std::uint64_t number, const Endpoint& from) {
+    if (!member.requests.take(now_)) {
         ++stats_.packets_limited;
         return;
     }
@@ -58,8 +58,8 @@ void RelayServer::serve(Member& member, std::uint64_t number, const Endpoint& fr
     }
     const auto handle = [&]<class Message>(const Message& message) {
         if constexpr (!std::is_same_v<Message, PathCheck>) {
-            rooms_.handle(member, message, now);
-        } else if (members_.move(member, from, message, now)) {
+            rooms_.handle(member, message, now_);
+        } else if (members_.move(member, from, message, now_)) {
             rooms_.inform(member);
         }
     };
@@ -67,6 +67,8 @@ void RelayServer::serve(Member& member, std::uint64_t number, const Endpoint& fr
 }
 
 void RelayServer::update(Time now) {
+    now_ = now;
+    rooms_.recount_leases(now);
     if (now - swept_at_ < 1s) {
         return;
     }

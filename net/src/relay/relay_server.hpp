@@ -12,10 +12,13 @@ public:
     RelayServer(const RelayServer&) = delete;
     RelayServer& operator=(const RelayServer&) = delete;
 
-    /// Times start at 0 and never fall.
-    void receive(const Datagram& datagram, Time now);
-    /// Forgets those who have fallen silent.
+    /// Takes a new reading of the clock, and forgets those who have fallen silent. Times start at 0 and never
+    /// fall.
     void update(Time now);
+    /// True if the next reading should be taken without waiting.
+    [[nodiscard]] bool wants_time() const { return rooms_.has_leases_to_recount(); }
+    /// Handles a datagram at the time of the last update.
+    void receive(const Datagram& datagram);
     void announce_closing() { members_.answer_all(Refusal{Reason::closing}); }
 
     [[nodiscard]] const RelayStats& stats() const { return stats_; }
@@ -23,14 +26,15 @@ public:
     std::vector<RelayEvent>& events() { return events_; }
 
 private:
-    void forward(Member& sender, MemberId to, std::size_t datagram_bytes, Time now);
-    void serve(Member& member, std::uint64_t number, const Endpoint& from, Time now);
+    void forward(Member& sender, MemberId to, std::size_t datagram_bytes);
+    void serve(Member& member, std::uint64_t number, const Endpoint& from);
 
     RelayStats stats_;
     std::vector<RelayEvent> events_;
     MemberTable members_;
     RoomTable rooms_;
     Bytes body_;
+    Time now_{};
     Time swept_at_{};
 };
 

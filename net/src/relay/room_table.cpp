@@ -299,8 +299,20 @@ void RoomTable::handle(Member& member, const Heartbeat& request, Time now) {
         member.trusted |= request.secret && same_token(*request.secret, room->credentials.secret);
         const bool leased = member.trusted && request.epoch == room->term.epoch &&
                             grant(member, request, now) && now >= room->leased_from;
+        if (leased) {
+            just_leased_.push_back(room->code);
+        }
         inform(member, leased ? std::optional(request.stamp) : std::nullopt);
     }
+}
+
+void RoomTable::recount_leases(Time now) {
+    for (const Code code : just_leased_) {
+        if (const auto found = rooms_.find(code); found != rooms_.end()) {
+            found->second.held_until = now + lease_time;
+        }
+    }
+    just_leased_.clear();
 }
 
 }  // namespace instep::net::relay

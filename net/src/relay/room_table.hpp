@@ -55,6 +55,12 @@ public:
     /// Takes a member out of its room, which ends if it was the last, and ends its link.
     void remove(Member& member);
 
+    /// The relay may have stood still between reading its clock and reading a renewal, which would end the
+    /// lease here before it ends on the host. So each lease is counted again from the next reading of the
+    /// clock.
+    void recount_leases(Time now);
+    [[nodiscard]] bool has_leases_to_recount() const { return !just_leased_.empty(); }
+
 private:
     using PublicRooms = std::map<std::pair<std::string, std::uint64_t>, Room*>;
 
@@ -72,6 +78,7 @@ private:
     std::map<Code, Room> rooms_;
     PublicRooms public_rooms_;
     std::uint64_t last_serial_ = 0;
+    std::vector<Code> just_leased_;
 };
 
 }  // namespace instep::net::relay

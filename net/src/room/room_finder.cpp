@@ -8,6 +8,8 @@ namespace instep::net::relay {
 namespace {
 
 constexpr Time question_interval = 100ms;
+// Each question and answer takes an update, so a game that stops to load must not run out of time.
+constexpr Time longest_frame = 250ms;
 // How long after the first relay the others may answer and still be chosen. Players who look for each other
 // must agree on which relays are alive, so they allow for more losses.
 constexpr Time straggler_time = 250ms;
@@ -80,13 +82,14 @@ Request RoomFinder::question(const Candidate& candidate) const {
 }
 
 void RoomFinder::update(Time now) {
+    waited_ += std::min(now - std::exchange(updated_at_, now), longest_frame);
     for (Candidate& candidate : candidates_) {
         if (candidate.is_done()) {
             continue;
         }
         candidate.relay.update(now);
         candidate.failure = candidate.relay.failure();
-        if (!candidate.failure && now >= timeout_) {
+        if (!candidate.failure && waited_ >= timeout_) {
             candidate.listed = !candidate.rooms.empty();
             candidate.failure = {
                 CloseReason::timed_out,

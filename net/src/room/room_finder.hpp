@@ -63,6 +63,8 @@ private:
     Goal goal_;
     bool hidden_;
     Time timeout_;
+    Time waited_{};
+    Time updated_at_{};
     Credentials credentials_;
     std::vector<Candidate> candidates_;
     std::optional<Time> first_link_at_;

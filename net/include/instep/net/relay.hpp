@@ -98,7 +98,7 @@ public:
     Relay& operator=(Relay&& other) noexcept;
     ~Relay();
 
-    /// Blocks until a datagram waits or `limit` has passed.
+    /// Blocks until a datagram waits or `limit` has passed, at the longest.
     void wait(std::chrono::nanoseconds limit);
 
     /// Handles the datagrams that wait. Call it at least once a second, with the time of a monotonic clock.
