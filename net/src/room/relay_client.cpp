@@ -11,8 +11,10 @@ constexpr std::size_t max_relay_endpoints = 4;
 // A link counts as lost once a request has been unanswered for this long and two round trips.
 constexpr Time link_patience = 500ms;
 constexpr Time greeting_interval = 200ms;
-// After this long, greetings come a fifth as often.
-constexpr Time eager_greeting_time = 30s;
+// After this many, greetings come a fifth as often.
+constexpr std::uint64_t eager_greetings = 150;
+// A longer one is the time between two updates.
+constexpr Time longest_round_trip = 1s;
 // A cookie that gets no answer may be of a relay that has since restarted.
 constexpr int attempts_per_cookie = 8;
 
@@ -46,7 +48,7 @@ Failure explain(Reason reason, const RelayClient& relay, Code code) {
     }
 }
 
-void RelayClient::look_up(Time now) {
+void RelayClient::look_up() {
     std::optional<Result<std::vector<Endpoint>>> found = socket_->look_up(name_, default_relay_port);
     if (found && !*found) {
         failure_ = {CloseReason::timed_out,
@@ -59,19 +61,19 @@ void RelayClient::look_up(Time now) {
         if (endpoints_.size() > max_relay_endpoints) {
             endpoints_.erase(endpoints_.begin() + max_relay_endpoints - 1, endpoints_.end() - 1);
         }
-        handshake_ = Handshake{.started_at = now};
+        handshake_ = Handshake{};
     }
 }
 
 void RelayClient::update(Time now) {
     if (endpoints_.empty() && !failure_) {
-        look_up(now);
+        look_up();
     }
     if (!handshake_ && cipher_ && (relay_closed_ || silence(now) > link_patience + 2 * round_trip_)) {
-        handshake_ = Handshake{.started_at = now};
+        handshake_ = Handshake{};
     }
     if (handshake_) {
-        const bool eager = now - handshake_->started_at < eager_greeting_time;
+        const bool eager = handshake_->greetings < eager_greetings;
         if (now - handshake_->sent_at >= greeting_interval * (eager ? 1 : 5)) {
             greet(*handshake_, now);
         }
@@ -80,7 +82,7 @@ void RelayClient::update(Time now) {
 
 void RelayClient::greet(Handshake& handshake, Time now) {
     if (handshake.pong && handshake.attempts >= attempts_per_cookie) {
-        handshake = {.started_at = handshake.started_at};
+        handshake = {.greetings = handshake.greetings};
     }
     if (handshake.pong) {
         socket_->send(handshake.endpoint,
@@ -94,6 +96,7 @@ void RelayClient::greet(Handshake& handshake, Time now) {
         }
     }
     handshake.attempts = std::min(handshake.attempts + 1, attempts_per_cookie);
+    ++handshake.greetings;
     handshake.sent_at = now;
 }
 
@@ -106,7 +109,7 @@ void RelayClient::on_greeting(Handshake& handshake, const Greeting& greeting, co
     } else if (const auto* refusal = std::get_if<Refusal>(&greeting.body)) {
         failure_ = explain(refusal->reason, *this);
     } else if (const auto* pong = std::get_if<Pong>(&greeting.body); pong != nullptr && !handshake.pong) {
-        round_trip_ = now - std::clamp(Time(pong->stamp), handshake.started_at, now);
+        round_trip_ = now - std::clamp(Time(pong->stamp), now - longest_round_trip, now);
         handshake.pong = *pong;
         handshake.endpoint = from;
         handshake.attempts = 0;

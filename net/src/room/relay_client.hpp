@@ -47,14 +47,15 @@ public:
 private:
     struct Handshake {
         std::uint64_t nonce = random_number();
-        Time started_at{};
+        std::uint64_t greetings = 0;
         Time sent_at = long_ago;
+        /// Since the last answer.
         int attempts = 0;
         Endpoint endpoint;
         std::optional<Pong> pong;
     };
 
-    void look_up(Time now);
+    void look_up();
     void greet(Handshake& handshake, Time now);
     void on_greeting(Handshake& handshake, const Greeting& greeting, const Endpoint& from, Time now);
     void send(ByteView body);
