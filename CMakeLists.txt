@@ -51,9 +51,9 @@ endif()
 if(INSTEP_BUILD_BENCH)
     add_subdirectory(bench)
 endif()
-# It reads the size of the heap from glibc.
-if(INSTEP_BUILD_BENCH AND INSTEP_BUILD_NET AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
-    add_subdirectory(bench/relay)
+# Built only when asked for. It reads the size of the heap from glibc.
+if(PROJECT_IS_TOP_LEVEL AND INSTEP_BUILD_NET AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
+    add_subdirectory(bench/relay EXCLUDE_FROM_ALL)
 endif()
 
 if(INSTEP_BUILD_EXAMPLES)

@@ -271,10 +271,78 @@ TEST_CASE("a relay limits rooms and members by address, and in IPv6 by network",
     CHECK(members.back().client().links() == 0);
 }
 
+TEST_CASE("a member cannot move to an address that has all the members it may", "[relay]") {
+    const std::uint32_t limit = GENERATE(1U, 2U);
+    RoomParty party({.max_members_per_address = limit});
+    const Endpoint crowded{party.internet.public_address(party.host({}).node).address, 9};
+    const Internet::Node node = party.internet.add();
+    HandMember mover(party, node);
+    const Endpoint before = mover.enter(new_room()).address;
+    party.internet.cut_one_way(node, party.relay);
+    party.internet.tap([&](const Internet::Packet& packet) {
+        if (packet.sender == node) {
+            party.internet.forge(crowded, packet.to, packet.bytes);
+        } else if (packet.to == crowded) {
+            party.internet.forge(packet.from, before, packet.bytes);
+        }
+    });
+    mover.enter(wire::Heartbeat{});
+    CHECK((mover.enter(wire::Heartbeat{}).address == (limit == 1 ? before : crowded)));
+}
+
+TEST_CASE("a relay ignores requests that are oversized, overtaken or costly to open", "[relay]") {
+    RoomParty party;
+    const Internet::Node node = party.internet.add();
+    HandMember member(party, node);
+    wire::Open open = new_room();
+    open.credentials.text.resize(max_room_text_bytes + 1);
+    CHECK(!member.ask<wire::RoomState>(open));
+    member.enter(new_room());
+
+    Internet::Packet late;
+    party.internet.unplug(node);
+    party.internet.tap([&](const Internet::Packet& packet) { late = packet; });
+    member.client().request(wire::Heartbeat{.wish = wire::Wish::close, .epoch = 1}, party.internet.now());
+    party.internet.tap({});
+    party.internet.plug(node);
+    member.enter(wire::Heartbeat{});
+    party.internet.forge(late.from, late.to, late.bytes);
+    CHECK(!member.enter(wire::Heartbeat{}).closed);
+
+    // With no requests left, it cannot pay for the numbers that it skips.
+    const auto send_frames = [&](wire::MemberId to, int count) {
+        for (int i = 0; i < count; ++i) {
+            member.client().forward(to, Bytes{1});
+        }
+    };
+    send_frames(wire::nobody, 300);
+    party.internet.unplug(node);
+    send_frames(1, 9000);
+    party.internet.plug(node);
+    party.run(RoomParty::frame);
+    const std::uint64_t opened = stats_of(party).packets_invalid;
+    send_frames(1, 10);
+    party.run(RoomParty::frame);
+    CHECK(stats_of(party).packets_invalid == opened + 1);
+}
+
+TEST_CASE("only one who saw a greeting can refuse it", "[relay]") {
+    RoomParty party;
+    party.internet.tap([&](const Internet::Packet& packet) {
+        if (const auto greeting = wire::decode_greeting(packet.bytes);
+            greeting && packet.sender != party.relay) {
+            party.internet.forge(packet.to, packet.from,
+                                 wire::encode_greeting({7, greeting->nonce + 1, wire::Refusal{}}));
+        }
+    });
+    CHECK(!party.host().status().failure);
+}
+
 TEST_CASE("a relay limits guesses at codes", "[relay]") {
     RoomParty party;
     const RoomPeer& host = party.host();
     const Internet::Node node = party.internet.add();
+    party.run(2s);
     HandMember guesser(party, node);
     int answered = 0;
     for (wire::Code code = 0; code < 500; ++code) {

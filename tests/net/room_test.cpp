@@ -94,6 +94,10 @@ TEST_CASE("a room that cannot be entered says why", "[room]") {
         CAPTURE(peer.status().failure_text);
         CHECK(says(peer.status().failure_text, part));
     };
+    party.options.timeout = 500ms;
+    fails(party.start_guest("333-333-333"), CloseReason::no_room, "no room 333-333-333", 600ms);
+    party.options.timeout = 4s;
+    party.run(2s);
     fails(party.start_guest("333-333-333"), CloseReason::no_room, "no room 333-333-333", 300ms);
     fails(party.start_host(), CloseReason::full, "is full", 300ms);
     RoomPeer& guest = party.join(host);
@@ -403,10 +407,12 @@ TEST_CASE("a room comes back after its relay has restarted", "[room]") {
         party.internet.relay(party.relay).close();
     }
     party.internet.start_relay(party.relay);
+    const RoomPeer& early = party.start_guest(host.status().code);
     party.run(3s);
+    CHECK(early.packets != 0);
     CHECK(talk(party, host, guest));
     CHECK(std::max(guest.longest_gap, without_secret.longest_gap) < (orderly ? 300ms : 1300ms));
-    CHECK(host.accepted == 2);
+    CHECK(host.accepted == 3);
     CHECK(host.status().reclaims == 1);
     CHECK(host.status().epoch == 1);
     CHECK(host.has_lease(party.internet.now()));
@@ -517,6 +523,7 @@ TEST_CASE("a restarted relay takes the latest epoch, whoever comes back first", 
     count_double_leases(party, double_leases);
     const RoomPeer& old = party.host();
     const RoomPeer& heir = party.join(old);
+    const RoomPeer& spectator = party.start_guest(old.status().code);
     party.internet.unplug(old.node);
     heir.room().set_claiming(true);
     REQUIRE(party.run_until([&] { return heir.has_lease(party.internet.now()); }) <= 2s);
@@ -526,6 +533,7 @@ TEST_CASE("a restarted relay takes the latest epoch, whoever comes back first", 
     party.internet.unplug(heir.node);
     party.internet.plug(old.node);
     party.run(std::chrono::milliseconds(GENERATE(500, 5000)));
+    CHECK(spectator.status().epoch == 2);
     party.internet.plug(heir.node);
     party.run(3s);
     CHECK(heir.has_lease(party.internet.now()));

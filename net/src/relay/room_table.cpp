@@ -9,6 +9,8 @@ namespace {
 
 // A newcomer is refused if nobody in the room has been heard for this long.
 constexpr Time abandoned_after = 5s;
+// How long after a restart the members of the rooms take to come back.
+constexpr Time restoring_time = 2s;
 // How long a search waits for a new room's host to tell its seats, and how long a promised seat is kept.
 constexpr Time seating_time = 2s;
 // It leaves room for the epoch to rise, whatever a member says that it was.
@@ -126,7 +128,11 @@ void RoomTable::handle(Member& member, const Join& request, Time now) {
     if (found == rooms_.end()) {
         member.account->guesses.spend(repeated ? 0 : 1);
         member.last_guess = request.code;
-        members_->refuse(member, Reason::unknown_room);
+        if (now < restoring_time) {
+            members_->answer(member, Refusal{Reason::starting});
+        } else {
+            members_->refuse(member, Reason::unknown_room);
+        }
     } else if (found->second.find(member.id) == nullptr && is_abandoned(found->second, now)) {
         members_->refuse(member, Reason::host_gone);
     } else if (enter(member, found->second, request.hidden)) {

@@ -41,6 +41,8 @@ enum class Reason : std::uint8_t {
     code_taken,
     none_open,
     closing,
+    /// The room is unknown, but the relay is so new that its members may yet restore it.
+    starting,
 };
 
 /// Member: is anybody there? The padding keeps the answer from being larger.

@@ -89,7 +89,9 @@ void RoomFinder::update(Time now) {
         }
         candidate.relay.update(now);
         candidate.failure = candidate.relay.failure();
-        if (!candidate.failure && waited_ >= timeout_) {
+        if (candidate.starting && waited_ >= timeout_) {
+            candidate.failure = explain(Reason::unknown_room, candidate.relay, goal_.code);
+        } else if (!candidate.failure && waited_ >= timeout_) {
             candidate.listed = !candidate.rooms.empty();
             candidate.failure = {
                 CloseReason::timed_out,
@@ -113,6 +115,8 @@ void RoomFinder::update(Time now) {
 void RoomFinder::on_refusal(Candidate& candidate, Reason reason) {
     if (reason == Reason::code_taken) {
         credentials_.secret = random_token();
+    } else if (reason == Reason::starting) {
+        candidate.starting = true;
     } else if (reason != Reason::none_open) {
         candidate.failure = explain(reason, candidate.relay, goal_.code);
     } else if (!candidate.searched) {

@@ -47,6 +47,8 @@ private:
         Time asked_at = long_ago;
         /// It has no open room.
         bool searched = false;
+        /// It does not know the room yet.
+        bool starting = false;
         std::uint64_t cursor = 0;
         std::vector<RoomInfo> rooms;
         bool listed = false;
