@@ -7,6 +7,17 @@
 namespace instep::test {
 namespace {
 
+const char* name_in_history(Kind kind) {
+    constexpr std::pair<Kind, const char*> names[] = {
+        {Kind::admitted, "admitted"},       {Kind::started, "started"},
+        {Kind::finished, "finished"},       {Kind::reconnecting, "reconnecting"},
+        {Kind::reconnected, "reconnected"}, {Kind::abandoned, "abandoned"},
+        {Kind::closed, "closed"},           {Kind::migrated, "migrated"}};
+    const auto* found = std::find_if(std::begin(names), std::end(names),
+                                     [&](const auto& name) { return name.first == kind; });
+    return found != std::end(names) ? found->second : nullptr;
+}
+
 void submit_command(RoomMachine& machine) {
     const auto serial = machine.number << 16U | static_cast<std::uint32_t>(machine.submitted_on.size());
     if (machine->phase() == SessionPhase::playing && !machine->local_seats().empty() &&
@@ -110,6 +121,10 @@ void MigratingParty::crash(RoomMachine& machine) {
     machine.next_update = Duration::max();
 }
 
+void MigratingParty::note(const std::string& text) {
+    history_.append(std::to_string(internet.now() / 1ms)).append(" ms: ").append(text).append("\n");
+}
+
 void MigratingParty::step() {
     RoomMachine& next =
         *std::min_element(machines.begin(), machines.end(),
@@ -123,6 +138,13 @@ void MigratingParty::step() {
     const std::span<const SessionEvent> events = next->update(internet.now(), next.input);
     next.events.insert(next.events.end(), events.begin(), events.end());
     next.times.resize(next.events.size(), internet.now());
+    for (const SessionEvent& event : events) {
+        if (const char* name = name_in_history(event.kind)) {
+            note("machine " + std::to_string(next.number) + " " + name + ", tick " +
+                 std::to_string(next->confirmed_tick()) + ", peer " + std::to_string(event.peer) + " " +
+                 event.text);
+        }
+    }
     if (!next->is_host()) {
         next.reign = 0;
     } else if (next.reign == 0) {

@@ -52,6 +52,10 @@ public:
     /// The open machine that last became the host, or null.
     [[nodiscard]] RoomMachine* current_host();
 
+    /// Adds a line to the `history`, which also has the main events of all machines.
+    void note(const std::string& text);
+    [[nodiscard]] const std::string& history() const { return history_; }
+
     /// Says so if a host has confirmed a tick after a later host had.
     [[nodiscard]] const std::string& overlap() const { return problem_; }
     /// Empty if all is well, and else what is not. All open machines have ended on one state, to which one
@@ -86,6 +90,7 @@ private:
     int reigns_ = 0;
     int last_confirming_reign_ = 0;
     std::string problem_;
+    std::string history_;
     // Each tick that any host has confirmed, by the hash of the state that it led to.
     std::map<std::uint64_t, Step> steps_;
     // The stream that the match ended on, by tick, and the commands that each machine has in it.

@@ -110,6 +110,48 @@ TEST_CASE("migration: the successor collects the ticks and the kick that only an
     }
 }
 
+TEST_CASE("migration: a successor that has no state gives way to a player that has") {
+    HostOptions options = room_of(3, 200);
+    options.start_players = 1;
+    options.manual_start = true;
+    MigratingParty party(options);
+    RoomMachine& absent = party.admit();
+    RoomMachine& present = party.admit();
+    party.internet.unplug(absent.node);
+    party.run(1800ms);
+    REQUIRE(party.host->start());
+    REQUIRE(party.run_to_tick(present, 20));
+    party.crash(party.host);
+    party.internet.plug(absent.node);
+    check_survivors(party, {&present});
+    CHECK(present->is_host());
+    CHECK(absent.count(Kind::finished) == 1);
+    const auto is_change = [](const RelayEvent& event) {
+        return event.kind == RelayEvent::Kind::host_changed;
+    };
+    CHECK(std::count_if(party.internet.relay_events.begin(), party.internet.relay_events.end(), is_change) ==
+          2);
+}
+
+TEST_CASE("migration: the next host finds desyncs, and the match outlives it too") {
+    MigratingParty party(room_of(4, 500));
+    RoomMachine& first = party.admit();
+    RoomMachine& second = party.admit();
+    RoomMachine& odd =
+        party.admit({}, MigratingParty::home, with_glitch([](std::uint32_t tick) { return tick == 150; }));
+    REQUIRE(party.run_to_tick(party.host, 100));
+    party.crash(party.host);
+    REQUIRE(party.run_to_tick(second, 300));
+    CHECK(first.first(Kind::desync).tick == 150);
+    CHECK(first.first(Kind::desync).peer == odd->local_peer());
+    party.crash(first);
+    REQUIRE(party.finish());
+    CHECK(second->is_host());
+    CHECK(odd.count(Kind::migrated) == 2);
+    CHECK(odd->confirmed_hash() == second->confirmed_hash());
+    CHECK(odd->confirmed_tick() == 500);
+}
+
 TEST_CASE("migration: a host that is cut off stops confirming, and comes back as a player") {
     HostOptions options = room_of(3, 600);
     // It would otherwise wait for the others' inputs anyway.

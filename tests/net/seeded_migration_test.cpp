@@ -43,7 +43,8 @@ public:
         while (!repairs_.empty()) {
             wait(100ms, 1ms);
         }
-        return judge(harvest);
+        const std::string problem = judge(harvest);
+        return problem.empty() ? problem : problem + "\n" + party_.history();
     }
 
 private:
@@ -76,6 +77,7 @@ private:
         party_.run_until([&] {
             const Duration now = party_.internet.now();
             for (; !repairs_.empty() && repairs_.begin()->first <= now; repairs_.erase(repairs_.begin())) {
+                party_.note("a fault is repaired");
                 repairs_.begin()->second();
             }
             return now >= end;
@@ -94,13 +96,14 @@ private:
         });
     }
 
-    void disturb(const RoomMachine& machine) {
+    void disturb(const RoomMachine& machine, const char* how) {
+        party_.note("machine " + std::to_string(machine.number) + how);
         may_be_lost_ = may_be_lost_ || !has_heir(machine);
         disturbed_.insert(machine.number);
     }
 
     void kill(RoomMachine& victim) {
-        disturb(victim);
+        disturb(victim, " is killed");
         const JoinOptions same{.local_players = static_cast<std::uint32_t>(victim->local_seats().size()),
                                .ticket = victim->ticket()};
         party_.crash(victim);
@@ -110,7 +113,7 @@ private:
     }
 
     void partition(const RoomMachine& victim) {
-        disturb(victim);
+        disturb(victim, " is cut off");
         Internet& internet = party_.internet;
         std::vector<Internet::Node> others;
         // From everyone, from the relay alone, or with some of the players on its side.
@@ -118,7 +121,7 @@ private:
         std::set<Internet::Node> island{victim.node};
         for (const RoomMachine& machine : party_.machines) {
             if (&machine != &victim && kind == 2 && machine.is_open() && chance(3)) {
-                disturb(machine);
+                disturb(machine, " is cut off with it");
                 island.insert(machine.node);
             } else if (&machine != &victim && kind != 1) {
                 others.push_back(machine.node);
@@ -148,14 +151,18 @@ private:
         const std::uint32_t fault = random_.below(10);
         RoomMachine& victim = fault == 3 || fault == 7 ? anyone : target;
         if (fault >= 8) {
+            party_.note("the relay is killed");
             party_.internet.kill_relay(party_.relay);
             repair_within(2s, [this] { party_.internet.start_relay(party_.relay); });
         } else if (!victim.is_open()) {
             join({});
         } else if (fault <= 3) {
             kill(victim);
+        } else if (fault == 5 && chance(2)) {
+            disturb(victim, " freezes");
+            victim.next_update = party_.internet.now() + up_to(4s);
         } else if (fault == 4) {
-            disturb(victim);
+            disturb(victim, " leaves");
             victim->leave();
         } else {
             partition(victim);
@@ -191,18 +198,28 @@ private:
     std::string judge(Harvest& harvest) {
         if (!settle()) {
             ++harvest.lost;
-            return may_be_lost_ || !party_.overlap().empty() ? party_.overlap() : "the match was lost";
+            // A relay that has just restarted does not know the code until the host is back.
+            const bool was_refused =
+                std::any_of(party_.machines.begin(), party_.machines.end(), [](const RoomMachine& machine) {
+                    return machine.session && machine.count(Kind::admitted) == 0 &&
+                           machine.count(Kind::closed) != 0;
+                });
+            return may_be_lost_ || (was_refused && party_.host.count(Kind::started) == 0) ||
+                           !party_.overlap().empty()
+                       ? party_.overlap()
+                       : "the match was lost";
         }
         std::string problem = party_.check_match();
         std::size_t migrations = 0;
         for (const RoomMachine& machine : party_.machines) {
             migrations = std::max(migrations, machine.count(Kind::migrated));
             harvest.deposed += machine.number == 0 && machine.is_open() && !machine->is_host() ? 1 : 0;
-            const bool is_whole = machine.is_open() && machine.count(Kind::started) == 1 &&
-                                  machine.count(Kind::admitted) == 1 && machine.count(Kind::finished) == 1;
-            const bool must_be_whole = !disturbed_.contains(machine.number) &&
-                                       machine.count(Kind::started) != 0 &&
-                                       machine.count(Kind::admitted) <= 1;
+            // One whose seats were not held for long enough has entered as a newcomer.
+            const bool has_own_seats = machine.count(Kind::admitted) == (machine.number == 0 ? 0U : 1U);
+            const bool is_whole = machine.is_open() && machine.count(Kind::started) == 1 && has_own_seats &&
+                                  machine.count(Kind::finished) == 1;
+            const bool must_be_whole =
+                !disturbed_.contains(machine.number) && machine.count(Kind::started) != 0 && has_own_seats;
             if (problem.empty() && (is_whole || must_be_whole)) {
                 problem = party_.check_survivor(machine);
                 ++harvest.survivors;
@@ -239,10 +256,10 @@ TEST_CASE("seeded matches outlive their hosts, through partitions and restarts o
         CAPTURE(seed, problem);
         CHECK(problem.empty());
     }
-    CAPTURE(count, harvest.migrated, harvest.migrated_twice, harvest.deposed, harvest.survivors,
-            harvest.lost);
     if (count > usual_count) {
-        WARN("what the seeds came to");
+        WARN(count << " matches: " << harvest.migrated << " migrated, " << harvest.migrated_twice
+                   << " more than once; " << harvest.deposed << " deposed hosts played on; "
+                   << harvest.survivors << " survivors; " << harvest.lost << " lost");
     }
     if (count >= usual_count) {
         CHECK(harvest.migrated > count / 2);

@@ -119,7 +119,8 @@ void Connection::read_timing(Reader& reader, unsigned flags, std::uint64_t numbe
         unanswered_packets_ = 0;
         const std::chrono::milliseconds age(
             static_cast<std::uint16_t>(LinkMeter::timestamp(now) - report->complete_through));
-        acknowledged_at_ = std::max(acknowledged_at_.value_or(Time::min()), now - age);
+        // After a freeze the age may have wrapped, but nothing was sent meanwhile.
+        acknowledged_at_ = std::max(acknowledged_at_.value_or(Time::min()), std::min(now - age, sent_at_));
         for (CongestionControl* control : controls()) {
             control->on_path_delay(meter_.path_delay());
         }

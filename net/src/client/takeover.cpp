@@ -13,6 +13,23 @@ Standing standing_of(const JoinRequest& request) {
     return {request.room->match_number, request.room->epoch, request.resume ? request.resume->records : 0};
 }
 
+// The old host may have given up on this peer, as on all others if it was the one that was cut off.
+void keep_own_seats(Registry& newer, const MemberRecord* own) {
+    if (own == nullptr || newer.find(own->peer.id) != nullptr) {
+        return;
+    }
+    const bool is_banned = std::any_of(newer.bans.begin(), newer.bans.end(), [&](const Ban& ban) {
+        return same_token(ban.ticket_digest, own->ticket_digest);
+    });
+    SeatSet taken = 0;
+    for (const MemberRecord& member : newer.members) {
+        taken |= seats_of(to_info(member.peer));
+    }
+    if (!is_banned && (taken & seats_of(to_info(own->peer))) == 0) {
+        newer.apply({.member = *own});
+    }
+}
+
 }  // namespace
 
 Takeover::Takeover(SessionState& session, Registry& registry, ClientMatch* match, const PasswordKey& password)
@@ -160,6 +177,7 @@ void Takeover::adopt(StreamTail tail, const JoinRequest& request) {
     }
     if (query_.wants_registry && tail.registry && tail.registry->epoch < session_->room()->status().epoch &&
         check_registry(*tail.registry, peer.config.settings, *peer.game)) {
+        keep_own_seats(*tail.registry, registry_->find(peer.id));
         *registry_ = std::move(*tail.registry);
     }
 }

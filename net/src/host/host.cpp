@@ -100,7 +100,7 @@ void Host::update(Time elapsed, const SessionBase::InputSource& source) {
     // Before the ticks, so that a match's last state is still there in the update that reports its end.
     start_if_ready();
     if (match_) {
-        match_->set_may_confirm(!authority_ || authority_->may_confirm());
+        match_->set_may_confirm(may_confirm());
         match_->update(now(), elapsed, source);
     }
     share_first_state();
@@ -122,7 +122,7 @@ void Host::finish_closing() {
     RoomLink* room = session().room();
     if (has_handed_over_) {
         // The transport repeats the hand-over only while it is updated.
-        if (room->status().epoch <= epoch_ && now() - *closing_since_ < lease_time) {
+        if (room->status().epoch <= epoch_ && has_successor_ && now() - *closing_since_ < lease_time) {
             return;
         }
     } else if (room != nullptr && room->status().is_host) {

@@ -68,9 +68,11 @@ private:
     void share_first_state();
     void add_charter(const Member& member, const JoinRequest& request, Welcome& welcome);
     [[nodiscard]] Charter charter() const;
+    [[nodiscard]] bool may_confirm() const { return !authority_ || authority_->may_confirm(); }
     [[nodiscard]] bool expects_members() const;
     [[nodiscard]] const Member* choose_successor() const;
     bool try_hand_over();
+    void hand_over(const Member* successor, bool is_uncontested);
 
     // Any of these may remove the member that it is given.
     void admit(JoinAttempt attempt);
@@ -135,6 +137,7 @@ private:
     Time expects_until_{};
     std::optional<Time> leave_requested_at_;
     bool has_handed_over_ = false;
+    bool has_successor_ = false;
     bool is_deposed_ = false;
 
     Arrival arrival_;

@@ -141,7 +141,9 @@ std::optional<Goodbye> Host::reason_to_remove(const Member& member) const {
         return std::nullopt;
     }
     if (member.state == MemberState::held) {
-        const bool expired = !in_match() || (options_.seat_hold && waited >= *options_.seat_hold);
+        // A host that may not confirm may itself be the one that is away.
+        const bool expired =
+            !in_match() || (options_.seat_hold && waited >= *options_.seat_hold && may_confirm());
         return expired ? std::optional(Goodbye{CloseReason::timed_out, "it did not return"}) : std::nullopt;
     }
     if (member.connection->backlog() > max_backlog_bytes) {

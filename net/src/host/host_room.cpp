@@ -229,18 +229,27 @@ bool Host::try_hand_over() {
     if (!authority_ || !session().hand_over_requested) {
         return false;
     }
-    RoomLink& room = *session().room();
     std::size_t candidates = 0;
+    bool one_has_dropped = false;
     roster_.for_each_client([&](const Member& member) {
-        candidates +=
-            member.is_candidate && (member.is_available() || member.state == MemberState::expected) ? 1 : 0;
+        candidates += member.is_candidate && member.is_available() ? 1 : 0;
+        one_has_dropped = one_has_dropped || (member.is_candidate && member.state == MemberState::held);
     });
     leave_requested_at_ = leave_requested_at_.value_or(now());
     const Member* successor = choose_successor();
-    if (successor == nullptr || expects_members() || !room.status().is_host) {
-        return candidates > 0 && now() - *leave_requested_at_ < successor_patience;
+    if ((expects_members() || (successor == nullptr && candidates > 0)) &&
+        now() - *leave_requested_at_ < successor_patience) {
+        return true;
     }
+    // A player who has lost this host may still claim the room.
+    if (successor == nullptr && !(one_has_dropped && authority_->rivals() > candidates)) {
+        return false;
+    }
+    hand_over(successor, may_confirm() && authority_->rivals() == candidates);
+    return true;
+}
 
+void Host::hand_over(const Member* successor, bool is_uncontested) {
     closing_since_ = now();
     has_handed_over_ = true;
     next_match_.reset();
@@ -249,16 +258,20 @@ bool Host::try_hand_over() {
         session().playback->abandon();
         session().players.close();
     }
-    room.hand_over(successor->connection->id());
+    has_successor_ = successor != nullptr;
+    if (has_successor_) {
+        session().room()->hand_over(successor->connection->id());
+    } else {
+        session().room()->resign();
+    }
     roster_.announce_departure();
-    const HandOver notice{.is_uncontested = authority_->may_confirm() && authority_->rivals() == candidates};
+    const HandOver notice{is_uncontested};
     roster_.for_each_client([&](const Member& member) {
         if (member.connection && member.in_room) {
             send(*member.connection, notice);
         }
         remove(member, {CloseReason::host_closed, "the host closed the session"});
     });
-    return true;
 }
 
 }  // namespace instep::net
