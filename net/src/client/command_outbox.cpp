@@ -14,7 +14,9 @@ void CommandOutbox::Queue::pop() {
 void CommandOutbox::begin(const Begin& begin, const std::vector<int>& seats, bool same_seats) {
     // The records that are about to come may yet be lost with their host, so their commands are kept till
     // then.
-    if (same_seats && begin.resumed) {
+    const auto has_seat = [](const Queue& queue, int seat) { return queue.seat == seat; };
+    if (same_seats && begin.resumed &&
+        std::equal(queues_.begin(), queues_.end(), seats.begin(), seats.end(), has_seat)) {
         for (std::size_t player = 0; player < queues_.size(); ++player) {
             Queue& queue = queues_[player];
             queue.sent = std::min<std::size_t>(
