@@ -23,7 +23,8 @@ bool both_direct(const RoomPeer& host, const RoomPeer& guest) {
 // True if packets cross both ways within a quarter of a second.
 bool talk(RoomParty& party, const RoomPeer& a, const RoomPeer& b) {
     party.run(100ms);
-    const auto [at_a, at_b] = std::pair(a.packets, b.packets);
+    const std::uint64_t at_a = a.packets;
+    const std::uint64_t at_b = b.packets;
     return party.run_until([&] { return a.packets > at_a && b.packets > at_b; }, 250ms) != RoomParty::never;
 }
 
