@@ -93,7 +93,14 @@ void MigratingParty::on_tick(RoomMachine& machine) {
         return;
     }
     machine.reign = machine.reign != 0 ? machine.reign : ++reigns_;
-    if (std::exchange(last_confirming_reign_, machine.reign) > machine.reign) {
+    const auto is_restore = [](const RelayEvent& event) {
+        return event.kind == RelayEvent::Kind::room_restored;
+    };
+    const auto restores =
+        std::count_if(internet.relay_events.begin(), internet.relay_events.end(), is_restore);
+    const Confirmer last = std::exchange(last_confirmer_, {&machine, machine.reign, restores});
+    // Of a later host that has died, a relay that has restarted since may know nothing.
+    if (last.reign > machine.reign && (last.machine->is_open() || last.restores == restores)) {
         problem_ = "machine " + std::to_string(machine.number) + " confirmed a tick after its successor had";
     }
 }

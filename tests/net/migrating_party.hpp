@@ -80,6 +80,13 @@ private:
         std::uint64_t hash_before = 0;
     };
 
+    // Who confirmed a tick as the host, and how often a relay had restored the room by then.
+    struct Confirmer {
+        const RoomMachine* machine = nullptr;
+        int reign = 0;
+        std::ptrdiff_t restores = 0;
+    };
+
     void prepare(RoomMachine& machine, const NodeOptions& line, LocalOptions& options);
     void on_tick(RoomMachine& machine);
     void step();
@@ -88,7 +95,7 @@ private:
     Duration frame_;
     Tally first_state_;
     int reigns_ = 0;
-    int last_confirming_reign_ = 0;
+    Confirmer last_confirmer_;
     std::string problem_;
     std::string history_;
     // Each tick that any host has confirmed, by the hash of the state that it led to.

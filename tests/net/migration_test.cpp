@@ -133,6 +133,30 @@ TEST_CASE("migration: a successor that has no state gives way to a player that h
           2);
 }
 
+TEST_CASE("migration: a hand-over says nothing of the ticks of a host that this peer never reached") {
+    HostOptions options = room_of(4, 600);
+    options.repeat_late_inputs = true;
+    MigratingParty party(options);
+    RoomMachine& first = party.admit();
+    RoomMachine& stranded = party.admit();
+    RoomMachine& near = party.admit({.may_host = false});
+    RoomMachine& far = party.admit({.local_players = 0}, {.latency = 100ms});
+    REQUIRE(party.run_to_tick(party.host, 100));
+    party.host->leave();
+    party.run(35ms);
+    party.internet.unplug(stranded.node);
+    party.run(1s);
+    party.internet.unplug(near.node);
+    party.run(500ms);
+    party.crash(first);
+    party.run(500ms);
+    party.internet.plug(stranded.node);
+    party.internet.plug(near.node);
+    check_survivors(party, {&stranded, &near, &far});
+    CHECK(stranded.count(Kind::reconnecting) == 0);
+    CHECK(far.count(Kind::migrated) == 2);
+}
+
 TEST_CASE("migration: the next host finds desyncs, and the match outlives it too") {
     MigratingParty party(room_of(4, 500));
     RoomMachine& first = party.admit();

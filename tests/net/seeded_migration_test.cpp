@@ -198,16 +198,7 @@ private:
     std::string judge(Harvest& harvest) {
         if (!settle()) {
             ++harvest.lost;
-            // A relay that has just restarted does not know the code until the host is back.
-            const bool was_refused =
-                std::any_of(party_.machines.begin(), party_.machines.end(), [](const RoomMachine& machine) {
-                    return machine.session && machine.count(Kind::admitted) == 0 &&
-                           machine.count(Kind::closed) != 0;
-                });
-            return may_be_lost_ || (was_refused && party_.host.count(Kind::started) == 0) ||
-                           !party_.overlap().empty()
-                       ? party_.overlap()
-                       : "the match was lost";
+            return may_be_lost_ || !party_.overlap().empty() ? party_.overlap() : "the match was lost";
         }
         std::string problem = party_.check_match();
         std::size_t migrations = 0;

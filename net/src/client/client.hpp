@@ -141,6 +141,7 @@ private:
     Time epoch_since_{};
     /// From the host's notice until the next welcome.
     std::optional<HandOver> hand_over_;
+    std::uint32_t hand_over_epoch_ = 0;
     bool awaits_begin_ = false;
     bool has_answered_query_ = false;
     bool has_announced_outage_ = false;

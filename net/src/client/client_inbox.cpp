@@ -302,6 +302,7 @@ Status Client::handle(const HandOver& notice) {
         return Error{"it hands over a room that cannot change hands"};
     }
     hand_over_ = notice;
+    hand_over_epoch_ = charter_->registry.epoch;
     return {};
 }
 

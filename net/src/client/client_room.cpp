@@ -11,8 +11,8 @@ constexpr Time claim_spacing = 60ms;
 constexpr int max_claim_rank = 4;
 // How long the old host's last records are waited for, once the relay has named another.
 constexpr Time last_words_time = 200ms;
-// The least time that is given to a claim, the collection and a second try at both.
-constexpr Time min_rejoin_time = 6s;
+// However short the timeout, there is time for the relay to restart, and for a first successor to fail.
+constexpr Time min_rejoin_time = 10s;
 
 std::vector<Bytes> own_profiles(const PeerState& peer) {
     std::vector<Bytes> profiles;
@@ -163,8 +163,8 @@ void Client::watch_room() {
 
 void Client::take_over() {
     RoomLink& room = *session().room();
-    // The notice comes behind all else that the host has sent.
-    const bool has_all = hand_over_ && room.status().epoch == charter_->registry.epoch + 1;
+    // The notice comes behind all else that the host has sent, but says nothing of any host since.
+    const bool has_all = hand_over_ && room.status().epoch == hand_over_epoch_ + 1;
     takeover_->update(!has_all);
     const bool may_start =
         room.status().handed_over || now() - heard_host_at_ >= takeover_delay(peer().config);

@@ -16,7 +16,7 @@ inline Time takeover_delay(const SessionConfig& config) {
 /// A client takes over no later than this long after its host last heard it. A host that may not confirm
 /// steps down after as long.
 inline Time takeover_window(const SessionConfig& config) {
-    return 2 * config.timeout() + 5s;
+    return 2 * config.timeout() + 10s;
 }
 
 /// How long a successor waits for the other members to find it.

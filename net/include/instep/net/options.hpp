@@ -97,7 +97,7 @@ struct JoinOptions {
     /// How long to try to get in, `min_timeout` to `max_timeout`.
     std::chrono::milliseconds connect_timeout = std::chrono::seconds(10);
     /// How long to try to get back in after the host's timeout has passed in silence; by default, as long
-    /// again. 0 gives up at once.
+    /// again, and at least 10 s where the host may be succeeded. 0 gives up at once.
     std::optional<std::chrono::milliseconds> rejoin_timeout;
 
     /// What this peer decides for its own machine.
