@@ -153,6 +153,7 @@ TEST_CASE("sockets name what is wrong with an address") {
     CHECK(mentions(udp_socket("127.0.0.1:5").error().message, "must not name a port"));
     CHECK(mentions(udp_connect("[::1]:0").error().message, "1 to 65535"));
     CHECK(mentions(socket->look_up("[::1]:5", 1).value().error().message, "no IPv4 address"));
+    CHECK(mentions(socket->look_up("127.0.0.1:0", 1).value().error().message, "1 to 65535"));
     CHECK(socket->look_up("127.0.0.1", own.port).value().value() == std::vector{own});
 
     std::optional<net::NameLookup::Answer> answer;

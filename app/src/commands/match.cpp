@@ -10,6 +10,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <system_error>
 
@@ -232,7 +233,8 @@ int join_command(const Invocation& call) {
     const StopSignals signals;
     if (arguments.relays.empty()) {
         // Without its dashes, a code may as well be a machine's name.
-        if (code && code->size() == arguments.subject.size()) {
+        if (code && std::equal(code->begin(), code->end(), arguments.subject.begin(), arguments.subject.end(),
+                               [](char shown, char typed) { return (shown == '-') == (typed == '-'); })) {
             throw CommandError{
                 *code +
                 " is a room's code, so name its relay with --relay; if it is a host's name, add a port"};

@@ -13,6 +13,7 @@ namespace instep::app {
 inline constexpr std::uint32_t max_picture_side = 8192;
 
 /// The command line, checked for form and range. Each command reads the members of its own flags.
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): there is one, and it is grouped by topic.
 struct Arguments {
     /// The program's name, without its folder.
     std::string program;

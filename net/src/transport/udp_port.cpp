@@ -117,6 +117,9 @@ std::optional<NameLookup::Answer> UdpPort::look_up(std::string_view address, std
     if (!split) {
         return split.error();
     }
+    if (split->port == 0) {
+        return Error{"the port of " + in_quotes(address) + " must be a number from 1 to 65535"};
+    }
     const std::pair key(split->host, split->port);
     if (lookups_.size() >= max_lookups && !lookups_.contains(key) && !split->numeric) {
         // Nobody may be waiting for an answer that has come, and whoever is will ask again.
