@@ -7,6 +7,7 @@
 #include <array>
 #include <map>
 #include <random>
+#include <tuple>
 
 #include <instep/net/transport.hpp>
 
@@ -82,7 +83,9 @@ private:
         Account account = 0;
         Tag tag{};
 
-        auto operator<=>(const Link&) const = default;
+        bool operator<(const Link& other) const {
+            return std::tie(account, tag) < std::tie(other.account, other.tag);
+        }
     };
 
     instep::ConnectionId add(const Link& link) {

@@ -148,9 +148,9 @@ TEST_CASE("a wrong code, a full room, a dead relay and wrong flags get their rea
 
     const Socket silent;
     const std::string address = "127.0.0.1:" + std::to_string(silent.port());
+    const std::string flags = " --bind 127.0.0.1 --connect-timeout 0.5 --relay " + address;
     for (const std::string& command : Words{"join --bot 2 " + code, "rooms", "quickmatch --bot 2"}) {
-        require_refusal(folder, command + " --bind 127.0.0.1 --connect-timeout 0.5 --relay " + address,
-                        address, 3);
+        require_refusal(folder, command + flags, address, 3);
     }
 }
 

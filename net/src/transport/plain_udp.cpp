@@ -128,7 +128,7 @@ public:
 
     [[nodiscard]] std::string address_key(ConnectionId connection) const override {
         const auto found = clients_.find(connection);
-        return found != clients_.end() ? host_text(found->second.first.subscriber()) : std::string();
+        return found != clients_.end() ? net::host_text(found->second.first.subscriber()) : std::string();
     }
 
     [[nodiscard]] std::size_t packet_overhead() const override { return plain_overhead; }

@@ -39,6 +39,7 @@ struct Endpoint {
     /// What one user cannot have many of, for limits: the IPv4 address or the IPv6 /64, with port 0.
     [[nodiscard]] Endpoint subscriber() const;
 
+    // NOLINTNEXTLINE(modernize-use-nullptr): it means the 0 in `< 0`.
     friend auto operator<=>(const Endpoint&, const Endpoint&) = default;
 };
 
