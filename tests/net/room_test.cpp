@@ -524,7 +524,7 @@ TEST_CASE("a restarted relay takes the latest epoch, whoever comes back first", 
     count_double_leases(party, double_leases);
     const RoomPeer& old = party.host();
     const RoomPeer& heir = party.join(old);
-    const RoomPeer& spectator = party.start_guest(old.status().code);
+    const RoomPeer& watcher = party.start_guest(old.status().code);
     party.internet.unplug(old.node);
     heir.room().set_claiming(true);
     REQUIRE(party.run_until([&] { return heir.has_lease(party.internet.now()); }) <= 2s);
@@ -534,7 +534,7 @@ TEST_CASE("a restarted relay takes the latest epoch, whoever comes back first", 
     party.internet.unplug(heir.node);
     party.internet.plug(old.node);
     party.run(std::chrono::milliseconds(GENERATE(500, 5000)));
-    CHECK(spectator.status().epoch == 2);
+    CHECK(watcher.status().epoch == 2);
     party.internet.plug(heir.node);
     party.run(3s);
     CHECK(heir.has_lease(party.internet.now()));
