@@ -252,11 +252,15 @@ TEST_CASE("a relay limits rooms and members by address, and in IPv6 by network",
     };
     add(home).enter(new_room());
     add(home).enter(new_room());
-    CHECK(add(home).refusal_of(new_room()) == wire::Reason::address_full);
-    CHECK(add(home).client().failure().value_or(wire::Failure{}).text.ends_with("no more rooms or members"));
+    CHECK(add(home).refusal_of(new_room()) == wire::Reason::too_many_rooms_of_address);
+    CHECK(add(home)
+              .client()
+              .failure()
+              .value_or(wire::Failure{})
+              .text.ends_with("members from this address, 3"));
     add({}).enter(new_room());
     CHECK(!add({}).client().failure());
-    CHECK(add({}).client().failure().value_or(wire::Failure{}).text.ends_with("is full"));
+    CHECK(add({}).client().failure().value_or(wire::Failure{}).text.ends_with("on members is 5"));
 
     // Leaving and coming again is no way round.
     members[0].client().leave();

@@ -80,6 +80,8 @@ TEST_CASE("bad room options are refused at once", "[room]") {
     CHECK(says(error({.relays = {"a"}, .text = std::string(65, 'x')}), "65 bytes; the limit is 64"));
     CHECK(says(error({.relays = {"a"}, .is_public = true}), "game is empty"));
     CHECK(says(error({.relays = {"a"}, .timeout = 0ms}), "timeout"));
+    CHECK(says(error({.relays = {"a", "b c"}}), "\"b c\""));
+    CHECK(says(error({.relays = {"a:0"}}), "port"));
     CHECK(!open_room(nullptr, {.relays = {"a"}}));
     CHECK(!join_room(internet.socket(node), "hello", {.relays = {"a"}}));
     CHECK(says(Relay::serve(internet.socket(node), {.max_rooms = 0}).error().message, "max_rooms is 0"));
@@ -100,7 +102,7 @@ TEST_CASE("a room that cannot be entered says why", "[room]") {
     party.options.timeout = 4s;
     party.run(2s);
     fails(party.start_guest("333-333-333"), CloseReason::no_room, "no room 333-333-333", 300ms);
-    fails(party.start_host(), CloseReason::full, "is full", 300ms);
+    fails(party.start_host(), CloseReason::full, "limit on rooms is 1", 300ms);
     RoomPeer& guest = party.join(host);
     fails(party.start_guest(host.status().code), CloseReason::full, host.status().code + " is full", 300ms);
 

@@ -74,8 +74,8 @@ void MemberTable::greet(const Datagram& datagram, Time now) {
     } else if (ping != nullptr) {
         reply.body = Pong{ping->stamp, cookie(datagram.from, question->nonce, now), keys_.public_key};
     } else if (const auto added = add(datagram.from, question->nonce, request->public_key, now);
-               const auto* reason = std::get_if<Reason>(&added)) {
-        reply.body = Refusal{*reason};
+               const auto* refusal = std::get_if<Refusal>(&added)) {
+        reply.body = *refusal;
     } else {
         reply.body = *std::get_if<Registered>(&added);
     }
@@ -85,25 +85,25 @@ void MemberTable::greet(const Datagram& datagram, Time now) {
     }
 }
 
-std::variant<Registered, Reason> MemberTable::add(const Endpoint& from, std::uint64_t nonce, const Key& key,
-                                                  Time now) {
+std::variant<Registered, Refusal> MemberTable::add(const Endpoint& from, std::uint64_t nonce, const Key& key,
+                                                   Time now) {
     if (const auto repeated = registrations_.find({from, nonce}); repeated != registrations_.end()) {
         return repeated->second;
     }
     Account* account = members_.size() < options_.max_members ? account_of(from) : nullptr;
     if (account == nullptr) {
-        return Reason::relay_full;
+        return Refusal{Reason::too_many_members, options_.max_members};
     }
     if (account->members >= options_.max_members_per_address) {
-        return Reason::address_full;
+        return Refusal{Reason::too_many_members_of_address, options_.max_members_per_address};
     }
     if (!account->links.take(now)) {
-        return Reason::too_fast;
+        return Refusal{Reason::too_fast};
     }
     Registered registration{.salt = random_token()};
     const std::optional<PacketCipher> cipher = agree_link(Side::host, keys_, key, registration.salt);
     if (!cipher) {
-        return Reason::version;
+        return Refusal{Reason::version};
     }
     do {
         registration.link = static_cast<std::uint32_t>(random_number());
@@ -185,9 +185,9 @@ void MemberTable::send_to(const Endpoint& to, Member& member, ByteView body) {
     socket_->send(to, datagram_);
 }
 
-void MemberTable::refuse(Member& member, Reason reason) {
+void MemberTable::refuse(Member& member, const Refusal& refusal) {
     ++stats_->refusals;
-    answer(member, Refusal{reason});
+    answer(member, refusal);
 }
 
 void MemberTable::answer_all(const Answer& answer) {

@@ -89,7 +89,7 @@ public:
 
     void send(Member& member, ByteView body) { send_to(member.address, member, body); }
     void answer(Member& member, const Answer& answer) { send(member, encode_answer(answer)); }
-    void refuse(Member& member, Reason reason);
+    void refuse(Member& member, const Refusal& refusal);
     void answer_all(const Answer& answer);
 
     [[nodiscard]] std::uint64_t pseudonym(const Member& member, Code code) const;
@@ -107,7 +107,8 @@ private:
     [[nodiscard]] bool is_cookie(std::uint64_t value, const Endpoint& from, std::uint64_t nonce,
                                  Time now) const;
     Account* account_of(const Endpoint& address);
-    std::variant<Registered, Reason> add(const Endpoint& from, std::uint64_t nonce, const Key& key, Time now);
+    std::variant<Registered, Refusal> add(const Endpoint& from, std::uint64_t nonce, const Key& key,
+                                          Time now);
     void check_path(Member& member, const Datagram& datagram, Time now);
     void send_to(const Endpoint& to, Member& member, ByteView body);
 

@@ -80,14 +80,15 @@ void RoomTable::introduce(Member& guest, Member& host) {
 bool RoomTable::enter(Member& member, Room& room, bool hidden) {
     Member* old = room.find(member.id);
     if (old != nullptr && (old->public_key != member.public_key || old->serial > member.serial)) {
-        members_->refuse(member, Reason::room_full);
+        members_->refuse(member, {Reason::id_taken});
         return false;
     }
     if (old != nullptr) {
         std::ranges::find(room.members, std::pair(old->id, old))->second = &member;
         members_->remove(*old);
     } else if (room.closed || room.members.size() >= options_.max_members_per_room) {
-        members_->refuse(member, room.closed ? Reason::unknown_room : Reason::room_full);
+        members_->refuse(member, room.closed ? Refusal{Reason::unknown_room}
+                                             : Refusal{Reason::room_full, options_.max_members_per_room});
         return false;
     } else {
         room.members.emplace_back(member.id, &member);
@@ -121,7 +122,7 @@ void RoomTable::handle(Member& member, const Join& request, Time now) {
     // An address that is out of guesses learns nothing, not even of a code that is right.
     const bool repeated = member.last_guess == request.code;
     if (!repeated && member.account->guesses.available(now) < 1) {
-        members_->refuse(member, Reason::too_fast);
+        members_->refuse(member, {Reason::too_fast});
         return;
     }
     const auto found = rooms_.find(request.code);
@@ -131,10 +132,10 @@ void RoomTable::handle(Member& member, const Join& request, Time now) {
         if (now < restoring_time) {
             members_->answer(member, Refusal{Reason::starting});
         } else {
-            members_->refuse(member, Reason::unknown_room);
+            members_->refuse(member, {Reason::unknown_room});
         }
     } else if (found->second.find(member.id) == nullptr && is_abandoned(found->second, now)) {
-        members_->refuse(member, Reason::host_gone);
+        members_->refuse(member, {Reason::host_gone});
     } else if (enter(member, found->second, request.hidden)) {
         inform(member);
     }
@@ -164,15 +165,15 @@ void RoomTable::handle(Member& member, const Open& request, Time now) {
 
 void RoomTable::make_room(Member& member, const Open& request, Time now) {
     const Code code = code_of(request.credentials.secret);
-    std::optional<Reason> refusal;
+    std::optional<Refusal> refusal;
     if (member.account->rooms >= options_.max_rooms_per_address) {
-        refusal = Reason::address_full;
+        refusal = Refusal{Reason::too_many_rooms_of_address, options_.max_rooms_per_address};
     } else if (rooms_.size() >= options_.max_rooms) {
-        refusal = Reason::relay_full;
+        refusal = Refusal{Reason::too_many_rooms, options_.max_rooms};
     } else if (!member.account->openings.take(now)) {
-        refusal = Reason::too_fast;
+        refusal = Refusal{Reason::too_fast};
     } else if (rooms_.contains(code)) {
-        refusal = Reason::code_taken;
+        refusal = Refusal{Reason::code_taken};
     }
     if (refusal) {
         members_->refuse(member, *refusal);

@@ -32,13 +32,16 @@ inline constexpr std::size_t max_wire_bytes = 1232;
 
 enum class Reason : std::uint8_t {
     version,
-    relay_full,
-    address_full,
+    too_many_members,
+    too_many_rooms,
+    too_many_members_of_address,
+    too_many_rooms_of_address,
     too_fast,
     unknown_room,
     host_gone,
     room_full,
     code_taken,
+    id_taken,
     none_open,
     closing,
     /// The room is unknown, but the relay is so new that its members may yet restore it.
@@ -59,8 +62,13 @@ struct Ping {
 /// Relay: no. It is a greeting or a sealed answer.
 struct Refusal {
     Reason reason = Reason::version;
+    /// The one of `RelayOptions` that was reached, if any.
+    std::uint32_t limit = 0;
 
-    static void fields(auto& self, auto& f) { f("reason", self.reason); }
+    static void fields(auto& self, auto& f) {
+        f("reason", self.reason);
+        f("limit", self.limit);
+    }
 };
 
 /// Relay: my key, and a cookie that only the owner of your address sees. I remember nothing of this.

@@ -24,13 +24,19 @@ std::string relay_title(const RelayClient& relay) {
     return "the relay at " + printable(relay.name());
 }
 
-Failure explain(Reason reason, const RelayClient& relay, Code code) {
+Failure explain(const Refusal& refusal, const RelayClient& relay, Code code) {
     const std::string title = relay_title(relay);
-    switch (reason) {
-        case Reason::relay_full:
-            return {CloseReason::full, title + " is full"};
-        case Reason::address_full:
-            return {CloseReason::full, title + " allows this address no more rooms or members"};
+    const std::string limit = std::to_string(refusal.limit);
+    switch (refusal.reason) {
+        case Reason::too_many_members:
+            return {CloseReason::full, title + " is full: its limit on members is " + limit};
+        case Reason::too_many_rooms:
+            return {CloseReason::full, title + " is full: its limit on rooms is " + limit};
+        case Reason::too_many_members_of_address:
+            return {CloseReason::full,
+                    title + " has reached its limit on members from this address, " + limit};
+        case Reason::too_many_rooms_of_address:
+            return {CloseReason::full, title + " has reached its limit on rooms from this address, " + limit};
         case Reason::too_fast:
             return {CloseReason::no_room, title +
                                               " has had too many requests for rooms from this address; "
@@ -40,7 +46,8 @@ Failure explain(Reason reason, const RelayClient& relay, Code code) {
         case Reason::host_gone:
             return {CloseReason::no_room, "the host of room " + code_text(code) + " has fallen silent"};
         case Reason::room_full:
-            return {CloseReason::full, "room " + code_text(code) + " is full"};
+            return {CloseReason::full,
+                    "room " + code_text(code) + " is full: the limit on its members is " + limit};
         case Reason::closing:
             return {CloseReason::timed_out, title + " is shutting down"};
         default:
@@ -107,7 +114,7 @@ void RelayClient::on_greeting(Handshake& handshake, const Greeting& greeting, co
                                               " has " + std::to_string(greeting.version) + ", not " +
                                               std::to_string(relay_protocol_version)};
     } else if (const auto* refusal = std::get_if<Refusal>(&greeting.body)) {
-        failure_ = explain(refusal->reason, *this);
+        failure_ = explain(*refusal, *this);
     } else if (const auto* pong = std::get_if<Pong>(&greeting.body); pong != nullptr && !handshake.pong) {
         round_trip_ = now - std::clamp(Time(pong->stamp), now - longest_round_trip, now);
         handshake.pong = *pong;

@@ -84,6 +84,6 @@ private:
 std::string relay_title(const RelayClient& relay);
 
 /// A refusal in words. `code` is that of the room that was asked for, if any.
-Failure explain(Reason reason, const RelayClient& relay, Code code = 0);
+Failure explain(const Refusal& refusal, const RelayClient& relay, Code code = 0);
 
 }  // namespace instep::net::relay

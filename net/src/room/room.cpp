@@ -4,6 +4,7 @@
 #include <instep/replay/text.hpp>
 
 #include "room/room_transport.hpp"
+#include "transport/address.hpp"
 
 namespace instep {
 namespace {
@@ -15,6 +16,15 @@ Status check_room_options(const RoomOptions& options) {
     if (options.relays.empty() || options.relays.size() > max_relays) {
         return Error{"there are " + std::to_string(options.relays.size()) + " relays; a room needs 1 to " +
                      std::to_string(max_relays)};
+    }
+    for (const std::string& relay : options.relays) {
+        const Result<net::HostAndPort> address = net::split_address(relay, default_relay_port);
+        if (!address) {
+            return Error{"a relay's address is wrong: " + address.error().message};
+        }
+        if (address->port == 0) {
+            return Error{"the relay " + in_quotes(relay) + " has port 0; it must be 1 to 65535"};
+        }
     }
     for (const auto& [name, text] : {std::pair{"game", &options.game}, {"text", &options.text}}) {
         if (text->size() > max_room_text_bytes) {

@@ -90,7 +90,7 @@ void RoomFinder::update(Time now) {
         candidate.relay.update(now);
         candidate.failure = candidate.relay.failure();
         if (candidate.starting && waited_ >= timeout_) {
-            candidate.failure = explain(Reason::unknown_room, candidate.relay, goal_.code);
+            candidate.failure = explain({Reason::unknown_room}, candidate.relay, goal_.code);
         } else if (!candidate.failure && waited_ >= timeout_) {
             candidate.listed = !candidate.rooms.empty();
             candidate.failure = {
@@ -112,13 +112,14 @@ void RoomFinder::update(Time now) {
     }
 }
 
-void RoomFinder::on_refusal(Candidate& candidate, Reason reason) {
+void RoomFinder::on_refusal(Candidate& candidate, const Refusal& refusal) {
+    const Reason reason = refusal.reason;
     if (reason == Reason::code_taken) {
         credentials_.secret = random_token();
     } else if (reason == Reason::starting) {
         candidate.starting = true;
     } else if (reason != Reason::none_open) {
-        candidate.failure = explain(reason, candidate.relay, goal_.code);
+        candidate.failure = explain(refusal, candidate.relay, goal_.code);
     } else if (!candidate.searched) {
         candidate.searched = true;
         chosen_ = nullptr;
@@ -152,7 +153,7 @@ std::optional<Entry> RoomFinder::receive(const Datagram& datagram, Time now) {
             continue;
         }
         if (const auto* refusal = std::get_if<Refusal>(&*answer)) {
-            on_refusal(candidate, refusal->reason);
+            on_refusal(candidate, *refusal);
         } else if (const auto* page = std::get_if<Page>(&*answer);
                    page != nullptr && goal_.kind == Goal::Kind::list) {
             on_page(candidate, *page);

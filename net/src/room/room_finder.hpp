@@ -59,7 +59,7 @@ private:
 
     void choose(Time now);
     [[nodiscard]] Request question(const Candidate& candidate) const;
-    void on_refusal(Candidate& candidate, Reason reason);
+    void on_refusal(Candidate& candidate, const Refusal& refusal);
     static void on_page(Candidate& candidate, const Page& page);
 
     Goal goal_;
