@@ -58,8 +58,7 @@ TEST_CASE("a code is enough to join, beside a guest who knows the address") {
 TEST_CASE("a host that is stopped hands its match over, and returns as a player") {
     const Folder folder;
     RelayProcess relay(folder);
-    Process host(folder,
-                 "host --json --port 0 --players 3 --bot 1 --ticket host.seat --ticks 240" + relay.flag);
+    Process host(folder, "host --json --port 0 --players 3 --bot 1 --ticket host.seat" + relay.flag);
     const std::string join = "join --json " + code_of(host) + relay.flag;
     Process unwilling(folder, join + "--bot 2 --never-host --record first.isr");
     unwilling.event("admitted");
@@ -70,10 +69,13 @@ TEST_CASE("a host that is stopped hands its match over, and returns as a player"
     CHECK(heir.event("migrated").at("player") == heir.event("started").at("player"));
     CHECK(unwilling.event("migrated") == heir.event("migrated"));
 
-    Process returned(folder, join + "--bot 1 --ticket host.seat");
+    Process returned(folder, join + "--bot 1 --ticket host.seat --never-host");
     CHECK(returned.event("started").at("player") == 0);
+    returned.event("joined", [](const Json& joined) { return joined.at("player") == 0; });
+    // Nobody is left who would take over, so the match ends.
+    heir.signal(SIGTERM);
     const Json end = require_agreement({&heir, &unwilling, &returned});
-    CHECK(end.at("tick") == 240);
+    CHECK(end.at("reason") == "stopped");
     for (const std::string replay : {"first.isr", "second.isr"}) {
         CHECK(result_of(folder, "verify " + replay).at("hash") == end.at("hash"));
     }

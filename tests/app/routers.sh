@@ -83,14 +83,15 @@ await() {
     done
 }
 
-# meet RELAY: a host in home 1 and a guest in home 2 begin a match. The relay has a fixed port and several
+# meet RELAY [FLAG...]: a host in home 1 and a guest in home 2 begin a match. The relay has a fixed port and several
 # addresses, so the routers let its answers in only if they come from the address that was asked.
 meet() {
     start relay internet relay
     await relay listening
-    start host pc1 host --relay "$1" --bot 1 --rollback 8 --stats 0.1
+    start host pc1 host --relay "$1" --bot 1 --rollback 8 --stats 0.1 "${@:2}"
     await host '"room"'
-    start guest pc2 join "$(sed -n 's/.*"code":"\([^"]*\)".*/\1/p' host.log)" --relay "$1" --bot 2 --record guest.isr
+    code=$(sed -n 's/.*"code":"\([^"]*\)".*/\1/p' host.log)
+    start guest pc2 join "$code" --relay "$1" --bot 2 --record guest.isr
     await guest '"started"'
 }
 
@@ -170,6 +171,23 @@ new-address)
     ip -n router2 address add 100.64.2.99/24 dev uplink
     ip -n router2 route add default via 100.64.2.1
     finish
+    ;;
+migration)
+    home 1
+    home 2 random
+    home 3
+    block meta nfproto ipv6
+    meet "$relay" --max-players 3 --ticks 480 --timeout 2
+    start third pc3 join "$code" --relay "[$relay6]" --bot 3
+    await guest '"joined".*"player":2'
+    kill -KILL "${process[host]}"
+    for name in guest third; do
+        wait "${process[$name]}" || fail "$name failed"
+        grep -oE '"migrated".*|"finished","tick":480,"hash":"[0-9a-f]*"' "$name.log" >"$name.end"
+    done
+    if (($(wc -l <guest.end) != 2)) || ! cmp guest.end third.end; then
+        fail "the survivors do not agree on one migration and one end"
+    fi
     ;;
 *) fail "there is no case $2" ;;
 esac
