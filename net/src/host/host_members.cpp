@@ -175,12 +175,13 @@ void Host::check_member(const Member& member) {
         roster_.apply(member, MemberEvent::progressed,
                       std::max(member.since, now() - connection->transfer_silence(now())));
     }
+    const bool is_lost = connection != nullptr
+                             ? connection->silence(now()) > peer().config.timeout() ||
+                                   (match_ && (match_->overdue(now()) & seats_of(member.info)) != 0)
+                             : member.state == MemberState::expected && now() >= expects_until_;
     if (const std::optional<Goodbye> reason = reason_to_remove(member)) {
         remove(member, *reason);
-    } else if (member.state == MemberState::expected && now() >= expects_until_) {
-        lose_connection(member);
-    } else if (connection != nullptr && (connection->silence(now()) > peer().config.timeout() ||
-                                         (match_ && (match_->overdue(now()) & seats_of(member.info)) != 0))) {
+    } else if (is_lost) {
         lose_connection(member);
     }
 }
