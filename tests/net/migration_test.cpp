@@ -14,9 +14,13 @@ HostOptions room_of(std::uint32_t seats, std::uint32_t ticks, std::uint32_t roll
 
 void check_survivors(MigratingParty& party, std::initializer_list<const RoomMachine*> survivors) {
     REQUIRE(party.finish());
-    REQUIRE(party.check_match() == "");
+    const std::string problem = party.check_match();
+    CAPTURE(problem, party.history());
+    REQUIRE(problem.empty());
     for (const RoomMachine* machine : survivors) {
-        CHECK(party.check_survivor(*machine) == "");
+        const std::string fault = party.check_survivor(*machine);
+        CAPTURE(fault);
+        CHECK(fault.empty());
     }
 }
 

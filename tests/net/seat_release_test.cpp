@@ -27,7 +27,7 @@ TEST_CASE("a held seat is released on one tick for all, when its time is over or
             REQUIRE(party.host->kick(id));
         }
         REQUIRE(party.finish());
-        CHECK(party.disagreement() == "");
+        CHECK(party.disagreement().empty());
 
         REQUIRE(stayer.count(Kind::seat_released) == 1);
         const SessionEvent released = stayer.first(Kind::seat_released);
