@@ -15,7 +15,6 @@ inline std::size_t records_to_keep(const SessionConfig& config) {
     return static_cast<std::size_t>((2 * seconds(config.timeout()) + 30) * config.settings.tick_rate);
 }
 
-
 ResumePoint point_after(const ResumePoint& point, ByteView record);
 
 /// The recent part of a confirmed stream, encoded. With it a peer that returns after an outage, or finds a
