@@ -2,6 +2,7 @@
 
 #include <instep/net/transport.hpp>
 
+#include "channel/room_link.hpp"
 #include "play/local_players.hpp"
 #include "play/playback.hpp"
 
@@ -15,6 +16,12 @@ struct SessionState {
         : transport(std::move(own_transport)), peer(std::move(game), std::move(options)) {}
 
     [[nodiscard]] std::vector<int> local_seats() const;
+
+    /// Null outside a room.
+    [[nodiscard]] RoomLink* room() const { return transport ? transport->room() : nullptr; }
+
+    /// Emits `route` if the route of a connection is not the one that is `known`.
+    void watch_route(ConnectionId connection, PeerId other, std::optional<bool>& known);
 
     /// Replaces the match.
     Playback& begin_playback(Origin origin);
@@ -32,6 +39,8 @@ struct SessionState {
     Time now{};
     /// The user has called `close`. The role acts on it in the next update, so a callback may ask for it.
     bool close_requested = false;
+    /// It was `leave` that the user called.
+    bool hand_over_requested = false;
     /// Why the session is closed, if it is.
     std::optional<Goodbye> ending;
 };

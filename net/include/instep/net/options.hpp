@@ -81,6 +81,8 @@ struct HostOptions {
     /// A desync report holds the whole states, so that its tick can be drawn and repeated, if a snapshot has
     /// at most this many bytes, up to `max_snapshot_bytes`. Otherwise it holds only the fields that differ.
     std::size_t report_snapshot_bytes = std::size_t{1024} * 1024;
+    /// In a room, a player takes over if this host is lost or calls `leave`.
+    bool host_migration = true;
 };
 
 /// How to enter a match. The host supplies the state and the settings.
@@ -95,11 +97,17 @@ struct JoinOptions {
     /// How long to try to get in, `min_timeout` to `max_timeout`.
     std::chrono::milliseconds connect_timeout = std::chrono::seconds(10);
     /// How long to try to get back in after the host's timeout has passed in silence; by default, as long
-    /// again. 0 gives up at once.
+    /// again, and at least 10 s where the host may be succeeded. 0 gives up at once.
     std::optional<std::chrono::milliseconds> rejoin_timeout;
 
     /// What this peer decides for its own machine.
     LocalOptions local;
+
+    /// In a room, this peer may take over from a host that has gone. A spectator never does.
+    bool may_host = true;
+    /// Serves as `HostOptions::approve` if this peer takes over. If the first host had one and this peer has
+    /// none, it lets in only those with a ticket.
+    std::function<Status(const PeerInfo& newcomer)> approve;
 };
 
 }  // namespace instep
