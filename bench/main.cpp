@@ -47,7 +47,7 @@ std::string name_of(const auto& item) {
 std::string list_names(const auto& items) {
     std::string names;
     for (const auto& item : items) {
-        names += " " + name_of(item);
+        names.append(" ").append(name_of(item));
     }
     return names;
 }
