@@ -81,6 +81,19 @@ TEST_CASE("a host that is stopped hands its match over, and returns as a player"
     }
 }
 
+TEST_CASE("a guest by address is told why it cannot follow a migration") {
+    const Folder folder;
+    RelayProcess relay(folder);
+    Process host(folder, "host --json --port 0 --players 3 --bot 1" + relay.flag);
+    Process heir(folder, "join --json --bot 2 --stats 0.1 " + code_of(host) + relay.flag);
+    Process direct(folder, "join --json --bot 3 127.0.0.1:" + host.event("listening").at("port").dump());
+    await_tick(heir, 20);
+    host.signal(SIGTERM);
+    heir.event("migrated");
+    CHECK(direct.wait() == 0);
+    CHECK(direct.errors().find("the host has left") != std::string::npos);
+}
+
 TEST_CASE("a host that forbids migration ends its match, and says when a seat is given up") {
     const Folder folder;
     RelayProcess relay(folder);
@@ -140,7 +153,8 @@ TEST_CASE("a wrong code, a full room, a dead relay and wrong flags get their rea
     const std::string code = code_of(host);
     require_refusal(folder, "join --bot 2 " + code + relay.flag, "seat", 3);
     require_refusal(folder, "join --bot 2 333-333-333" + relay.flag, "room", 3);
-    require_refusal(folder, "join --bot 2 " + code, "--relay");
+    require_refusal(folder, "join --bot 2 k7m-x3a-9fd", "--relay");
+    require_refusal(folder, "join --bot 2 no/name", "no/name", 3);
     require_refusal(folder, "join --bot 2 0O0" + relay.flag, "room", 3);
     require_refusal(folder, "host --port 0 --bot 1" + relay.flag, relay.address + " is full", 3);
     require_refusal(folder, "host --port 0 --public --text " + std::string(65, 'x') + relay.flag, "64");

@@ -291,6 +291,14 @@ TEST_CASE("a port in use and options out of range are errors that say so") {
     CHECK_FALSE(enet_connect(loopback, 0));
     CHECK_FALSE(enet_connect("", 1));
     CHECK_FALSE(listener.transport->connect());
+    CHECK_FALSE(enet_listen({.address = "", .port = 0}));
+}
+
+TEST_CASE("names and short forms of IPv4 addresses are read before the call returns") {
+    const std::string address = GENERATE("localhost", "127.1");
+    const Listener listener = enet_listen({.address = address, .port = 0}).value();
+    CHECK(enet_connect(address, listener.port).value()->address(0) ==
+          "127.0.0.1:" + std::to_string(listener.port));
 }
 
 }  // namespace instep::test

@@ -59,7 +59,7 @@ struct TrayEnd {
 };
 
 struct TrayHost : TrayEnd {
-    explicit TrayHost(const ListenOptions& limits = {}) {
+    explicit TrayHost(const UdpListenOptions& limits = {}) {
         transport = net::plain_udp_host(std::make_unique<TraySocket>(trays), limits);
     }
 };

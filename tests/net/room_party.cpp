@@ -117,4 +117,11 @@ net::Time RoomParty::run_until(const std::function<bool()>& done, net::Time limi
     return internet.now() - start;
 }
 
+bool talk(RoomParty& party, const RoomPeer& a, const RoomPeer& b) {
+    party.run(100ms);
+    const std::uint64_t at_a = a.packets;
+    const std::uint64_t at_b = b.packets;
+    return party.run_until([&] { return a.packets > at_a && b.packets > at_b; }, 250ms) != RoomParty::never;
+}
+
 }  // namespace instep::test

@@ -81,4 +81,7 @@ public:
     std::function<void()> watch;
 };
 
+/// True if packets cross both ways within a quarter of a second.
+bool talk(RoomParty& party, const RoomPeer& a, const RoomPeer& b);
+
 }  // namespace instep::test

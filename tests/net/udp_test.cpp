@@ -48,7 +48,7 @@ std::unique_ptr<Transport> plain_guest(const char* address, std::uint16_t port) 
 }  // namespace
 
 TEST_CASE("one port serves ENet, plain UDP on both families and a room's datagrams at once") {
-    UdpListener listener = udp_listen({.address = "", .port = 0}).value();
+    UdpListener listener = udp_listen({.port = 0}).value();
     std::vector<TallySession> guests;
     guests.push_back(TallySession::join(udp_connect("127.0.0.1", listener.port).value()).value());
     guests.push_back(TallySession::join(plain_guest("127.0.0.1", listener.port)).value());
@@ -129,6 +129,14 @@ TEST_CASE("a session goes on updating while its host's name is looked up") {
     }));
     CHECK(guest.status().ok() == known);
     CHECK(mentions(guest.status().error().message, "nobody knows slow.test") == !known);
+}
+
+TEST_CASE("an unknown name is an error at once for ENet alone") {
+    const auto resolver = [](const std::string& name, std::uint16_t) -> net::NameLookup::Answer {
+        return Error{"nobody knows " + name};
+    };
+    CHECK(net::direct_client("lost.test", 1, net::DirectProtocols::enet_only, resolver).error().message ==
+          "nobody knows lost.test");
 }
 
 TEST_CASE("a guest that gets no answer by ENet tries plain UDP") {

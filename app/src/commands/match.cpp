@@ -186,6 +186,27 @@ int run_guest(const Invocation& call, std::unique_ptr<Transport> transport, Join
     return run_session(call, std::move(session), place);
 }
 
+/// `code` is the address read as a room's code.
+int join_by_address(const Invocation& call, JoinOptions options, const Result<std::string>& code) {
+    const std::string& address = call.arguments.subject;
+    // Without its dashes or a digit, a code may as well be a machine's name, such as "the-fat-cat".
+    if (code && address.find_first_of("0123456789") != std::string::npos &&
+        std::ranges::equal(*code, address,
+                           [](char shown, char typed) { return (shown == '-') == (typed == '-'); })) {
+        throw CommandError{
+            *code + " is a room's code, so name its relay with --relay; if it is a host's name, add a port"};
+    }
+    // A malformed port is bad usage, and a malformed name is one that cannot be found.
+    const bool is_bare_name = address.find(':') == std::string::npos;
+    auto transport = value_or_throw(udp_connect(address), is_bare_name ? exit_network : exit_bad_input);
+    const std::string place = transport->address(0);
+    const int status = run_guest(call, std::move(transport), std::move(options), place);
+    if (code && status == exit_network) {
+        call.console.warn("if " + *code + " is a room's code, name its relay with --relay");
+    }
+    return status;
+}
+
 std::unique_ptr<Agones> fleet_for(const Invocation& call, const HostPlan& plan) {
     const Arguments& arguments = call.arguments;
     if (!arguments.agones) {
@@ -235,16 +256,7 @@ int join_command(const Invocation& call) {
     const Result<std::string> code = parse_room_code(arguments.subject);
     const StopSignals signals;
     if (arguments.relays.empty()) {
-        // Without its dashes, a code may as well be a machine's name.
-        if (code && std::equal(code->begin(), code->end(), arguments.subject.begin(), arguments.subject.end(),
-                               [](char shown, char typed) { return (shown == '-') == (typed == '-'); })) {
-            throw CommandError{
-                *code +
-                " is a room's code, so name its relay with --relay; if it is a host's name, add a port"};
-        }
-        std::unique_ptr<Transport> transport = value_or_throw(udp_connect(arguments.subject));
-        const std::string place = transport->address(0);
-        return run_guest(call, std::move(transport), std::move(options), place);
+        return join_by_address(call, std::move(options), code);
     }
     if (!code) {
         throw CommandError{code.error().message, exit_network};

@@ -48,6 +48,7 @@ void SessionRunner::handle(const SessionEvent& event) {
     if (match_lost_) {
         return;
     }
+    started_ = started_ || event.kind == Kind::started;
     finished_ = finished_ || event.kind == Kind::finished;
     desynced_ = desynced_ ||
                 (event.kind == Kind::desync && (session_.is_host() || event.peer == session_.local_peer()));
@@ -96,7 +97,9 @@ void SessionRunner::leave() {
 int SessionRunner::exit_status() const {
     if (!finished_ && !options_.silent && session_.close_reason() == CloseReason::host_closed &&
         !session_.is_host()) {
-        call_->console.warn("the host closed the session before the match began");
+        call_->console.warn(
+            started_ ? "the host has left; only those who join by a room's code can follow its successor"
+                     : "the host closed the session before the match began");
     }
     // Once the match has finished, a failure to disconnect cleanly is not an error.
     Status status = finished_ ? Status() : session_.status();

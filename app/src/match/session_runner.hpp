@@ -57,6 +57,7 @@ private:
     std::string saved_ticket_;
     bool match_lost_ = false;
     bool leaving_ = false;
+    bool started_ = false;
     bool finished_ = false;
     bool desynced_ = false;
     bool write_failed_ = false;

@@ -17,6 +17,8 @@ constexpr std::uint64_t eager_greetings = 150;
 constexpr Time longest_round_trip = 1s;
 // A cookie that gets no answer may be of a relay that has since restarted.
 constexpr int attempts_per_cookie = 8;
+// While a lost link cannot be made again, the name is looked up this often.
+constexpr Time look_up_interval = 2s;
 
 }  // namespace
 
@@ -55,12 +57,16 @@ Failure explain(const Refusal& refusal, const RelayClient& relay, Code code) {
     }
 }
 
-void RelayClient::look_up() {
+void RelayClient::look_up(Time now) {
     std::optional<Result<std::vector<Endpoint>>> found = socket_->look_up(name_, default_relay_port);
-    if (found && !*found) {
+    if (!found) {
+        return;
+    }
+    look_up_at_ = now + look_up_interval;
+    if (!*found && endpoints_.empty()) {
         failure_ = {CloseReason::timed_out,
                     relay_title(*this) + " cannot be found: " + found->error().message};
-    } else if (found) {
+    } else if (*found) {
         endpoints_ = std::move(**found);
         // IPv4 first: only the relay can tell a peer its address there, while one of IPv6 is known locally.
         std::stable_partition(endpoints_.begin(), endpoints_.end(),
@@ -68,16 +74,20 @@ void RelayClient::look_up() {
         if (endpoints_.size() > max_relay_endpoints) {
             endpoints_.erase(endpoints_.begin() + max_relay_endpoints - 1, endpoints_.end() - 1);
         }
-        handshake_ = Handshake{};
+        if (!handshake_) {
+            handshake_ = Handshake{};
+        }
     }
 }
 
 void RelayClient::update(Time now) {
-    if (endpoints_.empty() && !failure_) {
-        look_up();
+    const bool has_lost_link = cipher_ && handshake_ && !handshake_->pong;
+    if ((endpoints_.empty() && !failure_) || (has_lost_link && now >= look_up_at_)) {
+        look_up(now);
     }
     if (!handshake_ && cipher_ && (relay_closed_ || silence(now) > link_patience + 2 * round_trip_)) {
         handshake_ = Handshake{};
+        look_up_at_ = now + look_up_interval;
     }
     if (handshake_) {
         const bool eager = handshake_->greetings < eager_greetings;

@@ -12,7 +12,8 @@ struct Failure {
 };
 
 /// A member's link to one relay. It finds the relay's address, makes the link, and makes a new one whenever
-/// requests go unanswered, as they do after the relay has restarted.
+/// requests go unanswered, as they do after the relay has restarted. Meanwhile it looks the name up again,
+/// since the relay may have moved.
 class RelayClient {
 public:
     RelayClient(DatagramSocket& socket, const KeyPair& keys, std::string name)
@@ -55,7 +56,7 @@ private:
         std::optional<Pong> pong;
     };
 
-    void look_up();
+    void look_up(Time now);
     void greet(Handshake& handshake, Time now);
     void on_greeting(Handshake& handshake, const Greeting& greeting, const Endpoint& from, Time now);
     void send(ByteView body);
@@ -64,6 +65,7 @@ private:
     KeyPair keys_;
     std::string name_;
     std::vector<Endpoint> endpoints_;
+    Time look_up_at_{};
     std::optional<Handshake> handshake_;
     std::optional<Failure> failure_;
 

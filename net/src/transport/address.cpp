@@ -73,12 +73,11 @@ std::optional<Endpoint> read_ipv6(std::string_view text, std::uint16_t port) {
     return endpoint;
 }
 
+// The system also reads short forms of IPv4 addresses, such as "0" and "127.1".
 bool is_host_name(std::string_view text) {
-    // Digits and dots alone are a mistyped IPv4 address, which the system might read in some other way.
-    return text.find_first_not_of("0123456789.") != std::string_view::npos &&
-           std::all_of(text.begin(), text.end(), [](char c) {
-               return static_cast<unsigned char>(c) > ' ' && c != '\x7f' && c != '[' && c != ']' && c != '/';
-           });
+    return !text.empty() && std::all_of(text.begin(), text.end(), [](char c) {
+        return static_cast<unsigned char>(c) > ' ' && c != '\x7f' && c != '[' && c != ']' && c != '/';
+    });
 }
 
 }  // namespace

@@ -163,12 +163,19 @@ private:
 
 Result<std::unique_ptr<Transport>> direct_client(const std::string& address, std::uint16_t port,
                                                  DirectProtocols protocols, NameLookup::Resolver resolver) {
-    const Result<HostAndPort> host = split_address(address, port);
+    Result<HostAndPort> host = split_address(address, port);
     if (!host) {
         return host.error();
     }
     if (host->port == 0) {
         return Error{"cannot join port 0; the port must be 1 to 65535"};
+    }
+    if (!host->numeric && protocols == DirectProtocols::enet_only) {
+        const NameLookup::Answer found = resolver(host->host, host->port);
+        if (!found) {
+            return found.error();
+        }
+        host->numeric = found->front();
     }
     if (const std::optional<Endpoint>& numeric = host->numeric;
         numeric && !numeric->is_ipv4() && protocols == DirectProtocols::enet_only) {

@@ -356,7 +356,7 @@ Result<std::unique_ptr<Transport>> enet_client(const std::shared_ptr<SystemSocke
 }
 
 Result<std::unique_ptr<Transport>> enet_host(const std::shared_ptr<SystemSocket>& socket,
-                                             const ListenOptions& limits,
+                                             const UdpListenOptions& limits,
                                              std::function<bool(Datagram&)>* others) {
     const Result<ENetHost*> created = create_enet_host(limits.max_connections);
     if (!created) {

@@ -19,7 +19,7 @@ Result<std::unique_ptr<Transport>> enet_client(const std::shared_ptr<SystemSocke
 /// With `others`, it also gives a function that reads the socket's datagrams of other protocols. That
 /// function may outlive the transport.
 Result<std::unique_ptr<Transport>> enet_host(const std::shared_ptr<SystemSocket>& socket,
-                                             const ListenOptions& limits,
+                                             const UdpListenOptions& limits,
                                              std::function<bool(Datagram&)>* others);
 
 }  // namespace instep::net

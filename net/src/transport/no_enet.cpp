@@ -12,7 +12,7 @@ Result<std::unique_ptr<Transport>> enet_client(const std::shared_ptr<SystemSocke
 }
 
 Result<std::unique_ptr<Transport>> enet_host(const std::shared_ptr<SystemSocket>& /*socket*/,
-                                             const ListenOptions& /*limits*/,
+                                             const UdpListenOptions& /*limits*/,
                                              std::function<bool(Datagram&)>* /*others*/) {
     return Error{"this build has no ENet; use udp_listen"};
 }

@@ -82,7 +82,7 @@ void fill_randomly(std::span<std::uint8_t> bytes) {
 
 class PlainUdpHost final : public Transport {
 public:
-    PlainUdpHost(std::unique_ptr<DatagramSocket> socket, ListenOptions limits)
+    PlainUdpHost(std::unique_ptr<DatagramSocket> socket, UdpListenOptions limits)
         : socket_(std::move(socket)), limits_(std::move(limits)) {
         fill_randomly(secret_);
     }
@@ -203,7 +203,7 @@ private:
     }
 
     std::unique_ptr<DatagramSocket> socket_;
-    ListenOptions limits_;
+    UdpListenOptions limits_;
     std::array<std::uint8_t, crypto_shorthash_KEYBYTES> secret_{};
     std::map<ConnectionId, Client> clients_;
     std::map<Client, ConnectionId> ids_;
@@ -293,7 +293,7 @@ private:
 }  // namespace
 
 std::unique_ptr<Transport> plain_udp_host(std::unique_ptr<DatagramSocket> socket,
-                                          const ListenOptions& limits) {
+                                          const UdpListenOptions& limits) {
     return std::make_unique<PlainUdpHost>(std::move(socket), limits);
 }
 

@@ -9,7 +9,7 @@
 namespace instep::net {
 
 std::unique_ptr<Transport> plain_udp_host(std::unique_ptr<DatagramSocket> socket,
-                                          const ListenOptions& limits);
+                                          const UdpListenOptions& limits);
 
 std::unique_ptr<Transport> plain_udp_client(std::unique_ptr<DatagramSocket> socket, const Endpoint& host);
 

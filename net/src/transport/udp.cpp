@@ -12,7 +12,7 @@
 namespace instep {
 namespace {
 
-Result<std::unique_ptr<net::UdpPort>> open_listening_port(const ListenOptions& options) {
+Result<std::unique_ptr<net::UdpPort>> open_listening_port(const UdpListenOptions& options) {
     // ENet's limit.
     constexpr std::uint32_t most_connections = 4095;
     if (options.max_connections < 1 || options.max_connections > most_connections) {
@@ -28,14 +28,19 @@ Result<std::unique_ptr<net::UdpPort>> open_listening_port(const ListenOptions& o
 }  // namespace
 
 Result<Listener> enet_listen(const ListenOptions& options) {
-    const auto port = open_listening_port(options);
+    if (options.address.empty()) {
+        return Error{"the address to listen on is empty; 0.0.0.0 is every interface"};
+    }
+    const UdpListenOptions same{options.address, options.port, options.max_connections,
+                                options.max_connections_per_address};
+    const auto port = open_listening_port(same);
     if (!port) {
         return port.error();
     }
     if (!(*port)->ipv4()) {
         return Error{"ENet has no IPv6; use udp_listen"};
     }
-    auto transport = net::enet_host((*port)->ipv4(), options, nullptr);
+    auto transport = net::enet_host((*port)->ipv4(), same, nullptr);
     if (!transport) {
         return transport.error();
     }
@@ -49,7 +54,7 @@ Result<std::unique_ptr<Transport>> enet_connect(const std::string& address, std:
     return net::direct_client(address, port, net::DirectProtocols::enet_only);
 }
 
-Result<UdpListener> udp_listen(const ListenOptions& options) {
+Result<UdpListener> udp_listen(const UdpListenOptions& options) {
     auto opened = open_listening_port(options);
     if (!opened) {
         return opened.error();

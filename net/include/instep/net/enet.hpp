@@ -13,11 +13,23 @@
 
 namespace instep {
 
+/// As `UdpListenOptions`, for IPv4 alone.
+struct ListenOptions {
+    /// A local IPv4 address or name. "0.0.0.0" is every interface, "127.0.0.1" this machine only.
+    std::string address = "0.0.0.0";
+    /// The UDP port; 0 picks a free one.
+    std::uint16_t port = default_port;
+    /// Connections at once, 1 to 4095.
+    std::uint32_t max_connections = UdpListenOptions{}.max_connections;
+    /// Connections at once from one IP address, at least 1.
+    std::uint32_t max_connections_per_address = UdpListenOptions{}.max_connections_per_address;
+};
+
 /// Opens a UDP port with ENet.
 [[nodiscard]] Result<Listener> enet_listen(const ListenOptions& options = {});
 
 /// Makes an ENet transport for `Session::join`. `address` is an IPv4 address or a name. A name is looked up
-/// once, in the background; if it is not found, the session closes and says so.
+/// here, which may block, and never again; `udp_connect` does not block.
 [[nodiscard]] Result<std::unique_ptr<Transport>> enet_connect(const std::string& address,
                                                               std::uint16_t port = default_port);
 

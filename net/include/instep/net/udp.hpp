@@ -17,10 +17,10 @@ namespace instep {
 inline constexpr std::uint16_t default_port = 28747;
 
 /// Where and for how many a host listens.
-struct ListenOptions {
-    /// A local address or name. "0.0.0.0" is every IPv4 interface, "::" every IPv6 one, and "" both;
+struct UdpListenOptions {
+    /// A local address or name. "" is every interface, "0.0.0.0" every IPv4 one and "::" every IPv6 one;
     /// "127.0.0.1" or "::1" is this machine only. A name is looked up at once, which may block.
-    std::string address = "0.0.0.0";
+    std::string address{};
     /// The UDP port; 0 picks a free one.
     std::uint16_t port = default_port;
     /// Connections at once, 1 to 4095, for ENet and for plain UDP each. Keep it above seats plus spectators:
@@ -46,7 +46,7 @@ struct UdpListener : Listener {
 };
 
 /// Opens a port for guests who use ENet, if this build has it, or plain UDP.
-[[nodiscard]] Result<UdpListener> udp_listen(const ListenOptions& options = {.address = ""});
+[[nodiscard]] Result<UdpListener> udp_listen(const UdpListenOptions& options = {});
 
 /// Makes a transport for `Session::join`. `address` is a name or an IPv4 or IPv6 address, and may end in a
 /// port, as in "[::1]:80". A name is looked up once, in the background. Each attempt to connect tries the
@@ -55,8 +55,8 @@ struct UdpListener : Listener {
 [[nodiscard]] Result<std::unique_ptr<Transport>> udp_connect(const std::string& address,
                                                              std::uint16_t port = default_port);
 
-/// Opens a bare port, for a relay or a room. The arguments are those of `ListenOptions`. On Linux, a socket
-/// with a chosen port answers each sender from the local address that it used.
+/// Opens a bare port, for a relay or a room. The arguments are those of `UdpListenOptions`. On Linux, a
+/// socket with a chosen port answers each sender from the local address that it used.
 [[nodiscard]] Result<std::unique_ptr<DatagramSocket>> udp_socket(const std::string& address = "",
                                                                  std::uint16_t port = 0);
 
