@@ -162,7 +162,7 @@ TEST_CASE("a light plank that joints hold bears a heavy crate", "[rules2]") {
     }
     const BodyId crate = assembly.add({0, 1}, {.geometry = Box{1, 1}, .density = ratio});
     assembly.run(60);
-    Stage reloaded = assembly;
+    Assembly reloaded = assembly;
     reloaded.reload();
     assembly.run(60);
     reloaded.run(60);
