@@ -65,6 +65,13 @@ inline constexpr std::uint32_t max_body_shapes = 1024;
 /// The most bodies that are excluded from one body.
 inline constexpr std::uint32_t max_exclusions = 1024;
 
+/// The most points of an outline, with those of its holes.
+inline constexpr std::size_t max_outline_points = 1U << 17;
+/// An outline is too intricate if more than this many of its edges pass within one square of 25 cm, or if
+/// decomposing it takes this many steps, which is a few seconds' work.
+inline constexpr std::size_t max_outline_cell_edges = 512;
+inline constexpr std::int64_t max_outline_work = std::int64_t{1} << 29;
+
 /// From rules 2 on: the most impacts that change one body's course in a tick. At the next it stops until the
 /// tick ends, and keeps its velocity.
 inline constexpr std::uint32_t max_bends = 64;
