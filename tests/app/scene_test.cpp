@@ -237,6 +237,15 @@ TEST_CASE("the keys of rules 2 do what their calls do") {
     CHECK_FALSE(from_bytes<SceneAction>(forged));
 }
 
+TEST_CASE("an outline with a hole becomes shapes of its area, placed like any other") {
+    const Scene scene =
+        scene_from(ball_with("shapes = [{ outline = [[0, 0], [4, 0], [4, 4], [2, 3], [0, 4]], "
+                             "holes = [[[1, 1], [3, 1], [2, 2]]], offset = [-2, 0], density = 2 }]"));
+    const Mass mass = *scene.world.mass(scene.find("ball"));
+    CHECK(to_double(mass.mass) == Approx(2 * (16 - 2 - 1)).margin(0.001));
+    CHECK(to_double(mass.center.x) == Approx(0).margin(0.001));
+}
+
 TEST_CASE("a scene that names no rules has rules 1") {
     for (const char* text : {"[[body]]", "[world]", "[world]\ntick_rate = 30"}) {
         CHECK(scene_from(text).world.settings().rules == 1);
@@ -310,6 +319,10 @@ TEST_CASE("a bad scene is refused with the line, the key and the value") {
         {shape("plane = [0, 1]"), ":4: plane = [0, 1]: "},
         {shape("chain = [[0, 0]]"), ":4: chain = [[0, 0]]: "},
         {shape("polygon = [[0,0],[2,0],[1,0.5],[2,2],[0,2]]"), "convex"},
+        {shape("outline = [[0, 0], [1, 1], [2, 2]]"), "it holds no area"},
+        {shape("outline = [[0, 0], [1, 0], [0, 1]], holes = [[0, 0]]"),
+         ":4: holes = [[0, 0]]: it must be a list of lists"},
+        {shape("outline = [[0, 0], [1, 0], [0, 1]], density = -1"), ":4: density = -1: "},
         {shape("density = 1"), ":4: a shape needs one of the keys"},
         {shape("circle = 0,5"), ":4: { circle = 0,5 }]: "},
         {joint("type = 'weld'\nbodies = ['ball', 'bell']"),

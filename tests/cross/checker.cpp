@@ -9,10 +9,10 @@
 
 #include <cstdio>
 
-#include "fairground.hpp"
 #include "frozen/1.0/games/catalog.hpp"
 #include "frozen/1.0/games/physics_game.hpp"
 #include "frozen/observe.hpp"
+#include "later_games.hpp"
 
 namespace cross {
 namespace {
@@ -43,6 +43,7 @@ std::vector<Golden> unreleased_goldens() {
         }
     }
     all.push_back(fairground_golden());
+    all.push_back(quarry_golden());
     return all;
 }
 

@@ -1,4 +1,4 @@
-instep_tests(state instep::core)
+instep_tests(state instep::replay)
 
 # Each case of refused/fields.cpp must fail to compile, and say why.
 if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang" AND NOT MSVC AND NOT CMAKE_CROSSCOMPILING)

@@ -1,5 +1,7 @@
 #include "scene/parts.hpp"
 
+#include <instep/core/outline.hpp>
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -8,19 +10,29 @@
 namespace instep::app {
 namespace {
 
-constexpr std::array<std::string_view, 8> geometry_keys{"circle",  "box",   "polygon", "hull",
-                                                        "capsule", "plane", "segment", "chain"};
+constexpr std::array<std::string_view, 9> geometry_keys{"circle", "box",     "polygon", "hull",   "capsule",
+                                                        "plane",  "segment", "chain",   "outline"};
 constexpr std::array<std::string_view, 14> shape_keys{
     "offset", "angle",    "density", "friction", "restitution", "surface_speed", "one_way",
     "sensor", "category", "mask",    "group",    "tag",         "stop_on_hit",   "rolling_resistance"};
 
-/// A shape as the file gives it. A chain has points in place of a geometry.
+/// A shape as the file gives it. A chain has points in place of a geometry, and an outline has pieces.
 struct ShapeEntry {
     Table table;
     std::string_view geometry_key;
     ShapeDef def;
     std::vector<Vec2> chain;
     bool loop = false;
+    std::vector<Polygon> pieces;
+
+    /// The shapes that a body is made with.
+    [[nodiscard]] std::vector<ShapeDef> defs() const {
+        std::vector<ShapeDef> all(geometry_key == "chain" || geometry_key == "outline" ? 0 : 1, def);
+        for (const Polygon& piece : pieces) {
+            all.emplace_back(def).geometry = piece;
+        }
+        return all;
+    }
 };
 
 std::string_view find_geometry_key(const Table& table) {
@@ -34,9 +46,9 @@ std::string_view find_geometry_key(const Table& table) {
         }
     }
     if (found.empty()) {
-        table.allow(
-            {"circle", "box", "polygon", "hull", "capsule", "plane", "segment", "chain", "radius", "loop"},
-            shape_keys);
+        table.allow({"circle", "box", "polygon", "hull", "capsule", "plane", "segment", "chain", "outline",
+                     "radius", "loop", "holes"},
+                    shape_keys);
         table.fail_table(fmt::format("a shape needs one of the keys {}", fmt::join(geometry_keys, ", ")));
     }
     return found;
@@ -78,6 +90,15 @@ ShapeEntry read_shape(const Table& table) {
         table.allow({key, "loop"}, shape_keys);
         table.read(key, entry.chain);
         table.read("loop", entry.loop);
+    } else if (key == "outline") {
+        table.allow({key, "holes"}, shape_keys);
+        Outline outline;
+        table.read(key, outline.points);
+        table.read("holes", outline.holes);
+        entry.pieces = *table.check(decompose(outline), key);
+        if (entry.pieces.empty()) {
+            table.fail(key, "it holds no area that is thick enough for a shape");
+        }
     } else {
         def.geometry = read_rounded(table, key);
     }
@@ -106,11 +127,8 @@ ShapeEntry read_shape(const Table& table) {
     def.shapes.clear();
     table.check(scratch.create_body(def), "type").value();
     for (const ShapeEntry& shape : shapes) {
-        if (shape.geometry_key != "chain") {
-            def.shapes = {shape.def};
-            const BodyId made = *shape.table.check(scratch.create_body(def), shape.geometry_key);
-            scratch.destroy_body(made);
-        }
+        def.shapes = shape.defs();
+        scratch.destroy_body(*shape.table.check(scratch.create_body(def), shape.geometry_key));
     }
     table.fail_with(error, "shapes");
 }
@@ -180,9 +198,8 @@ BodyId read_body(const Table& table, World& world) {
     std::vector<ShapeEntry> shapes;
     for (const Table& shape : table.tables("shapes", "this shape")) {
         shapes.push_back(read_shape(shape));
-        if (shapes.back().geometry_key != "chain") {
-            def.shapes.push_back(shapes.back().def);
-        }
+        const std::vector<ShapeDef> defs = shapes.back().defs();
+        def.shapes.insert(def.shapes.end(), defs.begin(), defs.end());
     }
     const Result<BodyId> body = world.create_body(def);
     if (!body) {

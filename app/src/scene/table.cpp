@@ -184,15 +184,33 @@ void Table::read(std::string_view key, WideVec2& value) const {
     }
 }
 
+std::vector<Vec2> Table::points(std::string_view key, const toml::node& node, std::string_view form) const {
+    if (!node.is_array()) {
+        fail(key, form);
+    }
+    std::vector<Vec2> value;
+    for (const toml::node& item : *node.as_array()) {
+        value.push_back(pair<Vec2>(key, item, form));
+    }
+    return value;
+}
+
 void Table::read(std::string_view key, std::vector<Vec2>& value) const {
-    constexpr std::string_view form = "it must be a list of points, such as [[0, 0], [1, 2.5]]";
+    if (const toml::node* node = table_->get(key)) {
+        value = points(key, *node, "it must be a list of points, such as [[0, 0], [1, 2.5]]");
+    }
+}
+
+void Table::read(std::string_view key, std::vector<std::vector<Vec2>>& value) const {
+    constexpr std::string_view form =
+        "it must be a list of lists of points, such as [[[0, 0], [1, 0], [0, 1]]]";
     if (const toml::node* node = table_->get(key)) {
         if (!node->is_array()) {
             fail(key, form);
         }
         value.clear();
         for (const toml::node& item : *node->as_array()) {
-            value.push_back(pair<Vec2>(key, item, form));
+            value.push_back(points(key, item, form));
         }
     }
 }

@@ -45,6 +45,7 @@ public:
     void read(std::string_view key, Vec2& value) const;
     void read(std::string_view key, WideVec2& value) const;
     void read(std::string_view key, std::vector<Vec2>& value) const;
+    void read(std::string_view key, std::vector<std::vector<Vec2>>& value) const;
     void read(std::string_view key, std::vector<std::string>& value) const;
     template <class T>
     void read(std::string_view key, std::optional<T>& value) const {
@@ -99,6 +100,8 @@ private:
     [[nodiscard]] Number number(std::string_view key, const toml::node& node, std::string_view form) const;
     template <class Vector>
     [[nodiscard]] Vector pair(std::string_view key, const toml::node& node, std::string_view form) const;
+    [[nodiscard]] std::vector<Vec2> points(std::string_view key, const toml::node& node,
+                                           std::string_view form) const;
     [[nodiscard]] std::int64_t whole(std::string_view key) const;
 
     const toml::table* table_;

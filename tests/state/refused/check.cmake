@@ -30,3 +30,13 @@ expect_refusal("std::unordered_set<int>" "an unordered container's order differs
 expect_refusal("LooseEnum" "give it an underlying type")
 expect_refusal("Unlisted" "does not list its fields")
 expect_refusal("std::string" "an Input has a fixed size" -DAS_INPUT)
+expect_refusal("bool" "write 0.5_fx" "-DEXPRESSION=instep::Vec2{} * 0.5")
+
+foreach(members IN ITEMS "cache,field" "field" "field,field")
+    compile_with("bool" result output "-DMEMBERS=${members}")
+    if(members STREQUAL "cache,field" AND NOT result EQUAL 0)
+        message(SEND_ERROR "a whole list of members does not compile:\n${output}")
+    elseif(NOT members STREQUAL "cache,field" AND (result EQUAL 0 OR NOT output MATCHES "INSTEP_FIELDS"))
+        message(SEND_ERROR "the members ${members} were not refused:\n${output}")
+    endif()
+endforeach()

@@ -3,10 +3,13 @@
 #include <memory>
 #include <unordered_set>
 
-#include <instep/core/fields.hpp>
+#include <instep/core/members.hpp>
+#include <instep/core/vec2.hpp>
 #ifdef AS_INPUT
 #include <instep/replay/game.hpp>
 #endif
+
+#define LIST_EXPANDED(...) INSTEP_FIELDS(__VA_ARGS__)
 
 enum LooseEnum { loose };
 
@@ -16,8 +19,19 @@ struct Unlisted {
 
 struct Holder {
     FIELD_TYPE field{};
-    static void fields(auto& self, auto& f) { f("field", self.field); }
+#ifdef MEMBERS
+    instep::Cache<float> cache;
+    LIST_EXPANDED(MEMBERS)
+#else
+    static void fields(auto& self, auto& f) {
+        f("field", self.field);
+    }
+#endif
 };
+
+#ifdef EXPRESSION
+const instep::Vec2 half = EXPRESSION;
+#endif
 
 instep::Bytes use(const Holder& holder) {
 #ifdef AS_INPUT

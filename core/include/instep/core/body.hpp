@@ -56,6 +56,27 @@ struct BodyDef {
     /// If false, it keeps its pose and velocity but takes no part: nothing moves, touches, senses, finds or
     /// draws it, and its joints hold nothing.
     bool enabled = true;
+
+    static void fields(auto& self, auto& f) {
+        f("type", self.type);
+        f("position", self.position);
+        f("angle", self.angle);
+        f("velocity", self.velocity);
+        f("angular_velocity", self.angular_velocity);
+        f("linear_damping", self.linear_damping);
+        f("angular_damping", self.angular_damping);
+        f("gravity_scale", self.gravity_scale);
+        f("fixed_rotation", self.fixed_rotation);
+        f("bullet", self.bullet);
+        f("can_sleep", self.can_sleep);
+        f("awake", self.awake);
+        f("tag", self.tag);
+        f("shapes", self.shapes);
+        f("floor_friction", self.floor_friction);
+        f("lock_x", self.lock_x);
+        f("lock_y", self.lock_y);
+        f("enabled", self.enabled);
+    }
 };
 
 /// How heavy a body is, and how that weight is spread.

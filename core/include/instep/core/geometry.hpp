@@ -15,6 +15,8 @@ namespace instep {
 /// A disc around the origin.
 struct Circle {
     Fixed radius;
+
+    static void fields(auto& self, auto& f) { f("radius", self.radius); }
 };
 
 /// A rectangle centred on the origin. `radius` grows a rounded skin around it.
@@ -22,12 +24,23 @@ struct Box {
     Fixed width;
     Fixed height;
     Fixed radius;
+
+    static void fields(auto& self, auto& f) {
+        f("width", self.width);
+        f("height", self.height);
+        f("radius", self.radius);
+    }
 };
 
 /// A convex polygon of 3 to 8 corners, in either winding. `radius` grows a rounded skin around it.
 struct Polygon {
     std::vector<Vec2> corners;
     Fixed radius;
+
+    static void fields(auto& self, auto& f) {
+        f("corners", self.corners);
+        f("radius", self.radius);
+    }
 };
 
 /// All points within `radius` of the line from a to b.
@@ -35,12 +48,23 @@ struct Capsule {
     Vec2 a;
     Vec2 b;
     Fixed radius;
+
+    static void fields(auto& self, auto& f) {
+        f("a", self.a);
+        f("b", self.b);
+        f("radius", self.radius);
+    }
 };
 
 /// A line of no thickness, solid from both sides. Not for dynamic bodies.
 struct Segment {
     Vec2 a;
     Vec2 b;
+
+    static void fields(auto& self, auto& f) {
+        f("a", self.a);
+        f("b", self.b);
+    }
 };
 
 /// One link of a chain: solid only from the left of a to b, so that left to right is a floor. It knows the
@@ -50,12 +74,21 @@ struct ChainLink {
     Vec2 b;
     std::optional<Vec2> before;
     std::optional<Vec2> after;
+
+    static void fields(auto& self, auto& f) {
+        f("a", self.a);
+        f("b", self.b);
+        f("before", self.before);
+        f("after", self.after);
+    }
 };
 
 /// The half of the world behind a line through the origin. The normal points out of it, and may have any
 /// length but zero. For static bodies only.
 struct Plane {
     Vec2 normal{0, 1};
+
+    static void fields(auto& self, auto& f) { f("normal", self.normal); }
 };
 
 /// The outline of a shape, or of a query.

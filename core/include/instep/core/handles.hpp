@@ -6,9 +6,9 @@
 
 namespace instep {
 
-/// Names a body, shape or joint of a world, and of the copies made of it afterwards; copies that go their own
-/// ways may give one handle to different things. Once the thing is destroyed the handle is stale, and every
-/// call refuses it. A default-made handle names nothing.
+/// Names an item of a `Pool`, or a body, shape or joint of a world, and of the copies made of it afterwards;
+/// copies that go their own ways may give one handle to different things. Once the thing is destroyed the
+/// handle is stale, and every call refuses it. A default-made handle names nothing.
 template <class Kind>
 struct Handle {
     /// The slot, which is reused; and how often the slot has been filled, counting from 1.

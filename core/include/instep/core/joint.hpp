@@ -96,6 +96,24 @@ struct JointDef {
     bool collide = false;
     /// The game's own number.
     std::uint64_t tag = 0;
+
+    static void fields(auto& self, auto& f) {
+        f("type", self.type);
+        f("body_a", self.body_a);
+        f("body_b", self.body_b);
+        f("anchor", self.anchor);
+        f("anchor_b", self.anchor_b);
+        f("axis", self.axis);
+        f("rest", self.rest);
+        f("limits", self.limits);
+        f("motor", self.motor);
+        f("spring", self.spring);
+        f("max_force", self.max_force);
+        f("break_force", self.break_force);
+        f("break_torque", self.break_torque);
+        f("collide", self.collide);
+        f("tag", self.tag);
+    }
 };
 
 /// A joint as it is now. The members are those of `JointDef`, with these additions.

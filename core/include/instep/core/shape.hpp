@@ -54,6 +54,22 @@ struct ShapeDef {
     /// 0 to `limits::max_rolling_resistance`; needs rules 2. A contact resists rolling with a torque of up to
     /// this, times the radius of the round shape, times the normal force. A pair of shapes uses the larger.
     Fixed rolling_resistance;
+
+    static void fields(auto& self, auto& f) {
+        f("geometry", self.geometry);
+        f("offset", self.offset);
+        f("angle", self.angle);
+        f("density", self.density);
+        f("friction", self.friction);
+        f("restitution", self.restitution);
+        f("surface_speed", self.surface_speed);
+        f("one_way", self.one_way);
+        f("sensor", self.sensor);
+        f("filter", self.filter);
+        f("tag", self.tag);
+        f("stop_on_hit", self.stop_on_hit);
+        f("rolling_resistance", self.rolling_resistance);
+    }
 };
 
 /// A shape as it is now.

@@ -95,6 +95,28 @@ template <detail::Vector V, detail::Scalar S>
 constexpr auto operator/(V v, S divisor) {
     return detail::make_vector(v.x / divisor, v.y / divisor);
 }
+/// These are here to say what is wrong.
+template <detail::Vector V, std::floating_point T>
+constexpr V operator*(V v, T /*factor*/) {
+    static_assert(sizeof(T) == 0, "instep: floating point differs between machines; write 0.5_fx, not 0.5");
+    return v;
+}
+template <std::floating_point T, detail::Vector V>
+constexpr V operator*(T factor, V v) {
+    return v * factor;
+}
+template <detail::Vector V, std::floating_point T>
+constexpr V operator/(V v, T divisor) {
+    return v * divisor;
+}
+template <detail::Vector V, std::floating_point T>
+constexpr V& operator*=(V& v, T factor) {
+    return v = v * factor;
+}
+template <detail::Vector V, std::floating_point T>
+constexpr V& operator/=(V& v, T divisor) {
+    return v = v * divisor;
+}
 template <detail::Vector V>
 constexpr V& operator+=(V& v, std::type_identity_t<V> other) {
     return v = v + other;

@@ -43,6 +43,16 @@ struct WorldDef {
     /// The version of the physics' behaviour, from 1 to `newest_rules`. The default is 1 in every release, so
     /// that upgrading the library never changes a game. A new game should name the newest, as a number.
     std::uint32_t rules = 1;
+
+    static void fields(auto& self, auto& f) {
+        f("gravity", self.gravity);
+        f("tick_rate", self.tick_rate);
+        f("substeps", self.substeps);
+        f("sleep", self.sleep);
+        f("hit_speed", self.hit_speed);
+        f("bounce_speed", self.bounce_speed);
+        f("rules", self.rules);
+    }
 };
 
 /// The code that solves contacts. All kernels give the same bits.

@@ -7,4 +7,7 @@ namespace cross {
 /// What rules 2 add, none of which the games of the first release use.
 Golden fairground_golden();
 
+/// Random carving and filling of terrain and of falling rocks.
+Golden quarry_golden();
+
 }  // namespace cross
