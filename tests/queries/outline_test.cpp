@@ -203,18 +203,31 @@ TEST_CASE("sleepers fall into a crater, those far off sleep on, and a character 
     CHECK(to_double(game.world.body(crate)->position.y) == about(-1.5, 0.005));
 }
 
-TEST_CASE("a box slides over the seams of a decomposed floor") {
+TEST_CASE("boxes and balls slide over the seams of a decomposed floor", "[rules2]") {
+    const std::uint64_t seed = GENERATE(range(0U, 12U));
+    CAPTURE(seed);
+    Random random(seed);
     Quarry game;
     game.change(rectangle({-2, -5}, {30, 0}), true);
     for (int i = 0; i < 25; ++i) {
-        game.change(Outline::circle({i, -1}, 0.4_fx), false);
+        game.change(Outline::circle({i, -random.between(0.45_fx, 2_fx)}, 0.4_fx), false);
     }
-    const BodyId box = game.block({-1, 0}, {0, 1}, BodyType::dynamic_body, {.friction = 0});
-    REQUIRE(game.world.set_velocity(box, {10, 0}));
-    for (int i = 0; i < 150; ++i) {
+    BodyDef slider{.position = {-1, 0.5_fx}, .velocity = {seed < 6 ? 3 : 20, 0}};
+    const Outline sled{{{-1, -0.5_fx}, {9, -0.5_fx}, {9, 0.5_fx}, {-1, 0.5_fx}},
+                       {Outline::circle({3, 0}, 0.4_fx).points}};
+    const std::array<std::vector<Polygon>, 3> forms{
+        {{}, {Polygon{rectangle({-0.5_fx, -0.5_fx}, {0.5_fx, 0.5_fx}).points}}, *decompose(sled)}};
+    for (const Polygon& piece : forms[seed % 3]) {
+        slider.shapes.push_back({.geometry = piece, .friction = 0});
+    }
+    if (slider.shapes.empty()) {
+        slider.shapes.push_back({.geometry = Circle{0.5_fx}, .friction = 0});
+    }
+    const BodyId body = *game.world.create_body(slider);
+    for (int i = 0; i < (seed < 6 ? 400 : 60); ++i) {
         game.world.step();
     }
-    CHECK(to_double(game.world.body(box)->velocity.x) == about(10, 0.01));
+    CHECK(to_double(game.world.body(body)->velocity.x) == about(to_double(slider.velocity.x), 0.01));
 }
 
 TEST_CASE("a bad outline is refused by its cause, and changes nothing") {

@@ -155,7 +155,7 @@ struct Reshaping {
 
     /// Replaces shapes by polygons of a material, but for those that would come back as they are.
     void replace(const BodySet& bodies, const std::set<std::uint32_t>& shapes,
-                 std::span<const Polygon> polygons, ShapeSlot material) {
+                 std::span<const Polygon> polygons, const ShapeSlot& material) {
         std::map<Bytes, std::uint32_t> old;
         for (const std::uint32_t index : shapes) {
             if (!old.emplace(to_bytes(corners_of(bodies.shapes[index].hull)), index).second) {
@@ -164,8 +164,7 @@ struct Reshaping {
         }
         for (const Polygon& polygon : polygons) {
             if (old.empty() || old.erase(to_bytes(polygon.corners)) == 0) {
-                material.hull = *make_hull(polygon);
-                added.push_back(material);
+                added.emplace_back(material).hull = *make_hull(polygon);
             }
         }
         for (const auto& [corners, index] : old) {

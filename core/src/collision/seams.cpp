@@ -124,6 +124,27 @@ std::optional<std::size_t> nearby_corner(const Manifold& manifold, const PlacedH
     return corner;
 }
 
+bool covers(const PlacedHull& neighbour, const PlacedHull& b, std::size_t face, std::size_t vertex,
+            Point until) {
+    const Hull& hull = *neighbour.hull;
+    const Direction normal = b.normal(face);
+    const Direction inward = -over_end(normal, vertex, face);
+    const Point corner = b.vertex(vertex);
+    const Length needed = max(along(inward, until - corner) - seam_tolerance, seam_tolerance * 2);
+    for (std::size_t other = 0; hull.form == Form::convex && hull.radius == 0 && other < hull.face_count();
+         ++other) {
+        const Point from = neighbour.vertex(other) - corner;
+        const Length start = along(inward, from);
+        const Length end = along(inward, neighbour.vertex(hull.next(other)) - corner);
+        if (cosine(neighbour.normal(other), normal) < same_normal - whole_ratio &&
+            abs(along(neighbour.normal(other), from)) <= seam_tolerance &&
+            min(start, end) <= seam_tolerance && max(start, end) >= needed) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void HighestSeam::consider(std::uint32_t index, const PlacedHull& neighbour) {
     if (const std::optional<Seam> found = find_seam(viewer_, *b_, vertex_, face_, neighbour)) {
         const std::pair rank{convexity(*b_, *found).raw, index};

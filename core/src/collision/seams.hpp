@@ -46,6 +46,10 @@ std::optional<Direction> surface_normal(Direction normal, const PlacedHull& b, c
 /// The corner of B that the whole manifold lies nearest to, if that is within `reach`.
 std::optional<std::size_t> nearby_corner(const Manifold& manifold, const PlacedHull& b, Length reach);
 
+/// Whether a face of a neighbour lies flush against a face of B, from one end of that as far as a point.
+bool covers(const PlacedHull& neighbour, const PlacedHull& b, std::size_t face, std::size_t vertex,
+            Point until);
+
 /// Finds the seam at one end of a face of B. A neighbour makes one if a face of it carries on from there
 /// within 60° of B's, and the viewer lies outside that face. Of several, the one that falls away least
 /// counts, and then that of the lowest index.

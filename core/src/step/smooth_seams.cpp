@@ -27,6 +27,15 @@ bool may_have_seams(const SweptShape& shape) {
            hull.form == Form::convex;
 }
 
+/// Rectangles, which are the most common pieces by far, do not, and are spared the search for what covers
+/// them.
+bool may_fan_out(const Hull& hull) {
+    const auto& corners = hull.vertices;
+    const bool rectangle = hull.count == 4 && corners[0] + corners[2] == corners[1] + corners[3] &&
+                           abs(to<30>(dot(hull.normals[0], hull.normals[1]))) < whole_ratio / 1024;
+    return hull.count >= 3 && !rectangle;
+}
+
 /// Calls `visit(index)` at least once for each shape of a moving body that lies around a corner of one.
 template <class Visit>
 void for_each_sibling(const CollisionView& view, const SweptShape& piece, std::size_t corner,
@@ -78,6 +87,18 @@ void for_each_neighbour(const CollisionView& view, const SurfacePiece& piece, st
     });
 }
 
+/// Whether a neighbour that stops the visitor lies against a face of a piece, from one end as far as a point.
+bool is_covered(const CollisionView& view, const SurfacePiece& piece, std::size_t face, std::size_t corner,
+                Point until) {
+    bool covered = false;
+    for_each_neighbour(view, piece, corner, [&](std::uint32_t index, const PlacedHull& neighbour) {
+        covered = covered || (covers(neighbour, piece.placed, face, corner, until) &&
+                              view.bodies.shapes[index].one_way == Vec2{} &&
+                              view.relation(index, piece.visitor.index) == Relation::solid);
+    });
+    return covered;
+}
+
 /// Of the surfaces that carry on from a corner of a piece, the one that falls away least.
 std::optional<Seam> flattest_seam(const CollisionView& view, const SurfacePiece& piece, std::size_t corner,
                                   std::size_t face) {
@@ -104,13 +125,40 @@ std::optional<Seam> seam_under(const Manifold& manifold, const CollisionView& vi
         return std::nullopt;
     }
     for (const std::size_t face : {*corner, piece.placed.hull->previous(*corner)}) {
-        if (leans_over(manifold, piece.placed, *corner, face)) {
+        if (leans_over(manifold, piece.placed, *corner, face) &&
+            !(may_fan_out(*piece.placed.hull) &&
+              is_covered(view, piece, face, *corner, piece.placed.vertex(*corner)))) {
             if (const std::optional<Seam> seam = flattest_seam(view, piece, *corner, face)) {
                 return seam;
             }
         }
     }
     return std::nullopt;
+}
+
+/// Whether a manifold touches a piece only where its neighbours cover it: on a face near an end, or at a
+/// corner between two such faces. So it is where triangles fan out from a point of a floor.
+bool is_buried(const Manifold& manifold, const CollisionView& view, const SurfacePiece& piece) {
+    const PlacedHull& placed = piece.placed;
+    const Hull& hull = *placed.hull;
+    if (!may_fan_out(hull) || manifold.gap() < -view.tolerances.contact_margin) {
+        return false;
+    }
+    const std::size_t deepest = manifold.deepest();
+    const Point at = manifold.points[deepest] - toward(manifold.axis.normal, manifold.gaps[deepest]);
+    const auto nearer = [&](std::size_t one, std::size_t other) {
+        return rough_length(placed.vertex(one) - at) < rough_length(placed.vertex(other) - at) ? one : other;
+    };
+    const auto facing = [&](std::size_t face) { return dot(placed.normal(face), manifold.axis.normal); };
+    std::size_t corner = 0;
+    std::size_t face = 0;
+    for (std::size_t i = 1; i < hull.count; ++i) {
+        corner = nearer(i, corner);
+        face = facing(i) > facing(face) ? i : face;
+    }
+    return manifold.axis.owner == Owner::b ? is_covered(view, piece, face, nearer(face, hull.next(face)), at)
+                                           : is_covered(view, piece, corner, corner, at) &&
+                                                 is_covered(view, piece, hull.previous(corner), corner, at);
 }
 
 /// The same manifold with A and B exchanged.
@@ -138,6 +186,9 @@ Smoothed smooth_pair(Manifold& manifold, const CollisionView& view, const SweptP
     if (b.hull->form == Form::link) {
         result = smooth_link(manifold, a, b);
     } else if (may_have_seams(pair.b)) {
+        if (is_buried(manifold, view, {pair.b, b, pair.a, a})) {
+            return Smoothed::passed_on;
+        }
         if (const std::optional<Seam> seam = seam_under(manifold, view, {pair.b, b, pair.a, a})) {
             result = smooth(manifold, a, b, *seam);
         }
@@ -145,6 +196,9 @@ Smoothed smooth_pair(Manifold& manifold, const CollisionView& view, const SweptP
     // A plane has no corner that could catch on A.
     if (result != Smoothed::passed_on && may_have_seams(pair.a) && b.hull->form != Form::plane) {
         Manifold from_a = reversed(manifold);
+        if (is_buried(from_a, view, {pair.a, a, pair.b, b})) {
+            return Smoothed::passed_on;
+        }
         if (const std::optional<Seam> seam = seam_under(from_a, view, {pair.a, a, pair.b, b})) {
             result = smooth(from_a, b, a, *seam);
             manifold = reversed(from_a);
