@@ -81,6 +81,18 @@ TEST_CASE("a heavily loaded box slides as friction says", "[rules2]") {
     CHECK(3 - stage.read(load).vx == Approx(2 * std::sqrt(0.015 * 0.6) * g).epsilon(0.02));
 }
 
+TEST_CASE("a heavy crate that creeps against a locked post stops at it", "[rules2]") {
+    const double speed = GENERATE(0.3, 0.6, 1.1);
+    Stage stage({.gravity = {}});
+    stage.add({}, unit_box, {.lock_x = true});
+    const BodyId crate = stage.add({-1.05_fx, 0}, {.geometry = Box{1, 1}, .density = 200});
+    for (int tick = 0; tick < 60; ++tick) {
+        must(stage.set_velocity(crate, at(speed, 0)));
+        stage.step();
+    }
+    CHECK(stage.read(crate).x == about(-1, 0.005));
+}
+
 TEST_CASE("a heavy crate that drops on a light plank stops dead, whatever holds the plank", "[rules2]") {
     enum class Support : std::uint8_t { floor, lock, weld, rods };
     const Support support = GENERATE(Support::floor, Support::lock, Support::weld, Support::rods);

@@ -160,7 +160,6 @@ void defer_heavy_blows(const DeferImpacts& stage) {
     constexpr Speed min_severity = whole<20>(8);
     constexpr Speed min_crowded_severity = whole<20>(256);
     constexpr Ratio great_ratio_share = whole_ratio / 16;
-    constexpr Speed min_speed = whole<20>(1) / 4;
     stage.scratch.as<DeferImpactsScratch>().neighbours.clear();
     const BodySet& bodies = stage.bodies;
     ContactSet& contacts = stage.contacts;
@@ -176,7 +175,7 @@ void defer_heavy_blows(const DeferImpacts& stage) {
         const std::uint32_t heavy = a_is_heavy ? sim.body_a : sim.body_b;
         const std::uint32_t light = a_is_heavy ? sim.body_b : sim.body_a;
         const Ratio light_share = min(sim.share_b, whole_ratio - sim.share_b);
-        const Speed speed = max(to<20>(min_severity * light_share), min_speed);
+        const Speed speed = max(to<20>(min_severity * light_share), min_blow_speed);
         if (poses[heavy].max_motion * (2 * stage.config.timing.tick_rate) < speed) {
             continue;
         }

@@ -23,6 +23,9 @@ inline Speed rebound_speed(const Config& config, const ShapeSlot& a, const Shape
     return to<20>(a.stop_on_hit || b.stop_on_hit ? min(bounce, config.settings.hit_speed) : bounce);
 }
 
+/// No slower blow of a heavy body on a light one is an impact.
+inline constexpr Speed min_blow_speed = whole<20>(1) / 4;
+
 /// The hit at a point of a contact, when its bodies have come this far from where the tick began.
 HitEvent make_hit(const BodySet& bodies, const ContactState& contact, std::size_t point, Speed speed,
                   const Displacement& a, const Displacement& b);

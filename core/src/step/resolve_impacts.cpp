@@ -135,7 +135,10 @@ private:
             return std::nullopt;
         }
         const ContactSim sim = sim_of(pair, contact);
-        const Speed notable = max(rebound_speed(view_.config, *pair.a.shape, *pair.b.shape),
+        // The substeps may have left a heavy blow alone, so it must not sink in meanwhile.
+        const Speed rebound = rebound_speed(view_.config, *pair.a.shape, *pair.b.shape);
+        const bool first_blow = sim.uneven() && time.raw == 0;
+        const Speed notable = max(first_blow ? min(rebound, min_blow_speed / 2) : rebound,
                                   pull_along(view_.bodies, contact, sim));
         const PoseDelta rest = delta_of(pair.a.sweep.displacement, pair.b.sweep.displacement);
         const Velocity a = paths_.velocity(sim.body_a, time);
