@@ -208,7 +208,7 @@ struct Fairground {
 };
 
 std::string fairground_omission(const Simulation& state) {
-    const Fairground& game = game_of<Fairground>(state);
+    const auto& game = game_of<Fairground>(state);
     const bool complete =
         game.crowded > 0 && game.stuck > 0 && game.slept > 0 && game.sensed > 0 && game.damage != 0;
     return complete ? "" : "it lacks a crowd, an arrow's hit, a sleeper, a sensor's visitor or a blast";
