@@ -241,6 +241,22 @@ TEST_CASE("migration: close ends the match, and so does leave where nobody may t
     }
 }
 
+TEST_CASE("migration: a guest that gives up says whether the relay was silent") {
+    const bool relay_dies = GENERATE(false, true);
+    MigratingParty party(room_of(3, 3000));
+    const RoomMachine& guest = party.admit({.may_host = false});
+    party.crash(party.host);
+    if (relay_dies) {
+        party.internet.kill_relay(party.relay);
+    }
+    const RoomMachine& newcomer = party.admit({.connect_timeout = 1s});
+    CHECK(newcomer->status().error().message ==
+          (relay_dies ? "no relay let this peer into room " + party.code + " within 1 s"
+                      : "the host of room " + party.code + " did not answer within 1 s"));
+    REQUIRE(party.run_until([&] { return !guest.is_open(); }));
+    CHECK(mentions(guest->status().error().message, "the relay does not answer") == relay_dies);
+}
+
 TEST_CASE("migration: a host can forbid it") {
     HostOptions options = room_of(2, 0);
     options.host_migration = false;

@@ -166,7 +166,7 @@ JoinOptions join_options(const Arguments& arguments) {
     options.local_players = arguments.spectate ? 0 : 1;
     options.password = arguments.password;
     if (arguments.connect_timeout) {
-        // The wait for the relays must end first, or the host would be blamed for their silence.
+        // The wait for the relays must end first, since its error names each of them.
         const std::chrono::milliseconds margin(arguments.relays.empty() ? 0 : 100);
         options.connect_timeout = std::min<std::chrono::milliseconds>(
             from_seconds(*arguments.connect_timeout) + margin, max_timeout);

@@ -97,9 +97,12 @@ void SessionRunner::leave() {
 int SessionRunner::exit_status() const {
     if (!finished_ && !options_.silent && session_.close_reason() == CloseReason::host_closed &&
         !session_.is_host()) {
-        call_->console.warn(
-            started_ ? "the host has left; only those who join by a room's code can follow its successor"
-                     : "the host closed the session before the match began");
+        if (!started_) {
+            call_->console.warn("the host closed the session before the match began");
+        } else if (room_.empty()) {
+            call_->console.warn(
+                "the host has left; only those who join by a room's code can follow its successor");
+        }
     }
     // Once the match has finished, a failure to disconnect cleanly is not an error.
     Status status = finished_ ? Status() : session_.status();

@@ -35,6 +35,8 @@ struct RoomStatus {
     /// Set if the room cannot be opened or entered, which closes the session. Never set once `code` is.
     std::optional<CloseReason> failure;
     std::string failure_text;
+    /// The relay has left a request unanswered for a whole lease.
+    bool is_relay_silent = false;
 };
 
 /// How a session talks to the room that its transport is in; see `Transport::room`. No call blocks, and the

@@ -182,6 +182,22 @@ void Client::watch_connection() {
     }
 }
 
+void Client::time_out(Time patience) {
+    const RoomLink* room = session().room();
+    const std::string time = seconds_text(patience);
+    if (room != nullptr && room->status().code.empty()) {
+        end(CloseReason::timed_out, "no relay let this peer into " + dialer_.address() + " within " + time);
+        return;
+    }
+    std::string text = was_ever_admitted() ? "is gone: the connection was lost, and " + time +
+                                                 " of trying did not bring it back"
+                                           : "did not answer within " + time;
+    if (room != nullptr && room->status().is_relay_silent) {
+        text += "; the relay does not answer either";
+    }
+    fail(CloseReason::timed_out, text);
+}
+
 void Client::keep_dialing() {
     const Time patience = was_ever_admitted() ? rejoin_patience() : Time(options_.connect_timeout);
     if (const std::optional<Goodbye> refusal = dialer_.failure()) {
@@ -189,10 +205,7 @@ void Client::keep_dialing() {
              (refusal->reason == CloseReason::timed_out ? "cannot be reached: " : "refused this peer: ") +
                  refusal->text);
     } else if (now() - since_ >= patience) {
-        fail(CloseReason::timed_out, was_ever_admitted()
-                                         ? "is gone: the connection was lost, and " + seconds_text(patience) +
-                                               " of trying did not bring it back"
-                                         : "did not answer within " + seconds_text(patience));
+        time_out(patience);
     } else if (!connection_ || !connection_->has_heard()) {
         dialer_.update(now());
     }
@@ -276,7 +289,8 @@ void Client::end(CloseReason reason, std::string text) {
 }
 
 void Client::fail(CloseReason reason, const std::string& text) {
-    end(reason, (dialer_.address().empty() ? "the host" : "the host at " + dialer_.address()) + " " + text);
+    const std::string place = (session().room() != nullptr ? "of " : "at ") + dialer_.address() + " ";
+    end(reason, "the host " + (dialer_.address().empty() ? "" : place) + text);
 }
 
 void Client::send_own_stats() {

@@ -51,6 +51,7 @@ private:
     void request_to_join(std::unique_ptr<Connection> connection);
     void watch_connection();
     void keep_dialing();
+    void time_out(Time patience);
     void lose_connection();
     void hang_up();
     void leave();

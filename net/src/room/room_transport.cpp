@@ -109,6 +109,7 @@ void RoomTransport::publish_status() {
     status_.handed_over = membership.term().handed_over;
     const std::optional<Time> lease = membership.lease_until();
     status_.lease_until = lease ? time_.on_callers_clock(*lease) : Time::min();
+    status_.is_relay_silent = inside_->membership.relay().silence(now()) > lease_time;
     status_.reclaims = membership.reclaims();
 }
 
