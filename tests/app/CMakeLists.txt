@@ -56,7 +56,7 @@ if(NOT INSTEP_AGONES)
     set_source_files_properties(agones_test.cpp PROPERTIES HEADER_FILE_ONLY ON)
 endif()
 
-foreach(case IN ITEMS punching symmetric ipv6 fallback new-address migration)
+foreach(case IN ITEMS punching symmetric ipv6 fallback new-address migration both-families)
     set(name "app: real routers, ${case} (needs root, iproute2 and nftables)")
     add_test(NAME ${name} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/routers.sh $<TARGET_FILE:instep> ${case})
     set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 120)

@@ -189,5 +189,20 @@ migration)
         fail "the survivors do not agree on one migration and one end"
     fi
     ;;
+both-families)
+    home 1
+    start shielded pc1 host --port 4000 --bot 1
+    await shielded '"listening"'
+    [[ -z $(ip netns exec pc1 ss -Hlun6) ]] || fail "a host listens on IPv6 unasked"
+    start host pc1 host --bind :: --port 4001 --players 3 --ticks 60 --bot 1
+    await host '"listening"'
+    start four pc1 join 10.0.1.2:4001 --bot 2
+    start six pc1 join '[2001:db8:1:1::2]:4001' --bot 3
+    for name in host four six; do
+        wait "${process[$name]}" || fail "$name failed"
+    done
+    [[ $(grep -ohE '"finished","tick":60,"hash":"[0-9a-f]*"' host.log four.log six.log | uniq -c) == *' 3 '* ]] ||
+        fail "the peers do not agree on one end"
+    ;;
 *) fail "there is no case $2" ;;
 esac

@@ -142,7 +142,9 @@ CLI::Option* add_timeout(CLI::App& command, const std::string& name, std::option
 
 void add_bind_flag(CLI::App& command, Arguments& into) {
     add_text(command, "--bind", "ADDRESS", into.bind,
-             "The local address to use (default: all, IPv4 and IPv6)");
+             command.get_name() == "host"
+                 ? "The local address (default 0.0.0.0); :: is all of IPv4 and IPv6, the default with --relay"
+                 : "The local address to use (default: all, IPv4 and IPv6)");
 }
 
 void add_listening_flags(CLI::App& command, Arguments& into, std::uint16_t usual_port) {

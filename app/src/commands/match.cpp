@@ -236,16 +236,20 @@ int host_command(const Invocation& call) {
     HostPlan plan = plan_hosting(call);
     const std::unique_ptr<Agones> fleet = fleet_for(call, plan);
 
+    // A host that is shielded by an IPv4 router must not become reachable over IPv6 unasked.
+    const std::string address =
+        arguments.bind.empty() && arguments.relays.empty() ? "0.0.0.0" : arguments.bind;
     const StopSignals signals;
-    UdpListener listener = value_or_throw(
-        udp_listen({.address = arguments.bind, .port = arguments.port.value_or(default_port)}), exit_network);
+    UdpListener listener = value_or_throw(udp_listen({.address = address == "::" ? "" : address,
+                                                      .port = arguments.port.value_or(default_port)}),
+                                          exit_network);
     std::unique_ptr<Transport> transport = std::move(listener.transport);
     if (!arguments.relays.empty()) {
         auto room = value_or_throw(open_room(std::move(listener.socket), room_options(call)));
         transport = merge_transports(std::move(room), arguments.relay_only ? nullptr : std::move(transport));
     }
     SessionBase session = begin_hosting(call, std::move(transport), std::move(plan));
-    announce_port(call.console, arguments.bind, listener.port);
+    announce_port(call.console, address, listener.port);
     return run_session(call, std::move(session),
                        arguments.relays.empty() ? fmt::format("port {}", listener.port) : "", fleet.get());
 }

@@ -6,7 +6,6 @@
 #include "world/body_edit.hpp"
 #include "world/validation.hpp"
 
-#include <instep/core/fields.hpp>
 #include <instep/core/outline.hpp>
 #include <instep/core/queries.hpp>
 
@@ -147,6 +146,15 @@ std::vector<std::uint32_t> shapes_near(const World& world, BodyId id, std::span<
     return found;
 }
 
+std::vector<std::pair<Fixed, Fixed>> sort_key(const std::vector<Vec2>& corners) {
+    std::vector<std::pair<Fixed, Fixed>> key;
+    key.reserve(corners.size());
+    for (const Vec2 corner : corners) {
+        key.emplace_back(corner.x, corner.y);
+    }
+    return key;
+}
+
 /// The shapes that an edit removes and adds, and by how much it changes the area.
 struct Reshaping {
     std::vector<std::uint32_t> removed;
@@ -156,14 +164,14 @@ struct Reshaping {
     /// Replaces shapes by polygons of a material, but for those that would come back as they are.
     void replace(const BodySet& bodies, const std::set<std::uint32_t>& shapes,
                  std::span<const Polygon> polygons, const ShapeSlot& material) {
-        std::map<Bytes, std::uint32_t> old;
+        std::map<std::vector<std::pair<Fixed, Fixed>>, std::uint32_t> old;
         for (const std::uint32_t index : shapes) {
-            if (!old.emplace(to_bytes(corners_of(bodies.shapes[index].hull)), index).second) {
+            if (!old.emplace(sort_key(corners_of(bodies.shapes[index].hull)), index).second) {
                 removed.push_back(index);
             }
         }
         for (const Polygon& polygon : polygons) {
-            if (old.empty() || old.erase(to_bytes(polygon.corners)) == 0) {
+            if (old.empty() || old.erase(sort_key(polygon.corners)) == 0) {
                 added.emplace_back(material).hull = *make_hull(polygon);
             }
         }
