@@ -137,7 +137,7 @@ std::string host_text(const Endpoint& endpoint) {
     std::string text;
     if (endpoint.is_ipv4()) {
         for (const std::uint8_t part : std::span(endpoint.address).subspan(ipv4_offset)) {
-            text += (text.empty() ? "" : ".") + std::to_string(part);
+            text.append(text.empty() ? "" : ".").append(std::to_string(part));
         }
         return text;
     }
