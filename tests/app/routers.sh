@@ -191,6 +191,7 @@ migration)
     ;;
 both-families)
     home 1
+    ip -n pc1 link set lo up
     start shielded pc1 host --port 4000 --bot 1
     await shielded '"listening"'
     [[ -z $(ip netns exec pc1 ss -Hlun6) ]] || fail "a host listens on IPv6 unasked"
