@@ -1,9 +1,7 @@
-// INSTEP_SEEDS=10000 runs more matches, and INSTEP_FIRST_SEED=N starts from a failure.
-
-#include <cstdlib>
 #include <set>
 
 #include "migrating_party.hpp"
+#include "seeds.hpp"
 #include "support/catch.hpp"
 
 namespace instep::test {
@@ -230,29 +228,22 @@ private:
     bool may_be_lost_ = false;
 };
 
-std::uint64_t setting(const char* name, std::uint64_t otherwise) {
-    const char* text = std::getenv(name);
-    return text != nullptr ? std::strtoull(text, nullptr, 10) : otherwise;
-}
-
 }  // namespace
 
 TEST_CASE("seeded matches outlive their hosts, through partitions and restarts of the relay") {
-    constexpr std::uint64_t usual_count = 200;
-    const std::uint64_t first = setting("INSTEP_FIRST_SEED", 1);
-    const std::uint64_t count = setting("INSTEP_SEEDS", usual_count);
+    const auto [first, count] = Seeds{};
     Harvest harvest;
     for (std::uint64_t seed = first; seed < first + count; ++seed) {
         const std::string problem = SeededMigration(seed).run(harvest);
         CAPTURE(seed, problem);
         CHECK(problem.empty());
     }
-    if (count > usual_count) {
+    if (count > Seeds::usual_count) {
         WARN(count << " matches: " << harvest.migrated << " migrated, " << harvest.migrated_twice
                    << " more than once; " << harvest.deposed << " deposed hosts played on; "
                    << harvest.survivors << " survivors; " << harvest.lost << " lost");
     }
-    if (count >= usual_count) {
+    if (count >= Seeds::usual_count) {
         CHECK(harvest.migrated > count / 2);
         CHECK(harvest.migrated_twice > count / 20);
         CHECK(harvest.deposed > count / 50);

@@ -14,6 +14,16 @@ namespace {
 
 using Corpus = std::map<std::string, Bytes>;
 
+std::string message_name(std::uint8_t variant, net::StreamId stream, std::uint8_t type) {
+    std::string name = "message-" + std::to_string(type);
+    if (variant == 6 && stream == net::StreamId::side) {
+        name += "-large";
+    } else if (variant >= 8 && stream == net::StreamId::main) {
+        name.append("-room").append(std::to_string(variant));
+    }
+    return name;
+}
+
 /// Keeps the first of each kind that a match under these options sends.
 void record_match(std::uint8_t variant, Corpus& corpus) {
     survives_tampering(Bytes{variant}, [&](ProxiedMatch& match, int frame) {
@@ -37,13 +47,8 @@ void record_match(std::uint8_t variant, Corpus& corpus) {
             };
             end.observe_frame = [=](net::StreamId stream, net::FrameKind kind, const Bytes& bytes) {
                 const bool is_entry = kind == net::FrameKind::entry;
-                const std::string name =
-                    is_entry ? "entry-" + std::to_string(bytes.size())
-                             : "message-" + std::to_string(bytes[0]) +
-                                   (variant == 6 && stream == net::StreamId::side ? "-large" : "") +
-                                   (variant >= 8 && stream == net::StreamId::main
-                                        ? "-room" + std::to_string(variant)
-                                        : "");
+                const std::string name = is_entry ? "entry-" + std::to_string(bytes.size())
+                                                  : message_name(variant, stream, bytes[0]);
                 keep(name, Layer::extra_frame,
                      (stream == net::StreamId::main ? 0U : 2U) + (is_entry ? 1U : 0U), bytes);
                 keep(name + "-in-place", Layer::frame, replace, bytes);
