@@ -146,7 +146,7 @@ Status SeededSession::start(Machine& machine) {
 // Any of these calls may come at a wrong time and fail, as a user's might.
 void SeededSession::call(Machine& machine, Call which) {
     Notes& notes = notes_[&machine];
-    const auto any_seat = [&] { return static_cast<int>(random_.below(7)); };
+    const auto any_seat = static_cast<int>(random_.below(7));
     coverage_->emplace(which, machine->phase(), machine->is_host());
     switch (which) {
         case Call::submit:
@@ -159,10 +159,10 @@ void SeededSession::call(Machine& machine, Call which) {
             machine->set_ready(one_in(2));
             return;
         case Call::set_profile:
-            machine->set_profile(any_seat(), {std::to_string(random_.next())});
+            machine->set_profile(any_seat, {std::to_string(random_.next())});
             return;
         case Call::set_input_delay:
-            machine->set_input_delay(any_seat(), one_in(3) ? std::nullopt : std::optional(random_.below(16)));
+            machine->set_input_delay(any_seat, one_in(3) ? std::nullopt : std::optional(random_.below(16)));
             return;
         case Call::pause:
             machine->pause();
@@ -174,8 +174,8 @@ void SeededSession::call(Machine& machine, Call which) {
             machine->set_speed(50 + random_.below(200));
             return;
         case Call::swap_seats: {
-            const int first = any_seat();
-            machine->swap_seats(first, any_seat());
+            const int first = any_seat;
+            machine->swap_seats(first, any_seat);
             return;
         }
         case Call::record:
