@@ -55,11 +55,19 @@ Result<SnapshotFile> read_snapshot(const Source& source) {
 }
 
 Result<FileHeader> load_snapshot(const Source& source, Simulation& state) {
+    return load_snapshot(source, state, {});
+}
+
+Result<FileHeader> load_snapshot(const Source& source, Simulation& state, const LoadOptions& options) {
     auto file = read_snapshot(source);
     if (!file) {
         return file.error();
     }
-    if (const Status status = detail::check_file_game(source, file->header, state); !status) {
+    FileHeader wanted = file->header;
+    if (options.migrate) {
+        wanted.identity.assets = state.identity().assets;
+    }
+    if (const Status status = detail::check_file_game(source, wanted, state); !status) {
         return status.error();
     }
     if (const Status status = detail::load_captured(file->state, state); !status) {

@@ -18,6 +18,9 @@ struct RecorderOptions {
     /// The least time between keyframes, in seconds of play; 0 for none after the first state. They come more
     /// seldom where they would otherwise take over twice the bytes of the rest of the file.
     std::uint32_t keyframe_seconds = 5;
+    /// Puts the game's Context in the file, if it has `fields`, so that the replay can be played after a
+    /// patch.
+    bool embed_context = false;
 };
 
 /// Streams a match to a replay file. It writes after every half second of play and after every notice, so a

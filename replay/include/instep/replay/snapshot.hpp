@@ -48,6 +48,15 @@ Result<SnapshotFile> read_snapshot(const Source& source);
 /// path. On failure the state stays as it was.
 Result<FileHeader> load_snapshot(const Source& source, Simulation& state);
 
+/// How a snapshot file is loaded.
+struct LoadOptions {
+    /// Accepts a save from another build of the game, whose content may differ.
+    bool migrate = false;
+};
+
+/// The same with options.
+Result<FileHeader> load_snapshot(const Source& source, Simulation& state, const LoadOptions& options);
+
 namespace detail {
 
 /// `Simulation::load`, which also checks the loaded fields against the description, if there is one. The
