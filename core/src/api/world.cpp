@@ -72,8 +72,12 @@ World& World::operator=(World&& other) noexcept {
 World::~World() = default;
 
 void World::step() {
+    profiled_step(nullptr);
+}
+
+void World::profiled_step(Profiler* profiler) {
     Engine& engine = Access::engine(*this);
-    physics::step(engine.state, engine.memory);
+    physics::step(engine.state, engine.memory, profiler);
 }
 
 std::uint64_t World::tick() const {

@@ -3,6 +3,7 @@
 #include "step/engine.hpp"
 
 #include <instep/core/queries.hpp>
+#include <instep/core/views.hpp>
 
 #include <algorithm>
 
@@ -74,11 +75,24 @@ public:
     }
 
 private:
+    [[nodiscard]] bool shifts_bodies() const {
+        return options_->previous != nullptr || options_->views != nullptr;
+    }
+
     /// A body's frame as it is drawn.
     [[nodiscard]] Frame shown_frame(BodyId id) const {
         const BodySlot& body = model_->bodies[id.index];
         const Frame now = model_->bodies.frame_of(body);
-        if (options_->previous == nullptr || body.is_static() || !options_->previous->contains(id)) {
+        if (body.is_static()) {
+            return now;
+        }
+        if (const BodyView* view = options_->views != nullptr ? options_->views->find(id) : nullptr) {
+            const Angle angle = Angle::from_radians(view->angle);
+            const Rotation rotation = Rotation::from(angle);
+            return {to<20>(view->position) + rotated<20>(rotation, exact(body.mass_data.center)), rotation,
+                    angle};
+        }
+        if (options_->previous == nullptr || !options_->previous->contains(id)) {
             return now;
         }
         const Model& earlier = model_of(*options_->previous);
@@ -99,7 +113,7 @@ private:
 
     /// Where a point of the world that is fixed to a body is drawn.
     [[nodiscard]] Vec2 shown(BodyId id, Vec2 point) const {
-        if (options_->previous == nullptr || !id) {
+        if (!shifts_bodies() || !id) {
             return point;
         }
         const Frame now = model_->bodies.frame_of(model_->bodies[id.index]);
@@ -115,7 +129,7 @@ private:
             return all;
         }
         std::vector<ShapeId> shapes = overlap_box(*world_, *options_->view, {.sensors = true});
-        if (options_->previous != nullptr) {
+        if (shifts_bodies()) {
             // A moving shape may be drawn in the view although it has left it.
             for (const Proxy& proxy : model_->broad.proxies) {
                 if (proxy.shape != none && shown(model_->bodies.shapes[proxy.shape]).aabb().overlaps(view_)) {

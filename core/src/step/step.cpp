@@ -113,7 +113,8 @@ void release_removed_shapes(Model& model) {
 
 }  // namespace
 
-void step(WorldState& world, StepMemory& memory) {
+void step(WorldState& world, StepMemory& memory, Profiler* profiler) {
+    const ProfileZone whole(profiler, "step");
     Model& model = world.model;
     const Config& config = model.config;
     BodySet& bodies = model.bodies;
@@ -131,14 +132,17 @@ void step(WorldState& world, StepMemory& memory) {
     data.clear();
 
     // 1. Absorb edits.
+    ProfileZone phase(profiler, "edits");
     const bool statics_were_edited = model.pending.statics_edited || !model.pending.edited_statics.empty();
     stages.absorb_edits({model, contacts, data.stale_contacts, scratch.absorb_edits});
 
     // 2. Predict.
+    phase.next("predict");
     stages.predict({config, bodies, 0, motions});
     const std::uint32_t predicted = bodies.awake_size();
 
     // 3. Collide.
+    phase.next("collide");
     enlarge_proxies(view.tolerances, bodies, motions.displacements, broad, data.swept_aabbs);
     find_pairs(*config.rules, bodies, joints, broad, scratch.find_pairs);
     stages.limit_contacts({view, broad, contacts, data.stale_contacts, data.unswept_bodies,
@@ -157,6 +161,7 @@ void step(WorldState& world, StepMemory& memory) {
     release_removed_shapes(model);
 
     // 4. Solve.
+    phase.next("solve");
     stages.defer_impacts({config, bodies, motions, data.skimming_bodies, contacts, data.deferred_pairs,
                           scratch.defer_impacts});
     stages.solve({config, bodies, joints.sims, joints.awake, contacts.colours, motions, data.joint_loads,
@@ -166,6 +171,7 @@ void step(WorldState& world, StepMemory& memory) {
     stages.report_hits({config, bodies, data.struck_contacts, contacts, motions, events.hits});
 
     // 5. Sweep. Deflecting a body changes its displacement, so impacts are then sought once more.
+    phase.next("sweep");
     std::erase_if(data.fast_bodies, [&](std::uint32_t index) {
         return std::ranges::binary_search(data.unswept_bodies, index);
     });
@@ -189,10 +195,12 @@ void step(WorldState& world, StepMemory& memory) {
     stages.sweep_sensors({view, broad, data.swept_aabbs, data.sensor_crossings, scratch.sweep_sensors});
 
     // 6. Move.
+    phase.next("move");
     const bool may_sleep =
         stages.move_bodies({config, world.tick, motions, bodies, broad, events.out_of_range});
 
     // 7. Break, sense and sleep.
+    phase.next("sense");
     stages.break_joints({data.joint_loads, model, events.joints_broken});
     if (bodies.sensor_count > 0 || !world.overlaps.empty()) {
         find_pairs(*config.rules, bodies, joints, broad, scratch.find_pairs);

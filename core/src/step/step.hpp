@@ -2,6 +2,8 @@
 
 #include "world/world_state.hpp"
 
+#include <instep/core/profiler.hpp>
+
 #include <memory>
 
 namespace instep::physics {
@@ -25,6 +27,6 @@ private:
 };
 
 /// Advances by one tick, with the stages of the world's rules.
-void step(WorldState& world, StepMemory& memory);
+void step(WorldState& world, StepMemory& memory, Profiler* profiler);
 
 }  // namespace instep::physics

@@ -8,9 +8,6 @@
 namespace instep::net {
 namespace {
 
-// Keeps sums of ticks from overflow.
-constexpr std::uint32_t max_first_tick = 1U << 31U;
-
 // The host has made its text printable already. Escaping that again would double its backslashes, so this is
 // only for a host that has not.
 std::string host_text(const std::string& text) {

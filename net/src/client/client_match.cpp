@@ -26,7 +26,8 @@ ClientMatch::ClientMatch(PeerState& peer, LocalPlayers& players, const Begin& be
       first_speed_(begin.speed),
       first_ledger_(begin.ledger),
       host_speed_(begin.speed),
-      host_has_run_(begin.tick > 0),
+      first_tick_(begin.tick),
+      host_has_run_(begin.tick > 0 && begin.records > 0),
       expected_(Expected{begin.epoch, begin.tick, confirmed_stream_.baseline()}) {}
 
 ClientMatch::ClientMatch(PeerState& peer, LocalPlayers& players, Playback& playback, Legacy::Match match,
@@ -121,7 +122,7 @@ void ClientMatch::observe(const HostNote& note, const LinkMeter& meter, Time now
         return;
     }
     host_speed_ = note.speed;
-    host_has_run_ = host_has_run_ || note.position > 0;
+    host_has_run_ = host_has_run_ || note.position > first_tick_;
     waiting_for_ = note.waiting_for;
     if (playback_ != nullptr) {
         peer_->stats.agreed_tick = std::min(note.agreed_tick, playback_->confirmed());

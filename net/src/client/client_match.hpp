@@ -114,6 +114,7 @@ private:
     std::uint32_t first_speed_ = 100;
     SeatLedger first_ledger_;
     std::uint32_t host_speed_;
+    std::uint32_t first_tick_ = 0;
     bool host_has_run_ = false;
     SeatSet waiting_for_ = 0;
     std::optional<Expected> expected_;

@@ -1,5 +1,6 @@
 #include "host/admission.hpp"
 
+#include <algorithm>
 #include <bit>
 
 #include <instep/replay/text.hpp>
@@ -24,19 +25,32 @@ std::optional<Goodbye> check_request(const JoinRequest& request, const PeerState
 }
 
 Goodbye no_room(const Roster& roster, std::size_t wanted, std::uint32_t seats) {
-    SeatSet held = 0;
-    for (const auto& [id, member] : roster.members()) {
-        held |= member.info.connected ? 0 : seats_of(member.info);
-    }
+    const SeatSet held = roster.held_seats();
+    const bool awaits = std::any_of(roster.members().begin(), roster.members().end(),
+                                    [](const auto& entry) { return entry.second.is_awaited; });
     std::string text = "the match is full: " + std::to_string(std::popcount(roster.taken_seats())) +
                        " of its " + std::to_string(seats) + " seats are taken";
     if (held != 0) {
-        text += ", " + std::to_string(std::popcount(held)) + " of them held for a player who dropped";
+        text += ", " + std::to_string(std::popcount(held)) + " of them held for " +
+                (awaits ? "players of a saved match, who are known by their tickets or profiles"
+                        : "a player who dropped");
     }
     if (wanted > 1) {
         text += ", and this peer needs " + std::to_string(wanted);
     }
     return {CloseReason::full, text};
+}
+
+// The one awaited member with a newcomer's profiles; null if there is none, or several.
+const Member* find_awaited(const Roster& roster, const PeerInfo& newcomer) {
+    const Member* found = nullptr;
+    for (const auto& [id, member] : roster.members()) {
+        if (member.is_awaited && have_same_profiles(member.info, newcomer) &&
+            std::exchange(found, &member) != nullptr) {
+            return nullptr;
+        }
+    }
+    return found;
 }
 
 }  // namespace
@@ -69,17 +83,24 @@ Admission decide_admission(const JoinAttempt& attempt, const Roster& roster, con
     PeerInfo newcomer{.id = roster.next_id(), .address = attempt.connection->address()};
     SeatSet taken = roster.taken_seats();
     for (const Bytes& profile : request.profiles) {
-        const int seat = std::countr_one(taken);
-        if (seat >= static_cast<int>(options.match.seats)) {
-            return no_room(roster, request.profiles.size(), options.match.seats);
-        }
-        taken |= seat_bit(seat);
-        newcomer.seats.push_back({seat, profile});
+        newcomer.seats.push_back({std::countr_one(taken), profile});
+        taken |= taken + 1;
+    }
+    const bool fits =
+        newcomer.seats.empty() || newcomer.seats.back().seat < static_cast<int>(options.match.seats);
+    // A default profile says nothing of who this is, so it counts only where no other seat is left.
+    const Member* awaited =
+        !fits || has_own_profile(newcomer, *host.game) ? find_awaited(roster, newcomer) : nullptr;
+    if (awaited != nullptr) {
+        newcomer.id = awaited->info.id;
+        newcomer.seats = awaited->info.seats;
+    } else if (!fits) {
+        return no_room(roster, request.profiles.size(), options.match.seats);
     }
     if (const Status approval = options.approve ? options.approve(newcomer) : Status(); !approval) {
         return Goodbye{CloseReason::denied, printable(approval.error().message)};
     }
-    return newcomer;
+    return awaited != nullptr ? Admission(awaited) : Admission(std::move(newcomer));
 }
 
 }  // namespace instep::net

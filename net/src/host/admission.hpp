@@ -7,7 +7,8 @@
 
 namespace instep::net {
 
-/// A refusal, a member who returns, or a newcomer with the seats that it is to get.
+/// A refusal, a member who returns, with its ticket or as an awaited one, or a newcomer with the seats that
+/// it is to get.
 using Admission = std::variant<Goodbye, const Member*, PeerInfo>;
 
 /// Decides on an attempt to join, and changes nothing.

@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include <instep/replay/detail/seats.hpp>
+
 namespace instep::net {
 namespace {
 
@@ -113,6 +115,7 @@ void Host::update(Time elapsed, const SessionBase::InputSource& source) {
 void Host::begin_closing() {
     closing_since_ = now();
     next_match_.reset();
+    saved_.reset();
     if (match_) {
         match_->end(EndReason::stopped);
     }
@@ -151,6 +154,17 @@ void Host::receive() {
     }
 }
 
+bool Host::has_enough_players() const {
+    const SeatSet held = roster_.held_seats();
+    if (saved_ && !saved_->seats.peers.empty() &&
+        (!session().transport || (saved_->seats.playing & held) == 0)) {
+        return (roster_.taken_seats() & ~held) != 0 || options_.start_players == 0;
+    }
+    const std::uint32_t enough =
+        options_.start_players.value_or(session().transport ? options_.match.seats : options_.local_players);
+    return std::popcount(roster_.taken_seats() & ~(saved_ ? held : 0)) >= static_cast<int>(enough);
+}
+
 void Host::start_if_ready() {
     if (expects_members()) {
         return;
@@ -162,12 +176,8 @@ void Host::start_if_ready() {
             }
         }
         begin_match(std::move(next_match_));
-    } else if (starts_by_itself_ && !closing_since_) {
-        const std::uint32_t enough = options_.start_players.value_or(
-            session().transport ? options_.match.seats : options_.local_players);
-        if (std::popcount(roster_.taken_seats()) >= static_cast<int>(enough)) {
-            begin_match(peer().game->clone());
-        }
+    } else if (starts_by_itself_ && !closing_since_ && has_enough_players()) {
+        begin_match((saved_ ? saved_->state : peer().game)->clone());
     }
 }
 
@@ -182,9 +192,18 @@ void Host::begin_match(std::unique_ptr<Simulation> state) {
         }
     });
     desyncs_.begin_match();
-    const Record blank = StreamCoder(options_.match.seats, peer().default_input.size()).blank_record();
-    session().begin_playback({.state = std::move(state), .record = blank});
+    const SavedMatch from = std::exchange(saved_, std::nullopt).value_or(SavedMatch{});
+    Record record = StreamCoder(options_.match.seats, peer().default_input.size()).blank_record();
+    record.present = from.seats.playing;
+    for (const int seat : detail::each_seat(record.present)) {
+        std::copy(peer().default_input.begin(), peer().default_input.end(),
+                  record.input(seat, peer().default_input.size()).begin());
+    }
+    session().begin_playback({.state = std::move(state), .tick = from.tick, .record = std::move(record)});
     match_ = std::make_unique<HostMatch>(session(), options_, roster_, ++matches_);
+    if (from.state) {
+        match_->resume_saved(from.seats.held, now());
+    }
     starts_by_itself_ = false;
     roster_.set_wanted_speed(100);
 
@@ -197,9 +216,9 @@ void Host::begin_match(std::unique_ptr<Simulation> state) {
         }
     });
     const std::vector<int> seats = session().local_seats();
-    session().players.open(seats, 1);
+    session().players.open(seats, from.tick + 1);
     for (const int seat : seats) {
-        match_->sequencer().open_inputs(seat, 1);
+        match_->sequencer().open_inputs(seat, from.tick + 1);
     }
 }
 

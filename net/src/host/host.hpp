@@ -4,13 +4,14 @@
 #include "host/desync_detector.hpp"
 #include "host/host_match.hpp"
 #include "host/inheritance.hpp"
+#include "host/saved_match.hpp"
 #include "play/role.hpp"
 
 namespace instep::net {
 
 /// The host's part. host.cpp has its update and its matches, host_members.cpp how clients come and go,
-/// host_requests.cpp what its user asks of it, host_inbox.cpp what its clients send, and host_room.cpp how it
-/// takes over, keeps and gives up a room.
+/// host_requests.cpp what its user asks of it, host_inbox.cpp what its clients send, host_saves.cpp its
+/// saves, and host_room.cpp how it takes over, keeps and gives up a room.
 class Host final : public Role {
 public:
     /// The options and profiles have been checked, and the password stretched.
@@ -45,6 +46,8 @@ public:
     Status set_speed(std::uint32_t percent);
     Status end_match();
     Status kick(PeerId id, std::string_view reason);
+    [[nodiscard]] Result<Bytes> save_match(Metadata metadata) const;
+    Status load_match(const Source& source, const std::optional<Token>& ticket);
 
 private:
     [[nodiscard]] bool in_match() const { return match_ && !match_->ended(); }
@@ -52,7 +55,9 @@ private:
     [[nodiscard]] PeerStats client_stats(const Member& member) const;
 
     void receive();
+    [[nodiscard]] bool has_enough_players() const;
     void start_if_ready();
+    void forget_save();
     void begin_match(std::unique_ptr<Simulation> state);
     void follow_round_trips();
     void send_packets();
@@ -120,6 +125,8 @@ private:
     // A match that waits for the players to finish the last one.
     std::unique_ptr<Simulation> next_match_;
     Time next_match_since_{};
+    // What the next match goes on from.
+    std::optional<SavedMatch> saved_;
     std::optional<Time> closing_since_;
 
     /// None unless a client may take over.

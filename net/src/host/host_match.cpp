@@ -61,7 +61,7 @@ HostMatch::HostMatch(SessionState& session, const HostOptions& options, Roster& 
 
 // The stream may lag behind the roster: it can still have the player of a member that is gone, even in a seat
 // that has been given to another.
-void HostMatch::keep_seats() {
+SeatSet HostMatch::seats_of_members() const {
     const SeatLedger& ledger = playback_->ledger();
     SeatSet kept = 0;
     for (const auto& [id, member] : roster_->members()) {
@@ -72,6 +72,12 @@ void HostMatch::keep_seats() {
             }
         }
     }
+    return kept;
+}
+
+void HostMatch::keep_seats() {
+    const SeatLedger& ledger = playback_->ledger();
+    const SeatSet kept = seats_of_members();
     sequencer_.inherit(playback_->confirmed(), coder_, ledger, kept);
     for (int seat = 0; seat < std::ssize(ledger.seats); ++seat) {
         const bool kicked = (roster_->registry().kicked_seats & seat_bit(seat)) != 0;
@@ -85,6 +91,18 @@ void HostMatch::keep_seats() {
                 sequencer_.arrive(seat.seat, seat.profile, Sequencer::Entrance::opening);
             }
         }
+    }
+}
+
+void HostMatch::resume_saved(SeatSet held, Time now) {
+    // It only moves the coder on. A client gets the outcome as its baseline.
+    coder_.encode(playback_->timeline().record(playback_->confirmed()), encoded_);
+    playback_->inherit(false, playback_->speed(), {.seats = playback_->ledger().seats, .held = held});
+    clock_.stop_at(playback_->confirmed());
+    keep_seats();
+    for (const int seat : detail::each_seat(roster_->held_seats())) {
+        sequencer_.depart(seat, LeaveReason::dropped);
+        roster_->restart_hold(*roster_->find_by_seat(seat), now);
     }
 }
 
@@ -311,7 +329,7 @@ void HostMatch::update(Time now, Time elapsed, const SessionBase::InputSource& s
         return;
     }
     if (!playback_->started()) {
-        read_local_inputs(0, source);
+        read_local_inputs(playback_->confirmed(), source);
         if (sequencer_.missing() == 0) {
             playback_->start();
         }

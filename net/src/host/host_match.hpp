@@ -12,10 +12,16 @@ namespace instep::net {
 /// One match on the host: decides when each tick is fixed, and sends the stream to all who follow it.
 class HostMatch {
 public:
-    /// The session's playback is at tick 0 of this match. All three outlive it.
+    /// The session's playback is at the first tick of this match. All three outlive it.
     HostMatch(SessionState& session, const HostOptions& options, Roster& roster, std::uint32_t number);
     /// Goes on with another host's match. The members' seats stay in it until they `leave`.
     HostMatch(SessionState& session, const HostOptions& options, Roster& roster, Legacy::Match match);
+
+    /// Goes on with the players in the playback's first record, and with those who had dropped from `held`.
+    /// Whoever now has a seat plays it; a member without a connection drops on the first tick.
+    void resume_saved(SeatSet held, Time now);
+    /// The members' seats, but for those in which the stream still has an earlier player.
+    [[nodiscard]] SeatSet seats_of_members() const;
 
     /// Puts this host's name in the stream. False if no stream is running.
     bool announce_host();

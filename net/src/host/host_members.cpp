@@ -31,7 +31,8 @@ void Host::admit(JoinAttempt attempt) {
         return;
     }
     const bool returning = std::holds_alternative<const Member*>(decision);
-    const Token ticket = returning ? *request.ticket : random_token();
+    const bool has_ticket = request.ticket && roster_.find_by_ticket(*request.ticket) != nullptr;
+    const Token ticket = has_ticket ? *request.ticket : random_token();
     const Member& member = returning ? *std::get<const Member*>(decision)
                                      : roster_.add(std::get<PeerInfo>(std::move(decision)), ticket, matches_,
                                                    match_ ? playback().confirmed() : 0);
@@ -49,6 +50,7 @@ void Host::admit(JoinAttempt attempt) {
             match_->leave(member, LeaveReason::dropped, now());
         }
     }
+    roster_.set_ticket(member, ticket);
     roster_.attach(member, std::move(attempt.connection), request, now());
 
     Welcome welcome{.id = member.info.id,
@@ -143,7 +145,7 @@ std::optional<Goodbye> Host::reason_to_remove(const Member& member) const {
     if (member.state == MemberState::held) {
         // A host that may not confirm may itself be the one that is away.
         const bool expired =
-            !in_match() || (options_.seat_hold && waited >= *options_.seat_hold && may_confirm());
+            in_match() ? options_.seat_hold && waited >= *options_.seat_hold && may_confirm() : !saved_;
         return expired ? std::optional(Goodbye{CloseReason::timed_out, "it did not return"}) : std::nullopt;
     }
     if (member.connection->backlog() > max_backlog_bytes) {
@@ -214,7 +216,15 @@ void Host::remove(const Member& member, const Goodbye& why) {
         match_->leave(member, is_by_choice(why.reason) ? LeaveReason::quit : LeaveReason::kicked, now());
     }
     desyncs_.forget(member.info.id);
-    roster_.remove(member.info.id, why, !closing_since_);
+    // A player who leaves before a saved match has gone on is awaited again.
+    const bool is_awaited = saved_ && !closing_since_ && is_by_choice(why.reason) &&
+                            (seats_of(member.info) & (saved_->seats.playing | saved_->seats.held)) != 0;
+    const PeerInfo info = member.info;
+    const Token digest = member.ticket_digest;
+    roster_.remove(info.id, why, !closing_since_);
+    if (is_awaited) {
+        roster_.add_awaited(info, digest, matches_);
+    }
 }
 
 }  // namespace instep::net

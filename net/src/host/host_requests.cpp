@@ -105,6 +105,10 @@ Status Host::start(std::unique_ptr<Simulation> state) {
     if (in_match() || next_match_) {
         return Error{"a match is already running"};
     }
+    const bool resumes = !state && saved_;
+    if (resumes) {
+        state = saved_->state->clone();
+    }
     if (!state && !has_first_state_) {
         return Error{
             "the first host left before its starting state had reached this peer, so start needs a state"};
@@ -124,6 +128,9 @@ Status Host::start(std::unique_ptr<Simulation> state) {
     });
     if (!able) {
         return able;
+    }
+    if (saved_ && !resumes) {
+        forget_save();
     }
     if (match_) {
         next_match_ = std::move(state);

@@ -253,6 +253,7 @@ void Host::hand_over(const Member* successor, bool is_uncontested) {
     closing_since_ = now();
     has_handed_over_ = true;
     next_match_.reset();
+    saved_.reset();
     if (in_match()) {
         peer().recording.finish(playback().confirmed_state());
         session().playback->abandon();

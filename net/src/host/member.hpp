@@ -33,6 +33,8 @@ struct Member {
     std::uint32_t admitted_tick = 0;
     bool in_room = false;
     bool is_candidate = false;
+    /// It stands for a player of a saved match who has not come back yet, and may be known by its profiles.
+    bool is_awaited = false;
 
     MemberState state = MemberState::held;
     /// When the last event happened to it.

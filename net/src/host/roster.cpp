@@ -52,6 +52,13 @@ const Member& Roster::add(PeerInfo info, const Token& ticket, std::uint32_t matc
     return member;
 }
 
+void Roster::add_awaited(PeerInfo info, const Token& digest, std::uint32_t match) {
+    Member& member = edit(add({.seats = std::move(info.seats), .connected = false}, {}, match, 0));
+    member.ticket_digest = digest;
+    member.is_awaited = true;
+    publish(member.info);
+}
+
 void Roster::remove(PeerId id, const Goodbye& why, bool tell_others) {
     members_.erase(id);
     const RegistryUpdate update{.gone = PeerGone{id, {why.reason, why.text.substr(0, max_reason_bytes)}}};
@@ -99,6 +106,7 @@ void Roster::attach(const Member& member, std::unique_ptr<Connection> connection
                     Time now) {
     Member& own = edit(member);
     own.newest_rules = request.identity.newest_rules;
+    own.is_awaited = false;
     own.in_room = request.room.has_value();
     own.is_candidate = shares_registry_ && request.room && request.room->may_host && !own.info.seats.empty();
     own.info.connected = true;
@@ -202,6 +210,14 @@ SeatSet Roster::taken_seats() const {
     SeatSet seats = 0;
     for (const auto& [id, member] : members_) {
         seats |= seats_of(member.info);
+    }
+    return seats;
+}
+
+SeatSet Roster::held_seats() const {
+    SeatSet seats = 0;
+    for (const auto& [id, member] : members_) {
+        seats |= member.info.connected ? 0 : seats_of(member.info);
     }
     return seats;
 }

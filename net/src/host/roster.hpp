@@ -26,6 +26,8 @@ public:
 
     /// The new member is `held` until it is attached.
     const Member& add(PeerInfo info, const Token& ticket, std::uint32_t match, std::uint32_t tick);
+    /// Adds a held member that `is_awaited`, and tells everyone.
+    void add_awaited(PeerInfo info, const Token& digest, std::uint32_t match);
     /// Forgets a member that has been detached. A ticket that was lost by fault stays refused.
     void remove(PeerId id, const Goodbye& why, bool tell_others);
     /// Tells the clients that the host itself is gone.
@@ -42,6 +44,12 @@ public:
     void publish(PeerInfo info);
     void set_ready(const Member& member, bool ready);
     void set_delay(const Member& member, std::uint8_t player, std::optional<std::uint32_t> ticks);
+    /// Only for a member that is about to be attached.
+    void set_ticket(const Member& member, const Token& ticket) {
+        edit(member).ticket_digest = ticket_digest(ticket);
+    }
+    /// The time for which a seat is held counts from now.
+    void restart_hold(const Member& member, Time now) { edit(member).since = now; }
     void set_wanted_speed(std::uint32_t percent) { amend({.wanted_speed = percent}); }
     void set_own_stats(const Member& member, const OwnStats& stats) { edit(member).own_stats = stats; }
 
@@ -53,6 +61,7 @@ public:
 
     /// Held seats count as taken.
     [[nodiscard]] SeatSet taken_seats() const;
+    [[nodiscard]] SeatSet held_seats() const;
     [[nodiscard]] std::size_t spectators() const;
 
     [[nodiscard]] const Members& members() const { return members_; }

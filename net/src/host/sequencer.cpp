@@ -45,7 +45,8 @@ void Sequencer::arrive(int seat, const Bytes& profile, Entrance entrance) {
     Seat& place = seats_[seat];
     place.profile = profile;
     place.allowance = max_command_bytes_per_second;
-    if (entrance != Entrance::returning) {
+    const bool was_saved = ((playing() | (held_ & ~releasing_)) & seat_bit(seat)) != 0;
+    if (entrance == Entrance::late || (entrance == Entrance::opening && !was_saved)) {
         place.has_played = false;
         place.commands_landed = 0;
     }

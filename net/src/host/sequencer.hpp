@@ -16,7 +16,7 @@ namespace instep::net {
 class Sequencer {
 public:
     enum class Entrance : std::uint8_t {
-        opening,    ///< tick 1 waits for this player
+        opening,    ///< the first tick waits for this player, who plays on if the seat had one in a save
         late,       ///< joins once its inputs begin to arrive
         returning,  ///< the same, and keeps the seat's count of commands
     };

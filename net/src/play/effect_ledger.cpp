@@ -21,12 +21,12 @@ void EffectLedger::conclude(const Entry& entry, SessionEvent::Kind kind) {
 void EffectLedger::on_simulated(std::uint32_t tick, std::vector<EmittedEffect>& effects) {
     for (EmittedEffect& effect : effects) {
         Entry& entry = live_.emplace_back(Entry{.tick = tick, .effect = std::move(effect)});
+        const std::uint32_t window = entry.effect.window = std::min(entry.effect.window, max_effect_window);
         // The earliest in reach is taken, so that a run of like effects that shifts as a whole keeps its
         // order.
-        const auto earlier = undone_.lower_bound({entry.effect.key, tick - std::min(tick, effect_tolerance)});
-        if (earlier != undone_.end() &&
-            earlier->first <= std::pair(entry.effect.key, tick + effect_tolerance)) {
-            entry.handle = earlier->second;
+        const auto earlier = undone_.lower_bound({entry.effect.key, tick - std::min(tick, window)});
+        if (earlier != undone_.end() && earlier->first <= std::pair(entry.effect.key, tick + window)) {
+            entry.handle = earlier->second.handle;
             undone_.erase(earlier);
         } else if (!entry.effect.wait_for_confirmation) {
             announce(entry);
@@ -40,7 +40,8 @@ void EffectLedger::on_undone(std::uint32_t tick) {
                                             [&](const Entry& entry) { return entry.tick < tick; });
     for (auto entry = first; entry != live_.end(); ++entry) {
         if (entry->handle != 0) {
-            undone_.emplace(std::pair(entry->effect.key, entry->tick), entry->handle);
+            undone_.emplace(std::pair(entry->effect.key, entry->tick),
+                            Undone{entry->handle, entry->effect.window});
         }
     }
     live_.erase(first, live_.end());
@@ -57,11 +58,11 @@ void EffectLedger::on_confirmed(std::uint32_t tick) {
     live_.erase(live_.begin(), entry);
     for (auto undone = undone_.begin(); undone != undone_.end();) {
         const auto [key, undone_tick] = undone->first;
-        if (undone_tick + effect_tolerance > tick) {
+        if (undone_tick + undone->second.window > tick) {
             ++undone;
             continue;
         }
-        conclude({.tick = undone_tick, .handle = undone->second, .effect = {.key = key}},
+        conclude({.tick = undone_tick, .handle = undone->second.handle, .effect = {.key = key}},
                  SessionEvent::Kind::effect_cancelled);
         undone = undone_.erase(undone);
     }

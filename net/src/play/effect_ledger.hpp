@@ -8,10 +8,6 @@
 
 namespace instep::net {
 
-/// An effect is taken for an earlier one with its key if a correction has moved it by at most this many
-/// ticks.
-inline constexpr std::uint32_t effect_tolerance = 2;
-
 /// Turns the effects of ticks that are simulated many times into one event each, and then one more that
 /// confirms or cancels it.
 class EffectLedger {
@@ -37,6 +33,11 @@ private:
         EmittedEffect effect;
     };
 
+    struct Undone {
+        std::uint64_t handle = 0;
+        std::uint32_t window = 0;
+    };
+
     void announce(Entry& entry);
     void conclude(const Entry& entry, SessionEvent::Kind kind);
 
@@ -45,9 +46,9 @@ private:
     std::uint64_t last_handle_ = 0;
     // Emitted by the ticks as they now stand, in tick order.
     std::vector<Entry> live_;
-    // The handles of those that were announced and then undone, by key and tick. They are kept until no
+    // Those that were announced and then undone, by key and tick. They are kept until no
     // correction can bring them back.
-    std::multimap<std::pair<std::uint64_t, std::uint32_t>, std::uint64_t> undone_;
+    std::multimap<std::pair<std::uint64_t, std::uint32_t>, Undone> undone_;
 };
 
 }  // namespace instep::net

@@ -111,4 +111,15 @@ std::optional<int> first_seat(const PeerInfo& peer) {
     return peer.seats.empty() ? std::nullopt : std::optional(peer.seats.front().seat);
 }
 
+bool have_same_profiles(const PeerInfo& first, const PeerInfo& second) {
+    return std::equal(first.seats.begin(), first.seats.end(), second.seats.begin(), second.seats.end(),
+                      [](const SeatInfo& a, const SeatInfo& b) { return a.profile == b.profile; });
+}
+
+bool has_own_profile(const PeerInfo& peer, const Simulation& game) {
+    return std::any_of(
+        peer.seats.begin(), peer.seats.end(),
+        [usual = game.default_profile()](const SeatInfo& seat) { return seat.profile != usual; });
+}
+
 }  // namespace instep::net

@@ -62,4 +62,10 @@ SeatSet seats_of(const PeerInfo& peer);
 /// The first of them, if any.
 std::optional<int> first_seat(const PeerInfo& peer);
 
+/// Whether two peers have as many players, with the same profiles.
+bool have_same_profiles(const PeerInfo& first, const PeerInfo& second);
+
+/// Whether a player of this peer has a profile that is not the default one.
+bool has_own_profile(const PeerInfo& peer, const Simulation& game);
+
 }  // namespace instep::net

@@ -13,10 +13,12 @@ constexpr std::size_t history_seconds = 4;
 Playback::Playback(PeerState& peer, Origin origin, bool keeps_history)
     : peer_(&peer),
       timeline_(std::move(origin), keeps_history ? history_seconds * peer.config.settings.tick_rate : 1,
-                peer.options.history_bytes, peer.effects),
+                peer.options, peer.effects),
+      clip_(peer.config.settings, peer.options.clip_seconds),
       ledger_{.seats = std::vector<SeatLedger::Seat>(peer.config.settings.seats)},
       shown_(timeline_.confirmed()) {
     peer_->stats.agreed_tick = shown_;
+    clip_.restart(confirmed_state(), confirmed());
 }
 
 void Playback::inherit(bool paused, std::uint32_t speed, SeatLedger ledger) {
@@ -44,7 +46,11 @@ void Playback::apply(const Record& record) {
         game_finished_ = timeline_.confirm(record);
     }
     ledger_.add(record, confirmed());
-    peer_->recording.append(record, confirmed_state(), confirmed_hash().state);
+    {
+        const ProfileZone zone(peer_->options.profiler, "record");
+        peer_->recording.append(record, confirmed_state(), confirmed_hash().state);
+        clip_.append(record, confirmed_state(), confirmed_hash().state);
+    }
     if (peer_->options.on_confirmed) {
         peer_->options.on_confirmed(record, confirmed(), confirmed_hash().state);
     }
@@ -139,7 +145,9 @@ void Playback::show(double position, std::uint32_t window, const Timeline::Known
     stalled_ = stalled;
     shown_ = timeline_.current();
     fraction_ = std::clamp(position - shown_, 0.0, 1.0);
-    if (const std::uint32_t depth = timeline_.take_rollback_depth(); depth != 0) {
+    if (const auto [first_tick, depth] = timeline_.take_rollback(); depth != 0) {
+        peer_->events.push_back(
+            {.kind = SessionEvent::Kind::rolled_back, .tick = first_tick, .peer = peer_->id, .depth = depth});
         ++stats.rollbacks;
         stats.rollback_depth = depth;
         stats.deepest_rollback = std::max(stats.deepest_rollback, depth);
@@ -150,6 +158,7 @@ void Playback::resync(Origin origin, std::span<const Record> since) {
     const std::unique_ptr<Simulation> discarded = confirmed_state().clone();
     const std::uint32_t tick = origin.tick;
     timeline_.restart(std::move(origin), since);
+    clip_.restart(confirmed_state(), confirmed());
     peer_->recording.replace_state(confirmed_state(), *discarded);
     peer_->events.push_back({.kind = SessionEvent::Kind::resynced, .tick = tick, .peer = peer_->id});
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "play/clip.hpp"
 #include "play/peer_state.hpp"
 #include "play/timeline.hpp"
 
@@ -33,6 +34,7 @@ public:
     void abandon();
 
     [[nodiscard]] const Timeline& timeline() const { return timeline_; }
+    [[nodiscard]] const ClipBuffer& clip() const { return clip_; }
     [[nodiscard]] std::uint32_t confirmed() const { return timeline_.confirmed(); }
     [[nodiscard]] const TickHash& confirmed_hash() const { return *timeline_.hash(confirmed()); }
     [[nodiscard]] const Simulation& confirmed_state() const { return timeline_.state(confirmed()); }
@@ -56,6 +58,7 @@ private:
 
     PeerState* peer_;
     Timeline timeline_;
+    ClipBuffer clip_;
     SeatLedger ledger_;
     std::uint32_t shown_;
     double fraction_ = 1;

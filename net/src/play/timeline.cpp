@@ -17,7 +17,8 @@ struct Measured {
 
 // A state's memory cannot be measured. A block whose digest is known is shared with the state before, so what
 // this one adds is taken as twice the bytes that its hash had to read.
-Measured hash_and_measure(const Simulation& state) {
+Measured hash_and_measure(const Simulation& state, Profiler* profiler) {
+    const ProfileZone zone(profiler, "hash");
     constexpr std::size_t slot_overhead = 512;
     Measured measured;
     measured.hash = hash_written([&](Writer& writer) {
@@ -37,11 +38,12 @@ std::uint64_t extend_running_hash(std::uint64_t running, std::uint64_t state) {
 
 }  // namespace
 
-Timeline::Timeline(Origin origin, std::size_t history_ticks, std::size_t history_bytes, EffectLedger& effects)
-    : effects_(&effects),
+Timeline::Timeline(Origin origin, std::size_t history_ticks, const LocalOptions& options,
+                   EffectLedger& effects)
+    : options_(&options),
+      effects_(&effects),
       input_bytes_(origin.state->default_input().size()),
-      history_ticks_(std::max<std::size_t>(history_ticks, 1)),
-      history_bytes_(history_bytes) {
+      history_ticks_(std::max<std::size_t>(history_ticks, 1)) {
     restart(std::move(origin), {});
 }
 
@@ -63,7 +65,8 @@ const TickHash* Timeline::hash(std::uint32_t tick) const {
     return tick >= oldest_hash() && tick <= confirmed_ ? &hashes_[tick - oldest_hash()] : nullptr;
 }
 
-void Timeline::step(const Record& record, bool with_effects) {
+Timeline::Slot& Timeline::add_slot() {
+    const ProfileZone zone(options_->profiler, "save");
     const Simulation& before = *slots_.back().state;
     if (spare_.empty()) {
         slots_.push_back({before.clone()});
@@ -72,15 +75,26 @@ void Timeline::step(const Record& record, bool with_effects) {
         spare_.pop_back();
         slots_.back().state->assign(before);
     }
-    Slot& slot = slots_.back();
+    return slots_.back();
+}
+
+void Timeline::step(const Record& record, bool with_effects) {
+    Slot& slot = add_slot();
     slot.record = record;
-    slot.finished = slot.state->tick(current(), record, with_effects ? &emitted_ : nullptr).finished;
+    {
+        const ProfileZone zone(options_->profiler, current() > furthest_ ? "tick" : "rollback");
+        slot.finished = slot.state->tick(current(), record, with_effects ? &emitted_ : nullptr).finished;
+    }
+    furthest_ = std::max(furthest_, current());
     effects_->on_simulated(current(), emitted_);
+    if (options_->on_simulated) {
+        options_->on_simulated(state(current() - 1), *slot.state, current());
+    }
 }
 
 void Timeline::note_confirmed() {
     Slot& slot = slots_[++confirmed_ - first_];
-    const auto [hash, memory] = hash_and_measure(*slot.state);
+    const auto [hash, memory] = hash_and_measure(*slot.state, options_->profiler);
     hashes_.push_back({hash, extend_running_hash(hashes_.back().running, hash)});
     if (hashes_.size() > hash_history_ticks) {
         hashes_.pop_front();
@@ -88,7 +102,7 @@ void Timeline::note_confirmed() {
     slot.memory = memory;
     kept_bytes_ += memory;
     // The state before the confirmed one is always kept, for drawing.
-    for (; confirmed_ - first_ > (kept_bytes_ > history_bytes_ ? 1 : history_ticks_); ++first_) {
+    for (; confirmed_ - first_ > (kept_bytes_ > options_->history_bytes ? 1 : history_ticks_); ++first_) {
         kept_bytes_ -= std::exchange(slots_.front().memory, 0);
         if (spare_.size() < max_rollback) {
             spare_.push_back(std::move(slots_.front()));
@@ -111,7 +125,8 @@ bool Timeline::confirm(const Record& record) {
 }
 
 void Timeline::correct_from(std::uint32_t tick) {
-    rollback_depth_ += current() + 1 - tick;
+    rollback_.first_tick = std::min(rollback_.first_tick, tick);
+    rollback_.depth += current() + 1 - tick;
     undo_from(tick);
 }
 

@@ -6,7 +6,7 @@
 #include <optional>
 #include <utility>
 
-#include <instep/replay/simulation.hpp>
+#include <instep/net/options.hpp>
 
 #include "play/effect_ledger.hpp"
 
@@ -39,8 +39,8 @@ public:
     /// Overwrites guessed inputs with those that are known.
     using KnownInputs = std::function<void(std::uint32_t tick, Record& guess)>;
 
-    /// Keeps up to `history_ticks` confirmed states, as far as they fit `history_bytes`.
-    Timeline(Origin origin, std::size_t history_ticks, std::size_t history_bytes, EffectLedger& effects);
+    /// Keeps up to `history_ticks` confirmed states, as far as they fit the options' `history_bytes`.
+    Timeline(Origin origin, std::size_t history_ticks, const LocalOptions& options, EffectLedger& effects);
 
     [[nodiscard]] std::uint32_t confirmed() const { return confirmed_; }
     /// The last tick simulated.
@@ -72,8 +72,13 @@ public:
     /// Starts again from another state, and confirms the records since without their effects.
     void restart(Origin origin, std::span<const Record> since);
 
-    /// How many ticks corrections have undone since the last call.
-    std::uint32_t take_rollback_depth() { return std::exchange(rollback_depth_, 0); }
+    /// The ticks that corrections have undone.
+    struct Rollback {
+        std::uint32_t first_tick = UINT32_MAX;
+        std::uint32_t depth = 0;
+    };
+    /// Those since the last call.
+    Rollback take_rollback() { return std::exchange(rollback_, {}); }
 
 private:
     struct Slot {
@@ -85,19 +90,22 @@ private:
     };
 
     void step(const Record& record, bool with_effects);
+    Slot& add_slot();
     void note_confirmed();
     void correct_from(std::uint32_t tick);
     void undo_from(std::uint32_t tick);
     void guess_after(const Record& before, std::uint32_t tick, const KnownInputs& known);
 
+    const LocalOptions* options_;
     EffectLedger* effects_;
     std::size_t input_bytes_;
     std::size_t history_ticks_;
-    std::size_t history_bytes_;
     std::size_t kept_bytes_ = 0;
     std::uint32_t first_ = 0;
     std::uint32_t confirmed_ = 0;
-    std::uint32_t rollback_depth_ = 0;
+    // The last tick that has ever been simulated.
+    std::uint32_t furthest_ = 0;
+    Rollback rollback_;
     std::deque<Slot> slots_;
     // Slots whose capacity waits to be used again.
     std::vector<Slot> spare_;

@@ -76,6 +76,9 @@ struct Welcome {
     }
 };
 
+/// The latest tick from which a peer can start. It keeps sums of ticks from overflow.
+inline constexpr std::uint32_t max_first_tick = 1U << 31U;
+
 /// The entries that follow on the main stream are the confirmed stream of this match.
 struct Begin {
     static constexpr StreamId stream = StreamId::main;

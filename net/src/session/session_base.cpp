@@ -238,6 +238,22 @@ Status SessionBase::record(std::unique_ptr<Output> output, RecorderOptions optio
     return status;
 }
 
+Result<Bytes> SessionBase::save_match(Metadata metadata) const {
+    const Status status = check_host(*driver_);
+    return status ? driver_->role().as_host()->save_match(std::move(metadata)) : status.error();
+}
+
+Status SessionBase::load_match(const Source& save, std::string_view ticket) {
+    const Result<std::optional<net::Token>> token = net::parse_ticket(ticket);
+    const Status status = first_failure({check_host(*driver_), token ? Status() : token.error()});
+    return status ? driver_->role().as_host()->load_match(save, *token) : status;
+}
+
+Result<Bytes> SessionBase::clip() const {
+    const net::Playback* match = driver_->state().playback.get();
+    return match != nullptr ? match->clip().encode() : Error{"no match has begun"};
+}
+
 Status SessionBase::submit_bytes(int seat, ByteView command) {
     const Result<std::size_t> player = find_player(*driver_, seat);
     const Status status = first_failure({check_open(*driver_, true), player ? Status() : player.error(),

@@ -15,6 +15,12 @@ SessionDriver::SessionDriver(std::unique_ptr<Transport> transport, std::unique_p
             callbacks_.run([&] { call(record, tick, hash); });
         };
     }
+    if (auto& on_simulated = state_.peer.options.on_simulated) {
+        on_simulated = [this, call = on_simulated](const Simulation& previous, const Simulation& current,
+                                                   std::uint32_t tick) {
+            callbacks_.run([&] { call(previous, current, tick); });
+        };
+    }
 }
 
 void SessionDriver::guard(std::function<Status(const PeerInfo&)>& approve) {

@@ -14,6 +14,7 @@ Status check_local(const LocalOptions& options, std::uint32_t players) {
     return first_failure({
         check_range("the number of local players", players, 0, max_local_players),
         check_range("the catch-up budget", options.catch_up_ticks, 1, max_catch_up_ticks, " ticks"),
+        check_range("the length of a clip", options.clip_seconds, 0, max_clip_seconds, " s"),
     });
 }
 

@@ -9,6 +9,8 @@
 
 namespace instep {
 
+class BodyViews;
+
 /// What a drawn figure stands for. Later releases may add to the end.
 enum class DrawRole : std::uint8_t {
     static_shape,
@@ -88,6 +90,8 @@ struct DrawOptions {
     /// If given, bodies that it has too are drawn `fraction` of the way from where they are in it.
     const World* previous = nullptr;
     Fixed fraction = 1;
+    /// If given, the bodies that it has are drawn where its last update put them, whatever `previous` says.
+    const BodyViews* views = nullptr;
 };
 
 /// Draws shapes, bounds, joints, velocities and contacts, in that order and each by index. It changes

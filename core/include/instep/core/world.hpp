@@ -18,6 +18,8 @@
 
 namespace instep {
 
+class Profiler;
+
 namespace physics {
 struct Engine;
 struct Access;
@@ -85,6 +87,8 @@ public:
 
     /// Advances by one tick.
     void step();
+    /// The same, as the zone "step" of a profiler, with a zone in it for each phase. It may be null.
+    void profiled_step(Profiler* profiler);
     /// The number of steps taken.
     [[nodiscard]] std::uint64_t tick() const;
     /// What happened in the last step. Editing the world while reading it is safe.

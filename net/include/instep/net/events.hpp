@@ -117,12 +117,13 @@ struct SessionEvent {
         /// first and on each change.
         route,
         /// `peer` is the host from the confirmed `tick` on, which is 0 in the first lobby. `seat` is its
-        /// first
-        /// seat. The same on every peer.
+        /// first seat. The same on every peer.
         migrated,
         /// The player who dropped from `seat` will not return, and the seat is free after the confirmed
         /// `tick`. The same on every peer.
         seat_released,
+        /// This update has corrected `depth` predicted ticks, from `tick` on.
+        rolled_back,
     };
 
     Kind kind = Kind::closed;
@@ -147,6 +148,7 @@ struct SessionEvent {
     Bytes data;
     /// The route does not pass the relay.
     bool direct = false;
+    std::uint32_t depth = 0;
 };
 
 /// A seat, and who is in it.

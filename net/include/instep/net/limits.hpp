@@ -25,6 +25,8 @@ inline constexpr std::uint32_t max_rollback = 60;
 inline constexpr std::uint32_t max_catch_up_ticks = 240;
 /// A peer that sends an input for more than this many ticks after the last confirmed one is dropped.
 inline constexpr std::uint32_t max_input_lead = 512;
+/// The longest clip, in seconds.
+inline constexpr std::uint32_t max_clip_seconds = 60;
 /// The slowest and the fastest speed of a match, in percent.
 inline constexpr std::uint32_t min_speed_percent = 10;
 inline constexpr std::uint32_t max_speed_percent = 800;

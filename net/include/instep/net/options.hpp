@@ -9,10 +9,11 @@
 #include <optional>
 #include <string>
 
+#include <instep/core/profiler.hpp>
 #include <instep/core/result.hpp>
 #include <instep/net/events.hpp>
 #include <instep/net/limits.hpp>
-#include <instep/replay/record.hpp>
+#include <instep/replay/simulation.hpp>
 
 namespace instep {
 
@@ -28,6 +29,15 @@ struct LocalOptions {
     /// Sees every record of the confirmed stream, with the tick and the hash that this peer has after it.
     /// It may read the session but not change it.
     std::function<void(const Record& record, std::uint32_t tick, std::uint64_t hash)> on_confirmed;
+    /// Sees the states before and after each tick that is simulated, predicted or not, and again when a
+    /// rollback repeats it. It is meant for `BodyViews::observe`, and must not use the session.
+    std::function<void(const Simulation& previous, const Simulation& current, std::uint32_t tick)>
+        on_simulated;
+    /// How much of the match is kept for `SessionBase::clip`, 0 to `max_clip_seconds`.
+    std::uint32_t clip_seconds = 0;
+    /// Gets the zones "save", "tick", "rollback", "hash" and "record". A `Session` also gives it to a game
+    /// whose options name none. It must outlive the session.
+    Profiler* profiler = nullptr;
 };
 
 /// The match, and who may enter it.

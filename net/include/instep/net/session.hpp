@@ -47,6 +47,7 @@ public:
         if (const Status given = detail::require_context<Game>(setup.game_options.context); !given) {
             return given.error();
         }
+        share_profiler(options.local, setup.game_options);
         return wrap(SessionBase::host(std::move(transport),
                                       make_simulation(std::move(setup.game), setup.game_options), options,
                                       encode(setup.profiles)),
@@ -66,6 +67,7 @@ public:
         if (const Status given = detail::require_context<Game>(setup.game_options.context); !given) {
             return given.error();
         }
+        share_profiler(options.local, setup.game_options);
         return wrap(SessionBase::join(std::move(transport),
                                       make_simulation(std::move(setup.game), setup.game_options), options,
                                       encode(setup.profiles)),
@@ -102,7 +104,8 @@ public:
     /// The last state that no correction can change, for scores and winners.
     [[nodiscard]] const Game& confirmed() const { return game_of<Game>(confirmed_simulation()); }
 
-    /// Host: starts a match from the state given at creation; see `start_simulation`.
+    /// Host: starts a match from a loaded save, or else from the state given at creation; see
+    /// `start_simulation`.
     Status start() { return start_simulation(nullptr); }
     /// Host: starts a match from this state.
     Status start(Game game) { return start_simulation(make_simulation(std::move(game), game_options_)); }
@@ -130,6 +133,12 @@ private:
             return base.error();
         }
         return Session(std::move(*base), game_options);
+    }
+
+    static void share_profiler(const LocalOptions& local, GameOptions<Game>& game_options) {
+        if (game_options.profiler == nullptr) {
+            game_options.profiler = local.profiler;
+        }
     }
 
     static std::vector<Bytes> encode(const std::vector<Profile>& profiles) {

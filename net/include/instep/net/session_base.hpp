@@ -57,9 +57,9 @@ public:
     /// next.
     ///
     /// If `source` throws, that tick gets a default-made input; if `approve` does, the newcomer is refused.
-    /// The update is completed, as it is when `on_confirmed` throws, and then throws the exception on. The
-    /// session stays usable, and the next update has the events. Any other exception closes it, with a failed
-    /// `status`.
+    /// The update is completed, as it is when `on_confirmed` or `on_simulated` throws, and then throws the
+    /// exception on. The session stays usable, and the next update has the events. Any other exception closes
+    /// it, with a failed `status`.
     std::span<const SessionEvent> update(std::chrono::nanoseconds now, const InputSource& source);
 
     // The state
@@ -120,9 +120,10 @@ public:
     Status set_profile_bytes(int seat, ByteView profile);
     /// Host: exchanges the players of two seats, either of which may be free. Their delays go with them.
     Status swap_seats(int first, int second);
-    /// Host: starts a match from `start` or, if that is null, from the state given at creation. After an
-    /// earlier match it waits, in `update`, until the players have finished that one. It fails if a player's
-    /// program lacks the state's physics rules; a spectator whose program does is sent away.
+    /// Host: starts a match from `start` or, if that is null, from the save that was loaded or else the state
+    /// given at creation. After an earlier match it waits, in `update`, until the players have finished that
+    /// one. It fails if a player's program lacks the state's physics rules; a spectator whose program does is
+    /// sent away.
     Status start_simulation(std::unique_ptr<Simulation> start);
     /// Records the running match from its confirmed tick on or, between matches, the next one. The path is
     /// checked now; the file appears when the match begins, and is closed when it ends.
@@ -131,8 +132,19 @@ public:
     /// The same, to any output. The session fills in the options' settings and first tick.
     Status record(std::unique_ptr<Output> output, RecorderOptions options = {});
 
+    /// Host: the running or the last match at its confirmed tick, with who sits where, as the bytes of a
+    /// snapshot file for `write_file`. Metadata whose key begins with "instep." is reserved.
+    [[nodiscard]] Result<Bytes> save_match(Metadata metadata = {}) const;
+    /// Host: makes the next match go on from a save, also one of an older build. Its players' seats are held
+    /// for them. The host's own are those of `ticket`, or else of the host that saved.
+    Status load_match(const Source& save, std::string_view ticket = {});
+
     // During a match
 
+    /// The last `LocalOptions::clip_seconds` of confirmed play, or as many as this peer has seen, as the
+    /// bytes of a replay file: for a kill cam, through a `ReplayPlayer`. It also works once the match has
+    /// ended.
+    [[nodiscard]] Result<Bytes> clip() const;
     /// Submits an encoded command for a local seat. It lands in exactly one confirmed tick, after the seat's
     /// earlier ones, unless the match ends or the player leaves first. It fails beyond the limits in
     /// limits.hpp.

@@ -112,6 +112,8 @@ struct GameOptions {
     const ContextOf<Game>* context = nullptr;
     /// Runs after every step, before anything hashes the new tick. It exists to plant faults in tests.
     std::function<void(Game& game, std::uint32_t tick)> after_tick;
+    /// What `Tick::profiler` gives. It must outlive the simulation and its clones.
+    Profiler* profiler = nullptr;
 };
 
 /// The Simulation of a game.
@@ -180,7 +182,7 @@ public:
         gather_players(record);
         gather_events(record);
         GameTick step({number, players_, commands_, shared_->options.context, effects,
-                       record.seats_with(StreamEvent::Kind::release)});
+                       record.seats_with(StreamEvent::Kind::release), shared_->options.profiler});
         game_.tick(step);
         if (shared_->options.after_tick) {
             shared_->options.after_tick(game_, number);

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <instep/core/fields.hpp>
+#include <instep/core/profiler.hpp>
 #include <instep/replay/record.hpp>
 
 namespace instep {
@@ -21,10 +22,16 @@ struct None {
 /// `None`, for code in which X11 has made that name a macro.
 using Nothing = None;
 
+/// The widest window of an effect, in ticks.
+inline constexpr std::uint32_t max_effect_window = 120;
+
 /// How an effect reaches the user.
 struct EffectOptions {
     /// Hold it back until its tick is confirmed, for what cannot be taken back, such as a victory fanfare.
     bool wait_for_confirmation = false;
+    /// By how many ticks a rollback may move it, and it still counts as the same. An effect that did not
+    /// happen is cancelled that much later. More than `max_effect_window` counts as that.
+    std::uint32_t window = 2;
 };
 
 /// An effect as a tick emitted it.
@@ -33,6 +40,7 @@ struct EmittedEffect {
     bool wait_for_confirmation = false;
     /// The portable bytes of the game's Effect.
     Bytes data;
+    std::uint32_t window = EffectOptions{}.window;
 
     bool operator==(const EmittedEffect&) const = default;
 };
@@ -148,6 +156,7 @@ public:
         /// Where effects go; null discards them.
         std::vector<EmittedEffect>* effects = nullptr;
         SeatSet released = 0;
+        Profiler* profiler = nullptr;
     };
 
     explicit Tick(const Parts& parts) : parts_(parts) {}
@@ -166,6 +175,9 @@ public:
     /// released on the very tick on which its player drops. Nobody joins it before the next.
     [[nodiscard]] SeatSet released() const { return parts_.released; }
 
+    /// For `World::profiled_step`, and for a `ProfileZone` of the game's own. Null if there is none.
+    [[nodiscard]] Profiler* profiler() const { return parts_.profiler; }
+
     /// The game's assets.
     [[nodiscard]] const Context& context() const {
         static_assert(!std::is_same_v<Context, None>,
@@ -179,7 +191,7 @@ public:
         static_assert(!std::is_same_v<Effect, None>,
                       "instep: declare an Effect in the game, and take a Tick<Game>& in tick()");
         if (parts_.effects != nullptr) {
-            parts_.effects->push_back({key, options.wait_for_confirmation, to_bytes(effect)});
+            parts_.effects->push_back({key, options.wait_for_confirmation, to_bytes(effect), options.window});
         }
     }
 
