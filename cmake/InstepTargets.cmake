@@ -33,6 +33,10 @@ function(instep_module module)
     add_library(instep::${module} ALIAS instep_${module})
     # Position-independent, so that a game or an engine plug-in that is a shared library can link it.
     set_target_properties(instep_${module} PROPERTIES EXPORT_NAME ${module} POSITION_INDEPENDENT_CODE ON)
+    if(NOT DEFINED CMAKE_UNITY_BUILD)
+        # Most of a file's time goes to the headers that all share.
+        set_target_properties(instep_${module} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
+    endif()
     if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
         target_compile_options(instep_${module} PRIVATE -fno-semantic-interposition)
     endif()

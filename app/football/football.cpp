@@ -218,7 +218,7 @@ void Game::tick(instep::Tick<Input>& tick) {
         }
     }
     instep::apply_actions(world, actions);
-    world.step();
+    world.profiled_step(tick.profiler());
     referee(*this);
 }
 

@@ -10,8 +10,8 @@ constexpr const char* no_viewer = "this program was built without the viewer, wh
 
 }  // namespace
 
-Result<std::unique_ptr<MatchWindow>> open_match_window(const GameAdapter& /*game*/,
-                                                       const std::string& /*place*/) {
+Result<std::unique_ptr<MatchWindow>> open_match_window(const Invocation& /*call*/,
+                                                       const std::string& /*place*/, BodyViews* /*views*/) {
     return Error{no_viewer};
 }
 

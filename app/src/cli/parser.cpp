@@ -113,7 +113,10 @@ void add_timing_flags(CLI::App& command, Arguments& into) {
 void add_output_flags(CLI::App& command, Arguments& into) {
     command.add_flag("--headless", into.headless, "Open no window");
     add_text(command, "--record", "FILE", into.record, "Write a replay (.isr)");
-    command.add_flag("--force", into.force, "Overwrite the replay if it exists");
+    command.add_flag("--force", into.force, "Overwrite the replay or the save if it exists");
+    command.add_option_function<std::string>(
+        "--profile", [&into](const std::string& marked) { into.profile = unmarked(marked); },
+        "What this player brings, such as a name, if the game takes that");
     add_text(command, "--reports", "FOLDER", into.reports,
              "Where desync reports go (default: the working folder)");
     add_number(command, "--stats", into.stats, 0.1, 86400.0, "Print statistics this often");
@@ -125,6 +128,8 @@ void add_peer_flags(CLI::App& command, Arguments& into, CLI::Option* without_sea
         bot->excludes(without_seat);
     }
     add_output_flags(command, into);
+    add_text(command, "--save", "FILE", into.save,
+             "Save the match (.iss) when it ends or this peer leaves, if this peer is the host by then");
     command.add_option_function<std::string>(
         "--password", [&into](const std::string& marked) { into.password = unmarked(marked); },
         "The match's password (default: the environment's INSTEP_PASSWORD)");
@@ -194,10 +199,11 @@ void add_host_command(CLI::App& program, Arguments& into) {
     CLI::App& host = add_command(program, into, "host", "Host a match");
     add_listening_flags(host, into, default_port);
     CLI::Option* relay = add_room_flags(host, into, "Also open a room on this relay");
-    host.get_option("--ticket")->needs(relay);
     CLI::Option* listed = host.add_flag("--public", into.is_public, "List the room for anyone")->needs(relay);
     add_hosting_flags(host, into, relay);
     host.get_option("--text")->needs(listed);
+    add_text(host, "--resume", "FILE", into.resume, "Go on from a saved match, once its players are back")
+        ->excludes("SCENE", "--max-players");
     CLI::Option* dedicated = host.add_flag("--dedicated", into.dedicated, "Take no seat and open no window");
     CLI::Option* agones =
         host.add_flag("--agones", into.agones, "Report to the Agones sidecar, and start on allocation")
@@ -206,8 +212,8 @@ void add_host_command(CLI::App& program, Arguments& into) {
                 "How long to wait for the sidecar at first (default 30)")
         ->needs(agones);
     add_number(host, "--empty-timeout", into.empty_timeout, 0.1, 86400.0,
-               "End an allocated server that has had no player for this long (default 60)")
-        ->needs(agones);
+               "End once no player has been here for this long (default: never; with --agones, 60)")
+        ->needs(dedicated);
     add_peer_flags(host, into, dedicated);
 }
 

@@ -54,7 +54,8 @@ int dispatch(const Invocation& call) {
 
 }  // namespace app
 
-int detail::run_program(int argc, const char* const* argv, const GameAdapter& game) {
+int detail::run_program(int argc, const char* const* argv, const GameAdapter& game,
+                        const ProgramOptions& options) {
     app::occupy_closed_streams();
     const auto parsed = app::parse_arguments(argc, argv, game.traits().name);
     if (const int* status = std::get_if<int>(&parsed)) {
@@ -66,8 +67,9 @@ int detail::run_program(int argc, const char* const* argv, const GameAdapter& ga
 #endif
     const auto& arguments = std::get<app::Arguments>(parsed);
     app::Console console(arguments);
+    app::ZoneTimer timer(options.profiler);
     try {
-        const int status = app::dispatch({arguments, game, console});
+        const int status = app::dispatch({arguments, game, console, options, timer});
         if (!console.output_error().empty()) {
 #ifdef SIGPIPE
             // Standard error may be the same closed pipe, and the exit status should still tell what

@@ -63,6 +63,9 @@ struct Arguments {
     std::string reports;
     std::string password;
     std::string ticket;
+    std::optional<std::string> profile;
+    std::string save;
+    std::string resume;
     std::optional<std::uint32_t> inject_desync;
 
     std::optional<std::uint32_t> tick;

@@ -5,12 +5,12 @@
 namespace instep::app {
 
 std::unique_ptr<Simulation> create_start(const Invocation& call, std::uint32_t seats,
-                                         const detail::AfterTickHook& after_tick) {
+                                         const detail::SimulationHooks& hooks) {
     std::optional<Scene> scene;
     if (!call.arguments.subject.empty()) {
         scene = value_or_throw(load_scene(call.arguments.subject));
     }
-    return value_or_throw(call.game.create({scene ? &*scene : nullptr, seats}, after_tick));
+    return value_or_throw(call.game.create({scene ? &*scene : nullptr, seats}, hooks));
 }
 
 std::optional<FileKind> kind_unless_scene(const std::string& path) {

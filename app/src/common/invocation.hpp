@@ -2,6 +2,7 @@
 
 #include "common/arguments.hpp"
 #include "common/console.hpp"
+#include "common/zone_timer.hpp"
 
 #include <instep/app/detail/adapter.hpp>
 #include <instep/replay/report.hpp>
@@ -19,11 +20,14 @@ struct Invocation {
     const Arguments& arguments;
     const GameAdapter& game;
     Console& console;
+    const detail::ProgramOptions& options;
+    /// Times this machine's own session.
+    ZoneTimer& timer;
 };
 
 /// The state of tick 0, on the scene that the arguments name, if any.
 std::unique_ptr<Simulation> create_start(const Invocation& call, std::uint32_t seats,
-                                         const detail::AfterTickHook& after_tick);
+                                         const detail::SimulationHooks& hooks);
 
 /// The kind of one of the engine's own files; nothing for what can only be a scene.
 std::optional<FileKind> kind_unless_scene(const std::string& path);

@@ -9,8 +9,8 @@ class Bot {
 public:
     Bot(const detail::GameAdapter& game, std::uint64_t seed) : game_(&game), random_(seed) {}
 
-    /// Fills in the seat's input for its next tick.
-    void play(const Simulation& state, int seat, std::span<std::uint8_t> input);
+    /// Fills in the seat's input for its next tick, and returns its command if it has one.
+    std::optional<Bytes> play(const Simulation& state, int seat, std::span<std::uint8_t> input);
 
 private:
     const detail::GameAdapter* game_;

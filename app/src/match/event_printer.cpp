@@ -107,6 +107,16 @@ double milliseconds_in(std::chrono::nanoseconds time) {
     return std::chrono::duration<double, std::milli>(time).count();
 }
 
+void add_zones(EventLine& line, std::span<const ZoneTime> zones) {
+    Json times = Json::object({});
+    for (const auto& [zone, milliseconds] : zones) {
+        times.add(zone, milliseconds);
+        line.text += fmt::format("{} {} {:.3f}", zone == zones.front().zone ? "\n  ms a tick:" : ",",
+                                 path_text(std::string(zone)), milliseconds);
+    }
+    line.object.add("zone_ms", times);
+}
+
 }  // namespace
 
 std::string print_event(Console& console, const SessionBase& session, const SessionEvent& event) {
@@ -126,7 +136,7 @@ std::string print_event(Console& console, const SessionBase& session, const Sess
     return line.text;
 }
 
-void print_statistics(Console& console, const SessionBase& session) {
+void print_statistics(Console& console, const SessionBase& session, std::span<const ZoneTime> zones) {
     for (const PeerInfo& peer : session.peers()) {
         const std::optional<PeerStats> stats = session.stats(peer.id);
         if (!stats || !peer.connected) {
@@ -134,7 +144,7 @@ void print_statistics(Console& console, const SessionBase& session) {
         }
         const Json player = peer.seats.empty() ? Json() : Json(peer.seats.front().seat);
         const double round_trip = milliseconds_in(stats->round_trip);
-        console.print(
+        EventLine line{
             Json::object({{"event", "stats"},
                           {"tick", session.confirmed_tick()},
                           {"peer", peer.id},
@@ -155,7 +165,11 @@ void print_statistics(Console& console, const SessionBase& session) {
                 "{}, {} (deepest {}), {} bytes sent, {} received",
                 session.confirmed_tick(), peer.id, round_trip, 100 * stats->loss, stats->ticks_ahead,
                 stats->input_delay, counted(stats->stalls, "stall"), counted(stats->rollbacks, "rollback"),
-                stats->deepest_rollback, stats->bytes_sent, stats->bytes_received));
+                stats->deepest_rollback, stats->bytes_sent, stats->bytes_received)};
+        if (peer.id == session.local_peer()) {
+            add_zones(line, zones);
+        }
+        console.print(line.object, line.text);
     }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "common/console.hpp"
+#include "common/zone_timer.hpp"
 
 #include <instep/net/session_base.hpp>
 
@@ -11,7 +12,7 @@ namespace instep::app {
 /// Prints an event, as JSON or as text, if it is one that the command line shows. Returns the text.
 std::string print_event(Console& console, const SessionBase& session, const SessionEvent& event);
 
-/// Prints a `stats` event for each peer whose statistics this one has.
-void print_statistics(Console& console, const SessionBase& session);
+/// Prints a `stats` event for each peer whose statistics this one has. `zones` are its own.
+void print_statistics(Console& console, const SessionBase& session, std::span<const ZoneTime> zones);
 
 }  // namespace instep::app

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <instep/app/detail/adapter.hpp>
+#include "common/invocation.hpp"
+
 #include <instep/net/session_base.hpp>
 
 #include <memory>
@@ -18,6 +19,8 @@ public:
 
     /// Handles the keys, and draws a frame if one is due. Returns false once the user has asked to leave.
     virtual bool update(SessionBase& session) = 0;
+    /// Takes an event of the session.
+    virtual void handle(const SessionBase& session, const SessionEvent& event) = 0;
     /// The controls for the next tick.
     virtual Controls take_controls() = 0;
     /// Shows a line for a few seconds.
@@ -25,8 +28,8 @@ public:
 };
 
 /// Fails without a display, or in a build without the viewer. `place` says where the match is, for the
-/// waiting screen.
-Result<std::unique_ptr<MatchWindow>> open_match_window(const detail::GameAdapter& game,
-                                                       const std::string& place);
+/// waiting screen. `views` follows the session, and is null for a game without a world.
+Result<std::unique_ptr<MatchWindow>> open_match_window(const Invocation& call, const std::string& place,
+                                                       BodyViews* views);
 
 }  // namespace instep::app

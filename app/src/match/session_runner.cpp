@@ -18,19 +18,45 @@ constexpr std::chrono::seconds closing_screen_time{2};
 SessionRunner::SessionRunner(const Invocation& call, SessionBase session, Options options)
     : call_(&call), session_(std::move(session)), options_(std::move(options)) {}
 
-void SessionRunner::update(std::chrono::nanoseconds now) {
-    const auto read_input = [this](int seat, std::uint32_t /*tick*/, std::span<std::uint8_t> input) {
-        if (options_.bot) {
-            options_.bot->play(session_.current_simulation(), seat, input);
-        } else if (options_.window != nullptr) {
-            call_->game.controls(session_.current_simulation(), options_.window->take_controls(), seat,
-                                 input);
-        }
-    };
-    for (const SessionEvent& event : session_.update(now, read_input)) {
-        handle(event);
+void SessionRunner::read_input(int seat, std::span<std::uint8_t> input) {
+    const Simulation& state = session_.current_simulation();
+    std::optional<Bytes> command;
+    if (options_.bot) {
+        command = options_.bot->play(state, seat, input);
+    } else if (options_.window != nullptr) {
+        const Controls controls = options_.window->take_controls();
+        call_->game.controls(state, controls, seat, input);
+        command = call_->game.command(state, controls, seat);
     }
-    const bool wanted = options_.fleet == nullptr || options_.fleet->update(session_, now);
+    if (const Status sent = command ? session_.submit_bytes(seat, *command) : Status();
+        !sent && !leaving_ && !options_.silent) {
+        call_->console.warn("a command was not sent: " + sent.error().message);
+    }
+}
+
+bool SessionRunner::has_been_empty(std::chrono::nanoseconds now) {
+    const std::optional<double> timeout = call_->arguments.empty_timeout;
+    const auto plays = [](const PeerInfo& peer) { return peer.connected && !peer.seats.empty(); };
+    if (!timeout || std::any_of(session_.peers().begin(), session_.peers().end(), plays)) {
+        empty_since_.reset();
+        return false;
+    }
+    empty_since_ = empty_since_.value_or(now);
+    return now - *empty_since_ >= std::chrono::duration<double>(*timeout);
+}
+
+void SessionRunner::update(std::chrono::nanoseconds now) {
+    const auto source = [this](int seat, std::uint32_t /*tick*/, std::span<std::uint8_t> input) {
+        read_input(seat, input);
+    };
+    for (const SessionEvent& event : session_.update(now, source)) {
+        handle(event);
+        if (call_->options.on_event && !options_.silent) {
+            call_->options.on_event(session_, event);
+        }
+    }
+    const bool wanted =
+        options_.fleet != nullptr ? options_.fleet->update(session_, now) : !has_been_empty(now);
     if (finished_ || match_lost_ || !wanted) {
         leave();
     }
@@ -38,7 +64,7 @@ void SessionRunner::update(std::chrono::nanoseconds now) {
     if (interval && !options_.silent && session_.phase() == SessionPhase::playing && now >= statistics_due_) {
         statistics_due_ = now + std::chrono::duration_cast<std::chrono::nanoseconds>(
                                     std::chrono::duration<double>(*interval));
-        print_statistics(call_->console, session_);
+        print_statistics(call_->console, session_, zones_.read(call_->timer, session_.confirmed_tick()));
     }
 }
 
@@ -62,6 +88,9 @@ void SessionRunner::handle(const SessionEvent& event) {
             options_.fleet->set_room(room_);
         }
     }
+    if (options_.window != nullptr) {
+        options_.window->handle(session_, event);
+    }
     // The ticket is saved before anything is printed, so that whoever sees the event finds the file.
     keep_ticket();
     std::string text = print_event(call_->console, session_, event);
@@ -83,10 +112,27 @@ void SessionRunner::keep_ticket() {
     }
 }
 
+void SessionRunner::save() {
+    const std::string& path = call_->arguments.save;
+    if (path.empty() || options_.silent || !started_ || !session_.is_host()) {
+        return;
+    }
+    const Result<Bytes> file = session_.save_match();
+    if (const Status written = file ? write_file(path, *file, IfExists::overwrite) : file.error(); !written) {
+        handle({.kind = SessionEvent::Kind::warning,
+                .text = "the match was not saved: " + written.error().message});
+        return;
+    }
+    const std::uint32_t tick = session_.confirmed_tick();
+    call_->console.print(Json::object({{"event", "saved"}, {"path", path}, {"tick", tick}}),
+                         "tick " + std::to_string(tick) + ": saved the match in " + path_text(path));
+}
+
 void SessionRunner::leave() {
     if (std::exchange(leaving_, true)) {
         return;
     }
+    save();
     if (finished_ || match_lost_) {
         session_.close();
     } else {

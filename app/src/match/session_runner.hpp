@@ -19,7 +19,7 @@ public:
         /// Without a bot or a window, its seat gets default-made inputs.
         std::optional<Bot> bot;
         MatchWindow* window = nullptr;
-        /// It prints nothing and keeps no ticket.
+        /// It prints nothing, and keeps no ticket and no save.
         bool silent = false;
         /// What a failure's message begins with.
         std::string place;
@@ -47,12 +47,17 @@ public:
 
 private:
     void handle(const SessionEvent& event);
+    void read_input(int seat, std::span<std::uint8_t> input);
     void keep_ticket();
+    void save();
+    [[nodiscard]] bool has_been_empty(std::chrono::nanoseconds now);
 
     const Invocation* call_;
     SessionBase session_;
     Options options_;
     std::chrono::nanoseconds statistics_due_{};
+    std::optional<std::chrono::nanoseconds> empty_since_;
+    ZoneReader zones_;
     std::string room_;
     std::string saved_ticket_;
     bool match_lost_ = false;

@@ -1,8 +1,6 @@
 #include "viewer/frame_canvas.hpp"
 
 #include <array>
-#include <cmath>
-#include <numbers>
 
 namespace instep::app {
 namespace {
@@ -76,17 +74,11 @@ std::optional<Pose> FrameCanvas::pose(BodyId body) const {
     if (world == nullptr || !world->contains(body)) {
         return std::nullopt;
     }
-    const BodyState now = *world->body(body);
-    Pose result{now.position, to_double(now.angle)};
-    if (frame_.fraction >= 1 || frame_.previous.world == nullptr || !frame_.previous.world->contains(body)) {
-        return result;
+    if (const BodyView* view = frame_.views != nullptr ? frame_.views->find(body) : nullptr) {
+        return Pose{view->position, to_double(view->angle)};
     }
-    const BodyState before = *frame_.previous.world->body(body);
-    const double rest = 1 - frame_.fraction;
-    result.position.x += rest * to_double(before.position.x - now.position.x);
-    result.position.y += rest * to_double(before.position.y - now.position.y);
-    result.angle += rest * std::remainder(to_double(before.angle - now.angle), 2 * std::numbers::pi);
-    return result;
+    const BodyState now = *world->body(body);
+    return Pose{now.position, to_double(now.angle)};
 }
 
 void FrameCanvas::debug_draw(DrawOptions options, const PrimitiveStyler& styler) {
@@ -94,8 +86,7 @@ void FrameCanvas::debug_draw(DrawOptions options, const PrimitiveStyler& styler)
         return;
     }
     options.view = camera_->visible(4 / camera_->scale);
-    options.previous = frame_.fraction < 1 ? frame_.previous.world : nullptr;
-    options.fraction = from_double(frame_.fraction);
+    options.views = frame_.views;
     DebugDrawer drawer(*this, styler);
     draw(*frame_.current.world, drawer, options);
 }

@@ -3,9 +3,12 @@
 #include "viewer/painter.hpp"
 
 #include <instep/core/draw.hpp>
+#include <instep/core/views.hpp>
 #include <instep/replay/simulation.hpp>
 
 namespace instep::app {
+
+class EffectList;
 
 /// The state of one tick: a game, its world, or both.
 struct TickState {
@@ -23,6 +26,9 @@ struct Frame {
     SeatSet local_seats = 0;
     /// Another peer's world on the same tick.
     const World* other_peer = nullptr;
+    /// Where the bodies are drawn. The renderer fills it in for a frame between two ticks that has none.
+    const BodyViews* views = nullptr;
+    EffectList* effects = nullptr;
 };
 
 /// The Canvas that a game draws one frame on.

@@ -70,7 +70,8 @@ InputDevices::Buttons InputDevices::held() const {
 }
 
 Controls InputDevices::poll() {
-    const Buttons down = held() | std::exchange(tapped_, {});
+    const Buttons pressed = std::exchange(tapped_, {});
+    const Buttons down = held() | pressed;
     const auto direction = [&](std::size_t back) {
         return static_cast<int>(down[back + 1]) - static_cast<int>(down[back]);
     };
@@ -80,9 +81,11 @@ Controls InputDevices::poll() {
                   -read_axis(pad.second.get(), SDL_CONTROLLER_AXIS_LEFTY)};
     }
     Controls controls{.stick = {clamp(stick.x, -1, 1), clamp(stick.y, -1, 1)},
-                      .pointer_down = down[mouse_button]};
+                      .pointer_down = down[mouse_button],
+                      .clicked = pressed[mouse_button]};
     for (std::size_t i = 0; i < controls.buttons.size(); ++i) {
         controls.buttons[i] = down[first_button + i];
+        controls.pressed[i] = pressed[first_button + i];
     }
     return controls;
 }

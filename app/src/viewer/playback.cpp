@@ -1,6 +1,7 @@
 #include "viewer/playback.hpp"
 
-#include <instep/replay/player.hpp>
+#include "viewer/effect_list.hpp"
+
 #include <instep/replay/report.hpp>
 #include <instep/replay/snapshot.hpp>
 
@@ -80,12 +81,18 @@ public:
     }
 
     [[nodiscard]] Frame frame() const override {
-        return {player_.tick(), tick_state(*game_, player_.state()), tick_state(*game_, *previous_)};
+        return {.tick = player_.tick(),
+                .current = tick_state(*game_, player_.state()),
+                .previous = tick_state(*game_, *previous_),
+                .effects = effects_.get()};
     }
 
     bool step() override {
         previous_->assign(player_.state());
         if (player_.advance()) {
+            for (const EmittedEffect& effect : player_.effects()) {
+                effects_->add(0, player_.tick(), effect.data);
+            }
             return true;
         }
         damage_ = player_.status().error().message;
@@ -94,6 +101,7 @@ public:
 
     void seek(std::uint32_t tick) override {
         damage_ = player_.seek(tick).error().message;
+        effects_->clear();
         previous_->assign(player_.state());
     }
 
@@ -107,6 +115,7 @@ private:
     const GameAdapter* game_;
     ReplayPlayer player_;
     std::unique_ptr<Simulation> previous_;
+    std::unique_ptr<EffectList> effects_ = std::make_unique<EffectList>();
     std::string damage_;
 };
 
@@ -240,6 +249,10 @@ std::unique_ptr<Playback> open_report(const Source& source, const GameAdapter& g
 }
 
 }  // namespace
+
+std::unique_ptr<Playback> play_replay(const GameAdapter& game, ReplayPlayer player) {
+    return std::make_unique<ReplayPlayback>(game, std::move(player));
+}
 
 std::unique_ptr<Playback> open_recorded(const Source& source, const GameAdapter& game) {
     const FileKind kind = value_or_throw(file_kind(source));

@@ -3,6 +3,8 @@
 #include "common/invocation.hpp"
 #include "viewer/panels.hpp"
 
+#include <instep/replay/player.hpp>
+
 #include <memory>
 #include <string>
 
@@ -45,6 +47,8 @@ protected:
 private:
     Info info_;
 };
+
+std::unique_ptr<Playback> play_replay(const GameAdapter& game, ReplayPlayer player);
 
 /// Opens a replay, a desync report or a snapshot of the game. It throws a CommandError if that fails.
 std::unique_ptr<Playback> open_recorded(const Source& source, const GameAdapter& game);

@@ -1,5 +1,7 @@
 #include "viewer/renderer.hpp"
 
+#include "viewer/effect_list.hpp"
+
 #include <instep/core/queries.hpp>
 
 namespace instep::app {
@@ -149,7 +151,12 @@ void Renderer::draw_panels(Painter& painter, const Frame& frame) const {
     }
 }
 
-void Renderer::draw(Painter& painter, const Frame& frame) {
+void Renderer::draw(Painter& painter, Frame frame) {
+    if (frame.views == nullptr && frame.current.world != nullptr && frame.fraction < 1) {
+        sharp_views_.update(*frame.previous.world, *frame.current.world, frame.tick,
+                            from_double(frame.fraction), {});
+        frame.views = &sharp_views_;
+    }
     camera_.width = painter.width();
     if (auto_camera_) {
         fit_camera(frame);
@@ -158,6 +165,9 @@ void Renderer::draw(Painter& painter, const Frame& frame) {
     canvas.background(palette::background_top, palette::background_bottom);
     if (frame.current.game != nullptr) {
         game_->draw(*frame.current.game, *frame.previous.game, canvas);
+        if (frame.effects != nullptr) {
+            frame.effects->draw(*game_, *frame.current.game, frame.tick, canvas);
+        }
     } else {
         canvas.world({});
     }

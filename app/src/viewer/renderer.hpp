@@ -17,7 +17,7 @@ public:
     explicit Renderer(const detail::GameAdapter& game, std::span<const SceneBody> names = {})
         : game_(&game), names_(names) {}
 
-    void draw(Painter& painter, const Frame& frame);
+    void draw(Painter& painter, Frame frame);
 
     /// Logs a tick's kinetic energy for the plot. The first frame tracked also sets the automatic camera.
     void track(const Frame& frame);
@@ -49,6 +49,7 @@ private:
     std::bitset<overlay_names.size()> overlays_;
     BodyId selected_;
     EnergyLog energy_;
+    BodyViews sharp_views_{{.smoothing = {}}};
 };
 
 /// Draws the overlays that lie in the world, and the marks on what differs in the other peer's world.

@@ -46,8 +46,10 @@ Viewer::Viewer(const Invocation& call)
                                        info.last_tick.value_or(tick))};
     }
     renderer.track(playback->frame());
-    playback->seek(
-        tick - (renderer.shows(Overlay::energy) ? std::min(tick - info.first_tick, energy_plot_ticks) : 0));
+    // The ticks just before are played, for the plot and for the effects that are still running.
+    const std::uint32_t lead = std::max(renderer.shows(Overlay::energy) ? energy_plot_ticks : 0,
+                                        call.game.traits().draws_effect ? 2 * info.tick_rate : 0);
+    playback->seek(tick - std::min(tick - info.first_tick, lead));
     do {
         renderer.track(playback->frame());
     } while (playback->frame().tick < tick && playback->step());

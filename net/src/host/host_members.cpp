@@ -50,7 +50,9 @@ void Host::admit(JoinAttempt attempt) {
             match_->leave(member, LeaveReason::dropped, now());
         }
     }
-    roster_.set_ticket(member, ticket);
+    if (returning && !has_ticket) {
+        roster_.set_ticket(member, ticket);
+    }
     roster_.attach(member, std::move(attempt.connection), request, now());
 
     Welcome welcome{.id = member.info.id,

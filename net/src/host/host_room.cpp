@@ -226,7 +226,7 @@ const Member* Host::choose_successor() const {
 
 // Returns false if the session has to close as usual, and true if it has handed the room over or soon may.
 bool Host::try_hand_over() {
-    if (!authority_ || !session().hand_over_requested) {
+    if (!authority_ || !session().hand_over_requested || saved_) {
         return false;
     }
     std::size_t candidates = 0;
@@ -253,7 +253,6 @@ void Host::hand_over(const Member* successor, bool is_uncontested) {
     closing_since_ = now();
     has_handed_over_ = true;
     next_match_.reset();
-    saved_.reset();
     if (in_match()) {
         peer().recording.finish(playback().confirmed_state());
         session().playback->abandon();

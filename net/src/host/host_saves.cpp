@@ -116,6 +116,12 @@ Status Host::load_match(const Source& source, const std::optional<Token>& ticket
     for (const SavedPeer* absent : seating->absent) {
         roster_.add_awaited(absent_peer(*absent), absent->ticket_digest, matches_);
     }
+    if (ticket) {
+        ticket_ = *ticket;
+        roster_.set_ticket(roster_.host(), ticket_);
+    }
+    // The save stays on this machine, so a successor must not start a fresh match in its place.
+    rules_.manual_start = true;
     saved_ = std::move(*saved);
     return {};
 }

@@ -176,6 +176,11 @@ void Roster::set_delay(const Member& member, std::uint8_t player, std::optional<
     record(member);
 }
 
+void Roster::set_ticket(const Member& member, const Token& ticket) {
+    edit(member).ticket_digest = ticket_digest(ticket);
+    record(member);
+}
+
 void Roster::set_ready(const Member& member, bool ready) {
     PeerInfo info = member.info;
     info.ready = ready;

@@ -44,10 +44,7 @@ public:
     void publish(PeerInfo info);
     void set_ready(const Member& member, bool ready);
     void set_delay(const Member& member, std::uint8_t player, std::optional<std::uint32_t> ticks);
-    /// Only for a member that is about to be attached.
-    void set_ticket(const Member& member, const Token& ticket) {
-        edit(member).ticket_digest = ticket_digest(ticket);
-    }
+    void set_ticket(const Member& member, const Token& ticket);
     /// The time for which a seat is held counts from now.
     void restart_hold(const Member& member, Time now) { edit(member).since = now; }
     void set_wanted_speed(std::uint32_t percent) { amend({.wanted_speed = percent}); }

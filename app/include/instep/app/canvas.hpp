@@ -49,7 +49,7 @@ struct Spot {
     constexpr Spot(Vec2 point) : x(to_double(point.x)), y(to_double(point.y)) {}
 };
 
-/// Where a body is drawn: between its last two ticks.
+/// Where a body is drawn: between its last two ticks, with corrections blended in.
 struct Pose {
     Spot position;
     /// Anticlockwise, rad.

@@ -5,6 +5,7 @@
 #include <instep/app/hooks.hpp>
 
 #include <cstdio>
+#include <functional>
 
 namespace instep {
 
@@ -13,6 +14,12 @@ template <class Game>
 struct CliOptions {
     /// The game's assets, if it declares a Context. Without them it gets a default-made one.
     const ContextOf<Game>* context = nullptr;
+    /// Sees every event of this machine's session, as for sound or chat. It may use the session.
+    std::function<void(SessionBase& session, const SessionEvent& event)> on_event;
+    /// Gets the zones of this machine's session.
+    Profiler* profiler = nullptr;
+    /// How the window smooths corrections.
+    ViewOptions views;
 };
 
 /// A whole program for a game: `demo`, `host`, `join`, `relay`, `verify`, `diff`, `synctest`, `view` and the
@@ -27,7 +34,8 @@ int run_cli(int argc, const char* const* argv, const CliOptions<Game>& options =
         std::fprintf(stderr, "%s\n", given.error().message.c_str());
         return 2;
     }
-    return detail::run_program(argc, argv, detail::AdapterFor<Game>(options.context));
+    return detail::run_program(argc, argv, detail::AdapterFor<Game>(options.context),
+                               {options.on_event, options.profiler, options.views});
 }
 
 }  // namespace instep

@@ -12,6 +12,15 @@
 //     void draw(Canvas&) const;                  // may also take the previous Game
 //     Bounds view() const;                       // what the camera shows, m
 //     static constexpr std::string_view help;    // a line on the controls
+//
+// And for the optional pieces:
+//
+//     static Game create(const MatchStart&, const Context&);
+//     static Result<Profile> profile(std::string_view text);               // from --profile
+//     std::optional<Command> command(const Controls&, int seat) const;     // asked on each tick
+//     std::optional<Command> bot_command(int seat, Random&) const;         // about ten times a second
+//     bool draw_effect(Canvas&, const Effect&, double seconds) const;      // false once it is over
+//     bool kill_cam(const Effect&, int seat) const;                        // replay it for this player?
 
 #include <instep/app/canvas.hpp>
 #include <instep/app/scene.hpp>
@@ -42,6 +51,9 @@ struct Controls {
     /// Where the mouse points in the world, m, and whether its left button is down.
     Vec2 pointer;
     bool pointer_down = false;
+    /// Whether each button, and the mouse's, has gone down since the tick before.
+    std::array<bool, 4> pressed{};
+    bool clicked = false;
 };
 
 }  // namespace instep
