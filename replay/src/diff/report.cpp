@@ -47,7 +47,7 @@ std::string minority_text(const DesyncReport& report) {
 }
 
 std::string report_fields_text(const DesyncReport& report, std::size_t max_fields) {
-    const Result<StateDiff> diff = diff_report(report, {.max_fields = max_fields});
+    const Result<StateDiff> diff = diff_report(report, {.max_fields = max_fields, .game_fields_first = true});
     if (!diff) {
         return diff.error().message;
     }

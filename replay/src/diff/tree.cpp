@@ -33,6 +33,21 @@ std::string decimal_text(std::int64_t raw, int fraction_bits) {
 
 }  // namespace
 
+std::string path_text(std::span<const Label> path) {
+    std::string text;
+    for (const Label& label : path) {
+        if (label.kind == Label::Kind::field) {
+            text.append(text.empty() ? "" : ".").append(printable(label.text));
+        } else {
+            const bool is_key = label.kind == Label::Kind::key;
+            text.append("[")
+                .append(is_key ? in_quotes(label.text) : std::to_string(label.number))
+                .append("]");
+        }
+    }
+    return text;
+}
+
 Status Tree::parse(ByteView description) {
     if (description.size() > UINT32_MAX - 1) {
         return Error{"a state's description is larger than 4 GiB"};
@@ -50,6 +65,39 @@ Label Tree::label(NodeId id) const {
         return Label::index(node.label);
     }
     return node.label_kind == Label::Kind::key ? Label::key(unpack(node.label)) : Label(unpack(node.label));
+}
+
+bool Tree::has_name(NodeId id, std::string_view name) const {
+    return nodes_[id].label_kind == Label::Kind::field && unpack(nodes_[id].label) == name;
+}
+
+std::string Tree::path_of(NodeId id) const {
+    std::vector<Label> path;
+    for (NodeId node = root; node != id;) {
+        ++node;
+        while (after(node) <= id) {
+            node = after(node);
+        }
+        path.push_back(label(node));
+    }
+    return path_text(path);
+}
+
+std::vector<Tree::NodeId> Tree::children(NodeId id) const {
+    std::vector<NodeId> found;
+    for (NodeId node = id + 1; node != after(id); node = after(node)) {
+        found.push_back(node);
+    }
+    return found;
+}
+
+Tree::NodeId Tree::child(NodeId id, std::string_view name) const {
+    for (NodeId node = id + 1; node != after(id); node = after(node)) {
+        if (has_name(node, name)) {
+            return node;
+        }
+    }
+    return absent;
 }
 
 bool Tree::same_value(NodeId id, const Tree& other, NodeId other_id) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,12 +11,17 @@
 
 namespace instep::detail {
 
+/// As in `world.bodies[17].velocity.x`; safe to print.
+[[nodiscard]] std::string path_text(std::span<const Label> path);
+
 /// A description in memory. Nodes lie in the order of the description, after a root group, so a group's first
 /// child follows it directly. It borrows the description's bytes.
 class Tree final : private Describer {
 public:
     using NodeId = std::uint32_t;
     static constexpr NodeId root = 0;
+    /// Stands for a child that is not there; the root is nobody's child.
+    static constexpr NodeId absent = root;
 
     Status parse(ByteView description);
 
@@ -23,6 +29,21 @@ public:
     /// The node after this one and all within it.
     [[nodiscard]] NodeId after(NodeId id) const { return nodes_[id].after; }
     [[nodiscard]] Label label(NodeId id) const;
+    [[nodiscard]] bool has_name(NodeId id, std::string_view name) const;
+    /// As in a diff; safe to print.
+    [[nodiscard]] std::string path_of(NodeId id) const;
+
+    /// None for a leaf.
+    [[nodiscard]] std::vector<NodeId> children(NodeId id) const;
+    /// The first child with that name, or `absent`.
+    [[nodiscard]] NodeId child(NodeId id, std::string_view name) const;
+
+    [[nodiscard]] NodeKind kind(NodeId id) const { return nodes_[id].kind; }
+    /// The bits of an integer, a bool or a fixed-point number.
+    [[nodiscard]] std::uint64_t number(NodeId id) const { return nodes_[id].value; }
+    [[nodiscard]] int fraction_bits(NodeId id) const { return nodes_[id].fraction_bits; }
+    /// The node must be a text.
+    [[nodiscard]] std::string_view text_of(NodeId id) const { return unpack(nodes_[id].value); }
 
     /// Compares two nodes that are not both groups.
     [[nodiscard]] bool same_value(NodeId id, const Tree& other, NodeId other_id) const;

@@ -10,6 +10,21 @@ auto sort_key(const Label& label) {
     return std::tuple(label.kind, label.number, label.text);
 }
 
+/// A world is known by its first two fields. A large state's report leaves those out if they agree, and then
+/// only the usual name is left to go by.
+bool is_world(const Tree& tree, Tree::NodeId group) {
+    const Tree::NodeId end = tree.after(group);
+    const Tree::NodeId first = group + 1;
+    if (first == end) {
+        return false;
+    }
+    if (tree.has_name(first, "rules") && tree.after(first) != end) {
+        return tree.has_name(tree.after(first), "gravity");
+    }
+    return tree.has_name(group, "world") &&
+           (tree.has_name(first, "bodies") || tree.has_name(first, "contacts"));
+}
+
 class TreeComparer {
 public:
     using NodeId = Tree::NodeId;
@@ -26,9 +41,12 @@ private:
         path_.push_back(left != missing ? left_->label(left) : right_->label(right));
         const bool both = left != missing && right != missing;
         if (both && left_->is_group(left) && right_->is_group(right)) {
+            const std::optional<std::size_t> outer = world_depth_;
+            world_depth_ = is_world(*left_, left) ? path_.size() : outer;
             compare_children(left, right);
+            world_depth_ = outer;
         } else if (!both || !left_->same_value(left, *right_, right)) {
-            (*visit_)({path_, left, right});
+            (*visit_)({path_, left, right, world_depth_});
         }
         path_.pop_back();
     }
@@ -85,6 +103,7 @@ private:
     const Tree* right_;
     const std::function<void(const TreeDifference&)>* visit_;
     std::vector<Label> path_;
+    std::optional<std::size_t> world_depth_;
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
 
 #include "diff/tree.hpp"
@@ -16,6 +17,8 @@ struct TreeDifference {
     std::span<const Label> path;
     Tree::NodeId left = missing;
     Tree::NodeId right = missing;
+    /// If it lies within a World: how much of the path leads to that.
+    std::optional<std::size_t> world_depth;
 };
 
 bool same_label(const Label& a, const Label& b);

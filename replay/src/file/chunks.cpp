@@ -180,10 +180,10 @@ bool ChunkReader::read_bytes(std::uint64_t offset, std::span<std::uint8_t> bytes
     return true;
 }
 
-ChunkReader::Outcome ChunkReader::read(std::uint64_t offset) {
+ChunkReader::Outcome ChunkReader::read(std::uint64_t offset, ChunkType wanted) {
     for (offset_ = offset;; offset_ = next_offset()) {
         const Outcome outcome = read_one();
-        if (outcome != Outcome::chunk || type_ < ChunkType::first_optional) {
+        if (outcome != Outcome::chunk || type_ < ChunkType::first_optional || type_ == wanted) {
             return outcome;
         }
     }

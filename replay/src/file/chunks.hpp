@@ -26,6 +26,7 @@ enum class ChunkType : std::uint8_t {
     desync = 6,
     /// A reader passes over types from here up that it does not know.
     first_optional = 64,
+    context = 64,
 };
 
 /// The checksum of bytes that lie at this offset, so that a chunk in the wrong place counts as damage.
@@ -61,8 +62,8 @@ public:
     /// Checks the preamble.
     static Result<ChunkReader> open(const Source& source);
 
-    /// Reads the chunk at an offset, or the first after it that is not optional.
-    Outcome read(std::uint64_t offset);
+    /// Reads the chunk at an offset, or the first after it that is either not optional or is `wanted`.
+    Outcome read(std::uint64_t offset, ChunkType wanted = ChunkType::header);
 
     /// The last chunk read, or the place where reading failed and why.
     [[nodiscard]] ChunkType type() const { return type_; }

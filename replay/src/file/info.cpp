@@ -6,6 +6,7 @@
 #include <instep/replay/hash.hpp>
 #include <instep/replay/text.hpp>
 
+#include "file/context_chunk.hpp"
 #include "file/replay_reader.hpp"
 #include "file/report_file.hpp"
 
@@ -28,7 +29,14 @@ Result<FileInfo> inspect_replay(const Source& source, const InspectOptions& opti
     if (!reader) {
         return reader.error();
     }
+    const auto context = detail::read_context_chunk(source);
+    if (!context) {
+        return context.error();
+    }
     FileInfo info;
+    if (const std::optional<detail::CapturedContext>& carried = *context) {
+        info.replay.context_bytes = carried->values.size() + carried->description.size();
+    }
     Entry entry = Entry::keyframe;
     for (; entry == Entry::keyframe || entry == Entry::record; entry = reader->next()) {
         if (entry == Entry::keyframe) {
@@ -82,6 +90,9 @@ void add_replay_lines(std::string& text, const FileInfo& info) {
                       to_string(replay.commands) + ", pauses " + to_string(replay.pauses));
     add_info_line(text, "keyframes",
                   to_string(replay.keyframes) + ", in " + to_string(replay.keyframe_bytes) + " bytes");
+    if (replay.context_bytes != 0) {
+        add_info_line(text, "context", "embedded, in " + to_string(replay.context_bytes) + " bytes");
+    }
     if (replay.replacements != 0) {
         add_info_line(text, "desyncs",
                       to_string(replay.replacements) + ", each followed by a replaced state");

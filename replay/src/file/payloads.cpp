@@ -169,9 +169,9 @@ Status check_snapshot_size(std::size_t size) {
     return {};
 }
 
-Status check_file_game(const Source& source, const FileHeader& header, const Simulation& game) {
-    const Status status = check_compatible(header.identity, game.identity());
-    return status ? status : Error{source.name() + " does not suit this program: " + status.error().message};
+Status check_file_game(const std::string& file, const Identity& saved, const Identity& local) {
+    const Status status = check_compatible(saved, local);
+    return status ? status : Error{file + " does not suit this program: " + status.error().message};
 }
 
 }  // namespace instep::detail

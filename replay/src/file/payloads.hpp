@@ -76,6 +76,6 @@ Status check_metadata(const Metadata& metadata);
 Status check_snapshot_size(std::size_t size);
 
 /// `check_compatible`, with the file's name in the error.
-Status check_file_game(const Source& source, const FileHeader& header, const Simulation& game);
+Status check_file_game(const std::string& file, const Identity& saved, const Identity& local);
 
 }  // namespace instep::detail

@@ -4,6 +4,7 @@
 
 #include <instep/replay/hash.hpp>
 
+#include "file/context_chunk.hpp"
 #include "file/payloads.hpp"
 
 namespace instep {
@@ -35,8 +36,11 @@ public:
     Implementation& operator=(const Implementation&) = delete;
     ~Implementation() { flush(); }
 
-    Status start(const FileHeader& header, const Simulation& state) {
+    Status start(const FileHeader& header, const Simulation& state, bool embed_context) {
         keep_first_error(detail::add_header(chunks_, header, detail::SimulationAccess::state_layout(state)));
+        if (const auto context = embed_context ? detail::capture_context(state) : std::nullopt) {
+            keep_first_error(detail::add_context(chunks_, *context));
+        }
         state.save(snapshot_);
         add_keyframe(state.hash(), false);
         return flush();
@@ -207,7 +211,7 @@ Result<Recorder> Recorder::start(std::unique_ptr<Output> output, const Simulatio
                             .metadata = options.metadata};
     auto implementation =
         std::make_unique<Implementation>(std::move(output), options, header.identity.input_bytes);
-    if (const Status status = implementation->start(header, state); !status) {
+    if (const Status status = implementation->start(header, state, options.embed_context); !status) {
         return status.error();
     }
     return Recorder(std::move(implementation));

@@ -168,12 +168,13 @@ Error ReplayReader::error(Entry entry) const {
     return {damage_.message};
 }
 
-Status ReplayReader::check_game(const Source& source, const Simulation& game) const {
-    if (Status status = check_file_game(source, header_, game); !status) {
+Status ReplayReader::check_game(const Identity& local, const Simulation& game) const {
+    if (Status status = check_file_game(chunks_.name(), header_.identity, local); !status) {
         return status;
     }
     if (const auto moved = find_moved_field(state_layout_, SimulationAccess::state_layout(game))) {
-        return Error{source.name() + " does not suit this program: the game's fields have changed since it " +
+        return Error{chunks_.name() +
+                     " does not suit this program: the game's fields have changed since it " +
                      "was recorded: " + printable(*moved) + " has moved"};
     }
     return {};

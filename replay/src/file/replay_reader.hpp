@@ -63,7 +63,7 @@ public:
 
     /// Checks that a program can play this replay: the same game and content, and no field of the state
     /// moved.
-    [[nodiscard]] Status check_game(const Source& source, const Simulation& game) const;
+    [[nodiscard]] Status check_game(const Identity& local, const Simulation& game) const;
 
     /// Loads the present keyframe.
     Status load_keyframe(Simulation& state) const;

@@ -3,8 +3,28 @@
 #include <instep/replay/diff.hpp>
 
 #include "file/payloads.hpp"
+#include "migration/by_name.hpp"
 
 namespace instep {
+namespace {
+
+/// The "race" of "race/2".
+std::string_view without_version(std::string_view name) {
+    return name.substr(0, name.rfind('/'));
+}
+
+/// A save's identity, with all that a patch may change taken from the program's.
+Identity as_patched(const Identity& saved, const Identity& local) {
+    Identity patched = local;
+    // A game that has lost its world may drop the saved one.
+    patched.rules = local.newest_rules != 0 ? saved.rules : 0;
+    if (without_version(saved.game) != without_version(local.game)) {
+        patched.game = saved.game;
+    }
+    return patched;
+}
+
+}  // namespace
 
 CapturedState capture_state(const Simulation& state, std::uint32_t tick) {
     return {tick, state.hash(), state.save(), describe_state(state)};
@@ -63,14 +83,16 @@ Result<FileHeader> load_snapshot(const Source& source, Simulation& state, const 
     if (!file) {
         return file.error();
     }
-    FileHeader wanted = file->header;
-    if (options.migrate) {
-        wanted.identity.assets = state.identity().assets;
-    }
-    if (const Status status = detail::check_file_game(source, wanted, state); !status) {
+    const Identity& saved = file->header.identity;
+    const Identity local = state.identity();
+    if (const Status status =
+            detail::check_file_game(source.name(), options.migrate ? as_patched(saved, local) : saved, local);
+        !status) {
         return status.error();
     }
-    if (const Status status = detail::load_captured(file->state, state); !status) {
+    if (const Status status = options.migrate ? detail::load_by_name(file->state, saved.game, state)
+                                              : detail::load_captured(file->state, state);
+        !status) {
         return Error{source.name() + ": the state does not load: " + status.error().message};
     }
     return std::move(file->header);

@@ -6,6 +6,7 @@
 
 #include "file/replay_reader.hpp"
 #include "playback/checkpoints.hpp"
+#include "playback/replay_game.hpp"
 
 namespace instep {
 
@@ -14,10 +15,12 @@ class ReplayPlayer::Implementation {
     friend class ReplayPlayer;
 
 public:
-    Implementation(detail::ReplayReader reader, const Simulation& game, PlayerOptions options)
+    Implementation(detail::ReplayReader reader, detail::ReplayGame game, PlayerOptions options)
         : reader_(std::move(reader)),
           options_(std::move(options)),
-          state_(game.clone()),
+          state_(std::move(game.simulation)),
+          used_embedded_context_(game.used_embedded_context),
+          changed_assets_(std::move(game.changed_assets)),
           checkpoints_(options_.checkpoint_bytes) {}
 
     Status start() {
@@ -166,6 +169,8 @@ private:
     detail::ReplayReader reader_;
     PlayerOptions options_;
     std::unique_ptr<Simulation> state_;
+    bool used_embedded_context_;
+    std::vector<std::string> changed_assets_;
     detail::Checkpoints checkpoints_;
     detail::IndexEntry first_keyframe_;
     std::vector<detail::IndexEntry> index_;
@@ -183,10 +188,12 @@ Result<ReplayPlayer> ReplayPlayer::open(const Source& source, const Simulation& 
     if (!reader) {
         return reader.error();
     }
-    if (const Status status = reader->check_game(source, game); !status) {
-        return status.error();
+    auto played = detail::game_for_replay(source, *reader, game, options.use_embedded_context);
+    if (!played) {
+        return played.error();
     }
-    auto implementation = std::make_unique<Implementation>(std::move(*reader), game, std::move(options));
+    auto implementation =
+        std::make_unique<Implementation>(std::move(*reader), std::move(*played), std::move(options));
     if (const Status status = implementation->start(); !status) {
         return status.error();
     }
@@ -252,6 +259,14 @@ std::span<const EmittedEffect> ReplayPlayer::effects() const {
 
 std::optional<std::uint32_t> ReplayPlayer::first_mismatch() const {
     return implementation_->first_mismatch_;
+}
+
+bool ReplayPlayer::used_embedded_context() const {
+    return implementation_->used_embedded_context_;
+}
+
+const std::vector<std::string>& ReplayPlayer::changed_assets() const {
+    return implementation_->changed_assets_;
 }
 
 }  // namespace instep

@@ -7,6 +7,7 @@
 #include <instep/replay/text.hpp>
 
 #include "diff/description.hpp"
+#include "file/context_chunk.hpp"
 #include "file/replay_reader.hpp"
 #include "playback/layout_walker.hpp"
 
@@ -105,6 +106,17 @@ std::string setup_difference(const FileHeader& left, const FileHeader& right) {
     return diff ? to_string(*diff) : diff.error().message;
 }
 
+/// The values in which two replays' contexts differ, after a line break; empty unless both carry theirs.
+std::string context_difference(const Source& left, const Source& right) {
+    const auto first = detail::read_context_chunk(left);
+    const auto second = detail::read_context_chunk(right);
+    if (!first || !second || !*first || !*second) {
+        return {};
+    }
+    const Result<StateDiff> diff = diff_descriptions((*first)->description, (*second)->description);
+    return diff && diff->count != 0 ? "\ntheir embedded contexts differ in\n" + to_string(*diff) : "";
+}
+
 ReplayDiff hash_mismatch(const ReplayReader& left, const ReplayReader& right, std::string_view how) {
     std::string message = "the replays part on tick " + std::to_string(left.tick()) + ": ";
     message.append(how).append(" (hashes ending in ").append(hash_text(left.hash()).substr(8));
@@ -165,7 +177,10 @@ Result<ReplayDiff> diff_replays(const Source& left, const Source& right, const D
     }
     if (const std::string how = setup_difference(left_reader->header(), right_reader->header());
         !how.empty()) {
-        return ReplayDiff{ReplayDiff::Kind::setup, 0, {}, "the replays are set up differently\n" + how};
+        return ReplayDiff{ReplayDiff::Kind::setup,
+                          0,
+                          {},
+                          "the replays are set up differently\n" + how + context_difference(left, right)};
     }
     const std::uint32_t first = std::max(left_reader->tick(), right_reader->tick());
     ReplayReader& earlier = left_reader->tick() < first ? *left_reader : *right_reader;

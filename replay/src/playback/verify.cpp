@@ -1,8 +1,11 @@
 #include <instep/replay/verify.hpp>
 
-#include <instep/replay/hash.hpp>
+#include <utility>
 
-#include "file/replay_reader.hpp"
+#include <instep/replay/hash.hpp>
+#include <instep/replay/text.hpp>
+
+#include "playback/replay_game.hpp"
 
 namespace instep {
 namespace {
@@ -11,8 +14,14 @@ class Verifier {
     using Entry = detail::ReplayReader::Entry;
 
 public:
-    Verifier(detail::ReplayReader& reader, const Simulation& game, std::size_t max_fields)
-        : reader_(&reader), state_(game.clone()), recorded_(game.clone()), max_fields_(max_fields) {}
+    Verifier(detail::ReplayReader& reader, detail::ReplayGame game, const VerifyOptions& options)
+        : reader_(&reader),
+          state_(std::move(game.simulation)),
+          recorded_(state_->clone()),
+          expected_start_(options.expected_start),
+          listing_{.max_fields = options.max_fields, .game_fields_first = true},
+          result_{.used_embedded_context = game.used_embedded_context,
+                  .changed_assets = std::move(game.changed_assets)} {}
 
     Result<Verification> run() {
         if (const Status status = reader_->load_keyframe(*state_); !status) {
@@ -22,6 +31,10 @@ public:
         result_.hash = state_->hash();
         if (result_.hash != reader_->keyframe().hash) {
             note_mismatch(result_.hash);
+            return finish(Entry::keyframe);
+        }
+        result_.rejection = check_start();
+        if (result_.rejection) {
             return finish(Entry::keyframe);
         }
         for (;;) {
@@ -35,6 +48,25 @@ public:
     }
 
 private:
+    [[nodiscard]] std::optional<Rejection> check_start() const {
+        if (expected_start_ == nullptr) {
+            return std::nullopt;
+        }
+        if (reader_->tick() != 0) {
+            return Rejection{"the replay begins in mid-match, on tick " + std::to_string(reader_->tick())};
+        }
+        // Bytes are compared, since a cheat could search for a state with the right hash.
+        if (state_->save() == expected_start_->save()) {
+            return std::nullopt;
+        }
+        Rejection rejection{"the first state is not the expected one"};
+        if (auto fields = diff_states(*state_, *expected_start_, listing_); fields && fields->count != 0) {
+            rejection.fields = std::move(*fields);
+            rejection.message += "; recorded against expected:\n" + to_string(rejection.fields);
+        }
+        return rejection;
+    }
+
     void note_mismatch(std::uint64_t simulated) {
         result_.mismatch = Mismatch{reader_->tick(), reader_->hash(), short_hash(simulated)};
     }
@@ -75,6 +107,12 @@ private:
             if (result_.mismatch) {
                 return false;
             }
+            if (expected_start_ != nullptr) {
+                result_.rejection =
+                    Rejection{"the state is replaced after tick " + std::to_string(keyframe.place.tick) +
+                              ", so what follows does not come from the inputs alone"};
+                return false;
+            }
             state_.swap(recorded_);
             result_.hash = keyframe.hash;
             ++result_.replacements;
@@ -86,7 +124,7 @@ private:
         if (!result_.mismatch) {
             return true;
         }
-        if (auto fields = diff_states(*recorded_, *state_, {.max_fields = max_fields_})) {
+        if (auto fields = diff_states(*recorded_, *state_, listing_)) {
             result_.mismatch->keyframe_tick = keyframe.place.tick;
             result_.mismatch->fields = std::move(*fields);
         }
@@ -108,7 +146,8 @@ private:
     detail::ReplayReader* reader_;
     std::unique_ptr<Simulation> state_;
     std::unique_ptr<Simulation> recorded_;
-    std::size_t max_fields_;
+    const Simulation* expected_start_;
+    DiffOptions listing_;
     Verification result_;
 };
 
@@ -130,21 +169,10 @@ std::string mismatch_text(const Mismatch& mismatch, const FileHeader& header) {
     return text + keyframe + ", recorded against simulated:\n" + to_string(mismatch.fields);
 }
 
-}  // namespace
-
-Result<Verification> verify_replay(const Source& source, const Simulation& game,
-                                   const VerifyOptions& options) {
-    auto reader = detail::ReplayReader::open(source, options.progress);
-    if (!reader) {
-        return reader.error();
+std::string outcome_text(const Verification& verification) {
+    if (verification.rejection) {
+        return verification.rejection->message;
     }
-    if (const Status status = reader->check_game(source, game); !status) {
-        return status.error();
-    }
-    return Verifier(*reader, game, options.max_fields).run();
-}
-
-std::string to_string(const Verification& verification) {
     if (verification.mismatch) {
         return mismatch_text(*verification.mismatch, verification.header);
     }
@@ -159,6 +187,33 @@ std::string to_string(const Verification& verification) {
         text.append("\n").append(verification.damage->message);
     } else if (!verification.complete) {
         text += "\nthe recording is cut short after that";
+    }
+    return text;
+}
+
+}  // namespace
+
+Result<Verification> verify_replay(const Source& source, const Simulation& game,
+                                   const VerifyOptions& options) {
+    auto reader = detail::ReplayReader::open(source, options.progress);
+    if (!reader) {
+        return reader.error();
+    }
+    auto played = detail::game_for_replay(source, *reader, game, options.use_embedded_context);
+    if (!played) {
+        return played.error();
+    }
+    return Verifier(*reader, std::move(*played), options).run();
+}
+
+std::string to_string(const Verification& verification) {
+    std::string text = outcome_text(verification);
+    if (verification.used_embedded_context) {
+        text += "\nsimulated with the replay's own context";
+        std::string_view separator = ", which differs in ";
+        for (const std::string& asset : verification.changed_assets) {
+            text.append(std::exchange(separator, ", ")).append(in_quotes(asset));
+        }
     }
     return text;
 }

@@ -1,7 +1,9 @@
 #include <instep/replay/diff.hpp>
+#include <instep/replay/recorder.hpp>
 #include <instep/replay/testing.hpp>
 
 #include "testing/bots.hpp"
+#include "testing/fresh_process.hpp"
 
 namespace instep {
 namespace {
@@ -24,8 +26,10 @@ struct PlayedTick {
 
 class SyncTester {
 public:
-    SyncTester(const Simulation& start, const BotMatch& match)
+    /// The recorder, if there is one, gets each tick as it first went.
+    SyncTester(const Simulation& start, const BotMatch& match, Recorder* recorder)
         : match_(&match),
+          recorder_(recorder),
           bots_(start, match),
           state_(start.clone()),
           copy_(start.clone()),
@@ -57,7 +61,7 @@ private:
 
     bool fail_on_state(std::uint32_t tick, const std::string& what, const Simulation& first,
                        const Simulation& second, std::string_view advice) {
-        const Result<StateDiff> diff = diff_states(first, second);
+        const Result<StateDiff> diff = diff_states(first, second, {.game_fields_first = true});
         if (!diff || diff->fields.empty()) {
             return fail(
                 tick, what + ", though no field does",
@@ -89,6 +93,9 @@ private:
         played.finished = state_->tick(tick, played.record, &played.effects).finished;
         played.hash = state_->hash();
         played.state = state_->clone();
+        if (recorder_ != nullptr) {
+            recorder_->append(played.record, *state_, played.hash);
+        }
         // The copy goes first: it holds every member, so what fails here is not a matter of `fields`.
         return repeat(played, *copy_, "from a copy of the state", external_state_advice) &&
                repeat(played, *restored_, "from a snapshot", unsaved_member_advice);
@@ -127,6 +134,7 @@ private:
     }
 
     const BotMatch* match_;
+    Recorder* recorder_;
     detail::Bots bots_;
     std::unique_ptr<Simulation> state_;
     std::unique_ptr<Simulation> copy_;
@@ -144,7 +152,28 @@ CheckResult sync_test(const Simulation& start, const BotMatch& match) {
     if (const Status status = detail::Bots::check(match); !status) {
         return {.message = status.error().message};
     }
-    return SyncTester(start, match).run();
+    if (!match.fresh_process) {
+        return SyncTester(start, match, nullptr).run();
+    }
+    Bytes recording;
+    auto recorder = Recorder::start(memory_output(recording), start, {.settings = {.seats = match.players}});
+    if (!recorder) {
+        return {.message = recorder.error().message};
+    }
+    CheckResult result = SyncTester(start, match, &*recorder).run();
+    if (!result) {
+        return result;
+    }
+    if (const Status status = recorder->finish(); !status) {
+        return {.tick = result.tick, .message = status.error().message};
+    }
+    if (CheckResult fresh =
+            detail::continue_in_fresh_processes(Source::memory(std::move(recording)), start, match);
+        !fresh) {
+        return fresh;
+    }
+    result.message += ", and when continued in fresh processes";
+    return result;
 }
 
 }  // namespace instep

@@ -27,7 +27,7 @@ struct Difference {
     bool operator==(const Difference&) const = default;
 };
 
-/// The fields in which two states differ, in the order of the left one's fields.
+/// The fields in which two states differ, by default in the order of the left one's fields.
 struct StateDiff {
     /// The first `DiffOptions::max_fields` of them.
     std::vector<Difference> fields;
@@ -40,6 +40,9 @@ struct DiffOptions {
     std::size_t max_fields = 1000;
     /// For replays.
     ProgressCallback progress;
+    /// Lists the game's own fields, then those of its worlds, and last what a world derives from them, such
+    /// as contacts and events. That puts causes before their effects.
+    bool game_fields_first = false;
 };
 
 /// A state as self-describing bytes: a tree of named values.

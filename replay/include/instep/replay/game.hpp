@@ -12,6 +12,7 @@
 //
 //     void restored();                          // after loading; may take the Context, and return a Status
 //     static Input predict(const Input& last);  // the guess for a late input; by default `last`
+//     void upgrade(SavedFields& saved);         // on loading another build's save; see upgrade.hpp
 
 #include <bit>
 #include <concepts>
@@ -19,12 +20,14 @@
 #include <memory>
 #include <utility>
 
+#include <instep/replay/detail/asset_reader.hpp>
 #include <instep/replay/detail/game_type.hpp>
 #include <instep/replay/detail/layout.hpp>
 #include <instep/replay/detail/seats.hpp>
 #include <instep/replay/hash.hpp>
 #include <instep/replay/simulation.hpp>
 #include <instep/replay/tick.hpp>
+#include <instep/replay/upgrade.hpp>
 
 namespace instep {
 
@@ -150,6 +153,7 @@ class GameSimulation final : public Simulation {
     static_assert(
         restores_with_context || restores_alone || !requires { &Game::restored; },
         "instep: the hook must be 'restored()' or 'restored(const Context&)'");
+    static constexpr bool carries_context = has_context<Game> && detail::CarriedContext<Context>;
     using GameTick = Tick<std::conditional_t<full_tick, Game, Input>>;
 
 public:
@@ -246,7 +250,7 @@ public:
 private:
     struct Shared {
         GameOptions<Game> options;
-        std::unique_ptr<const Context> default_context;
+        std::unique_ptr<const Context> own_context;
         Identity identity;
         std::string state_layout;
     };
@@ -263,13 +267,38 @@ private:
         return result;
     }
 
-    static std::shared_ptr<const Shared> make_shared_part(GameOptions<Game> options) {
+    void visit_game_part(detail::GamePart part, detail::FieldVisitor visitor) const override {
+        if (part == detail::GamePart::default_state) {
+            detail::visit_default<Game>(visitor);
+        } else if constexpr (carries_context) {
+            part == detail::GamePart::context ? visitor({}, *shared_->options.context)
+                                              : detail::visit_default<Context>(visitor);
+        }
+    }
+
+    [[nodiscard]] std::unique_ptr<Simulation> clone_with_context(
+        [[maybe_unused]] Reader& reader) const override {
+        if constexpr (carries_context) {
+            std::unique_ptr<Context> context = detail::read_context<Context>(reader);
+            if (reader.ok()) {
+                std::shared_ptr<Shared> shared =
+                    make_shared_part({context.get(), shared_->options.after_tick});
+                shared->own_context = std::move(context);
+                auto result = std::make_unique<GameSimulation>(*this);
+                result->shared_ = std::move(shared);
+                return result;
+            }
+        }
+        return nullptr;
+    }
+
+    static std::shared_ptr<Shared> make_shared_part(GameOptions<Game> options) {
         auto shared = std::make_shared<Shared>();
         shared->options = std::move(options);
         if (shared->options.context == nullptr) {
             if constexpr (std::default_initializable<Context>) {
-                shared->default_context = std::make_unique<const Context>();
-                shared->options.context = shared->default_context.get();
+                shared->own_context = std::make_unique<const Context>();
+                shared->options.context = shared->own_context.get();
             } else {
                 detail::abort_with(detail::require_context<Game>(nullptr).error().message, Game::name);
             }
@@ -304,19 +333,13 @@ private:
     }
 
     Status call_restored([[maybe_unused]] Game& loaded) const {
-        const auto call = [&] {
+        return detail::call_hook([&] {
             if constexpr (restores_with_context) {
                 return loaded.restored(*shared_->options.context);
             } else if constexpr (restores_alone) {
                 return loaded.restored();
             }
-        };
-        if constexpr (std::is_void_v<decltype(call())>) {
-            call();
-            return {};
-        } else {
-            return call();
-        }
+        });
     }
 
     [[nodiscard]] std::size_t input_bytes() const { return shared_->identity.input_bytes; }

@@ -40,6 +40,8 @@ struct ReplayContents {
     std::uint64_t keyframe_bytes = 0;
     /// How often the recording peer's state was replaced after a desync.
     std::uint64_t replacements = 0;
+    /// The size of the context that it carries; 0 without one.
+    std::uint64_t context_bytes = 0;
 };
 
 /// The result of `inspect_file`.

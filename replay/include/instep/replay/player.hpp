@@ -5,6 +5,8 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
+#include <vector>
 
 #include <instep/replay/info.hpp>
 
@@ -18,6 +20,8 @@ struct PlayerOptions {
     bool check_hashes = true;
     /// Called during a long seek.
     ProgressCallback progress;
+    /// Plays a replay of other content with the context that it carries, if it has one.
+    bool use_embedded_context = false;
 };
 
 /// Plays a replay by simulating it, and seeks in either direction.
@@ -63,6 +67,10 @@ public:
 
     /// The earliest tick played so far whose hash differs from the recorded one. Play goes on past it.
     [[nodiscard]] std::optional<std::uint32_t> first_mismatch() const;
+
+    /// Whether it plays with the file's context and not the game's, and the assets in which those differ.
+    [[nodiscard]] bool used_embedded_context() const;
+    [[nodiscard]] const std::vector<std::string>& changed_assets() const;
 
 private:
     class Implementation;

@@ -9,6 +9,9 @@
 
 namespace instep {
 
+/// The most bytes that a context takes in a replay, with the names of its fields. A larger one is left out.
+inline constexpr std::size_t max_embedded_context_bytes = std::size_t{1} << 24;
+
 /// What a recording begins with, besides the state.
 struct RecorderOptions {
     MatchSettings settings;

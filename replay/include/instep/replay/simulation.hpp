@@ -11,6 +11,7 @@
 #include <vector>
 
 #include <instep/core/fields.hpp>
+#include <instep/replay/detail/field_type.hpp>
 #include <instep/replay/record.hpp>
 #include <instep/replay/tick.hpp>
 
@@ -69,6 +70,7 @@ Status check_compatible(const Identity& match, const Identity& local);
 
 namespace detail {
 struct SimulationAccess;
+enum class GamePart : std::uint8_t { default_state, context, default_context };
 }  // namespace detail
 
 /// One state of a game and the code that advances it. `GameSimulation` in game.hpp implements it.
@@ -143,6 +145,12 @@ private:
     [[nodiscard]] virtual std::unique_ptr<Simulation> read_without_hook(Reader& /*reader*/) const {
         return nullptr;
     }
+    /// Visits that value, if its type is known. A context is visited only if a replay can carry it.
+    virtual void visit_game_part(detail::GamePart /*part*/, detail::FieldVisitor /*visitor*/) const {}
+    /// A copy that owns the context that the reader gives; null if the reader fails.
+    [[nodiscard]] virtual std::unique_ptr<Simulation> clone_with_context(Reader& /*reader*/) const {
+        return nullptr;
+    }
 };
 
 namespace detail {
@@ -152,6 +160,12 @@ struct SimulationAccess {
     static std::string_view state_layout(const Simulation& game) { return game.state_layout(); }
     static std::unique_ptr<Simulation> read_without_hook(const Simulation& game, Reader& reader) {
         return game.read_without_hook(reader);
+    }
+    static void visit_part(const Simulation& game, GamePart part, FieldVisitor visitor) {
+        game.visit_game_part(part, visitor);
+    }
+    static std::unique_ptr<Simulation> clone_with_context(const Simulation& game, Reader& reader) {
+        return game.clone_with_context(reader);
     }
 };
 

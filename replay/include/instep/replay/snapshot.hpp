@@ -50,7 +50,9 @@ Result<FileHeader> load_snapshot(const Source& source, Simulation& state);
 
 /// How a snapshot file is loaded.
 struct LoadOptions {
-    /// Accepts a save from another build of the game, whose content may differ.
+    /// Accepts a save from another build of the game: its content, its inputs and the part of its `name`
+    /// after the last slash may differ. Fields load by name, and new ones take their defaults. A saved field
+    /// that matches none is refused by its path, unless an `upgrade` hook deals with it; see upgrade.hpp.
     bool migrate = false;
 };
 

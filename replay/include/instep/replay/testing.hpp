@@ -45,6 +45,9 @@ struct BotMatch {
     /// Fills in a tick's record, which arrives with the inputs of the tick before and any joins. Without it
     /// each input changes at random, to any value that its type allows, several times a second.
     std::function<void(const Simulation& state, std::uint32_t tick, Record& record, Random& random)> play;
+    /// For a sync test: has a new process run `check_golden` on this replay, which begins in mid-match, and
+    /// returns its result. Only `passed` is needed. Without it the test misses a static cache.
+    std::function<CheckResult(ByteView replay)> fresh_process;
 };
 
 /// The same in a game's own types.
@@ -61,6 +64,8 @@ struct BotOptions {
     std::function<std::optional<CommandOf<Game>>(const Game& game, int seat, Random& random)> command;
     /// What a seat joins with.
     std::function<ProfileOf<Game>(int seat)> profile;
+    /// As in BotMatch.
+    std::function<CheckResult(ByteView replay)> fresh_process;
 };
 
 /// Passes if the replay is whole and every tick's hash is as recorded.
@@ -68,7 +73,7 @@ CheckResult check_golden(const Source& replay, const Simulation& game);
 
 /// Plays bots from `start`. It repeats every tick from a copy and from a snapshot, and every run of
 /// `rollback` ticks from a snapshot, and passes if states, effects and the ending always come out the same.
-/// It runs in one process, so it misses a static cache.
+/// It misses a static cache unless it is given `fresh_process`.
 CheckResult sync_test(const Simulation& start, const BotMatch& match = {});
 
 /// Plays bots from `start` and records them, to make a golden replay.
@@ -110,7 +115,7 @@ BotMatch erase_bots(const BotOptions<Game>& options) {
             }
         }
     };
-    return {options.ticks, options.players, options.seed, options.rollback, play};
+    return {options.ticks, options.players, options.seed, options.rollback, play, options.fresh_process};
 }
 
 }  // namespace detail

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include <instep/replay/diff.hpp>
 #include <instep/replay/info.hpp>
@@ -22,6 +23,14 @@ struct Mismatch {
     StateDiff fields;
 };
 
+/// Why a replay is not a whole match from `VerifyOptions::expected_start`.
+struct Rejection {
+    /// Safe to print.
+    std::string message;
+    /// If its first state is another: the recorded values on the left, the expected ones on the right.
+    StateDiff fields;
+};
+
 /// The result of `verify_replay`.
 struct Verification {
     FileHeader header;
@@ -30,11 +39,17 @@ struct Verification {
     std::uint64_t hash = 0;
     /// True if every tick was verified and the file has its ending.
     bool complete = false;
-    /// At most one of these is set. With neither, the replay is sound as far as it goes.
+    /// At most one of these and `rejection` is set. With none, the replay is sound as far as it goes.
     std::optional<Mismatch> mismatch;
     std::optional<Damage> damage;
     /// How often the recording peer's state was replaced after a desync, up to `tick`.
     std::uint32_t replacements = 0;
+    /// Only with `VerifyOptions::expected_start`.
+    std::optional<Rejection> rejection;
+    /// Whether it was simulated with the file's context and not the game's, and the assets in which those
+    /// differ.
+    bool used_embedded_context = false;
+    std::vector<std::string> changed_assets;
 };
 
 /// How to verify.
@@ -42,6 +57,12 @@ struct VerifyOptions {
     ProgressCallback progress;
     /// The most differing fields to list.
     std::size_t max_fields = 1000;
+    /// Rejects a replay that does not begin on tick 0 in this state, or whose state is replaced later.
+    /// Without it, the states in the file are taken on trust.
+    const Simulation* expected_start = nullptr;
+    /// Verifies a replay of other content with the context that it carries, if it has one. Whoever wrote the
+    /// file chose that context, so leave this off to judge a result.
+    bool use_embedded_context = false;
 };
 
 /// Simulates a replay's inputs again and compares the hash of every tick, in memory that does not grow with
