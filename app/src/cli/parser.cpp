@@ -293,6 +293,12 @@ void add_file_commands(CLI::App& program, Arguments& into) {
         add_command(program, into, "verify", "Simulate replays again and compare every tick's hash");
     add_files(verify, "REPLAY", "One or more replays");
     add_field_limit(verify);
+    CLI::Option* check_start =
+        verify.add_flag("--check-start", into.check_start,
+                        "Reject a replay that is not a whole match from the game's own first state");
+    add_text(verify, "--scene", "FILE", into.subject, "The scene of that first state")->needs(check_start);
+    verify.add_flag("--embedded-context", into.embedded_context,
+                    "Trust the context in a replay, if the game's has changed since");
 
     CLI::App& info =
         add_command(program, into, "info", "Describe a replay, a desync report, a snapshot or a scene");
@@ -310,6 +316,8 @@ void add_file_commands(CLI::App& program, Arguments& into) {
     add_count(sync, "--players", into.players, 1, max_seats, "How many bots (default 2)");
     add_count(sync, "--rollback", into.rollback, 1, 1000, "Ticks repeated at a time (default 8)");
     add_seed(sync, "--seed", into.seed, "The bots' seed (default 1)");
+    sync.add_flag("--one-process", into.one_process,
+                  "Do not also continue from snapshots in fresh processes");
 }
 
 void add_picture_flags(CLI::App& command, Arguments& into) {

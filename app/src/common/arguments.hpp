@@ -27,6 +27,9 @@ struct Arguments {
     std::optional<std::uint32_t> ticks;
     std::optional<std::uint32_t> every;
     std::uint32_t fields = 40;
+    bool check_start = false;
+    bool embedded_context = false;
+    bool one_process = false;
 
     /// Empty for every interface of IPv4 and IPv6.
     std::string bind;
