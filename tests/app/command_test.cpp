@@ -3,6 +3,7 @@
 #include "support/catch.hpp"
 
 #include <instep/core/random.hpp>
+#include <instep/replay/recorder.hpp>
 #include <instep/replay/snapshot.hpp>
 #include <instep/replay/testing.hpp>
 
@@ -14,6 +15,24 @@ namespace app_test {
 namespace {
 
 constexpr std::string_view falling_ball = "[[body]]\nname = \"ball\"\nshapes = [{ circle = 0.5 }]\n";
+
+/// The fields of the game of that name in games/main.cpp.
+struct Sprint {
+    static constexpr std::string_view name = "sprint/1";
+    struct Input {
+        std::int8_t step = 0;
+        static void fields(auto& self, auto& f) { f("step", self.step); }
+    };
+    struct Context {
+        std::uint32_t length = 1;
+        static void fields(auto& self, auto& f) { f("length", self.length); }
+    };
+
+    std::uint32_t covered = 0;
+
+    void tick(instep::Tick<Sprint>& /*tick*/) {}
+    static void fields(auto& self, auto& f) { f("covered", self.covered); }
+};
 
 void record_football(const Folder& folder, const std::string& name, std::uint32_t ticks) {
     REQUIRE(instep::record_golden(folder.path(name), football::Game::create({}).value(), {.ticks = ticks}));
@@ -186,6 +205,53 @@ TEST_CASE("synctest passes the demo game, and names a member that is not saved")
     const Json caught = result_of(folder, "forgetful synctest", 1, test_game());
     CHECK(caught.at("tick") == 21);
     CHECK(caught.at("field") == "total");
+}
+
+TEST_CASE("synctest exposes a static cache in a fresh process, and leaves no files") {
+    const Folder folder;
+    Launch launch = test_game();
+    launch.environment = {"TMPDIR=" + folder.path().string()};
+    CHECK(result_of(folder, "cached synctest --one-process", 0, launch).at("fresh_processes") == 0);
+    CHECK(result_of(folder, "plain synctest", 0, launch).at("fresh_processes") == 4);
+    const Json caught = result_of(folder, "cached synctest", 1, launch);
+    CHECK(caught.at("tick") == 76);
+    CHECK(caught.at("field") == "total");
+    CHECK(std::filesystem::is_empty(folder.path()));
+    launch.environment = {"TMPDIR=" + folder.path("absent").string()};
+    require_refusal(folder, "plain synctest", "--one-process", 2, launch);
+}
+
+TEST_CASE("verify checks the first state on request") {
+    const Folder folder;
+    football::Game start = football::Game::create({}).value();
+    REQUIRE(instep::record_golden(folder.path("fair.isr"), start, {.ticks = 5}));
+    start.score[1] = 99;
+    REQUIRE(instep::record_golden(folder.path("forged.isr"), start, {.ticks = 5}));
+    CHECK(result_of(folder, "verify fair.isr --check-start").at("complete") == true);
+    CHECK(result_of(folder, "verify forged.isr").at("complete") == true);
+    CHECK(result_of(folder, "verify forged.isr --check-start", 1).at("rejection").at("fields") ==
+          Json::parse(R"([{"path": "score[1]", "recorded": "99", "expected": "0"}])"));
+    CHECK(
+        result_of(folder, "verify fair.isr --check-start --scene " INSTEP_SOURCE "/scenes/playground.toml", 1)
+            .contains("rejection"));
+    const std::string whole = folder.read("fair.isr");
+    folder.write("short.isr", whole.substr(0, whole.size() - 1));
+    CHECK(result_of(folder, "verify short.isr --check-start", 1).at("complete") == false);
+}
+
+TEST_CASE("verify trusts a replay's own context only on request") {
+    const Folder folder;
+    const Sprint::Context track{.length = 50};
+    instep::GameSimulation<Sprint> game({}, {.context = &track});
+    REQUIRE(instep::Recorder::start(instep::create_file(folder.path("old.isr")).value(), game,
+                                    {.embed_context = true})
+                .value()
+                .finish());
+    CHECK(result_of(folder, "info old.isr").at("context_bytes") > 0);
+    CHECK(result_of(folder, "sprint verify old.isr", 0, test_game()).at("embedded_context") == false);
+    require_refusal(folder, "patched-sprint verify old.isr", "--embedded-context", 2, test_game());
+    CHECK(result_of(folder, "patched-sprint verify old.isr --embedded-context", 0, test_game())
+              .at("changed_assets") == Json::array({"length"}));
 }
 
 TEST_CASE("a game without a world or hooks gets the commands and bots") {

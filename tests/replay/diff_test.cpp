@@ -4,6 +4,7 @@
 
 #include "matches.hpp"
 #include "support/catch.hpp"
+#include "yard.hpp"
 
 namespace instep::test {
 namespace {
@@ -170,6 +171,29 @@ TEST_CASE("damage is not taken for the end of a replay that is compared") {
     damaged.bytes[damaged.bytes.size() / 2] ^= 1;
     CHECK(contains(diff_replays(record_skirmish().source(), damaged.source()).error().message,
                    "is damaged at byte"));
+}
+
+TEST_CASE("a diff can list the game's own fields first, and what its world derives last") {
+    GameSimulation<Yard> left(Yard::furnished());
+    GameSimulation<Yard> right(left);
+    right.game().world.step();
+    right.game().balls[1] = {};
+    const StateDiff plain = diff_states(left, right).value();
+    const StateDiff ranked = diff_states(left, right, {.game_fields_first = true}).value();
+    CHECK(plain.fields.back().path == "balls[1]");
+    CHECK(ranked.fields.front().path == "balls[1]");
+    CHECK(std::is_permutation(plain.fields.begin(), plain.fields.end(), ranked.fields.begin(),
+                              ranked.fields.end()));
+    const auto having = [](std::string_view part) {
+        return [part](const Difference& field) { return contains(field.path, part); };
+    };
+    const auto derived = std::find_if(ranked.fields.begin(), ranked.fields.end(), having(".center"));
+    CHECK(std::any_of(ranked.fields.begin(), derived, having(".position")));
+    CHECK(std::none_of(ranked.fields.begin(), derived, having(".contacts")));
+    CHECK(std::none_of(derived, ranked.fields.end(), having(".velocity")));
+    CHECK(std::any_of(derived, ranked.fields.end(), having(".contacts")));
+    CHECK(diff_states(left, right, {.max_fields = 2, .game_fields_first = true}).value().fields ==
+          std::vector(ranked.fields.begin(), ranked.fields.begin() + 2));
 }
 
 }  // namespace instep::test

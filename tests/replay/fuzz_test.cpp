@@ -2,6 +2,7 @@
 
 #include "fuzzing.hpp"
 #include "matches.hpp"
+#include "patched.hpp"
 #include "support/catch.hpp"
 #include "yard.hpp"
 
@@ -65,6 +66,13 @@ TEST_CASE("edited worlds step or are refused, safely") {
         game.tick(tick, {});
     }
     fuzz_briefly(game.save(), 1500, [&](ByteView bytes) { return exercise_snapshot(bytes, game); });
+}
+
+TEST_CASE("edited saves and contexts load by name or are refused, safely") {
+    const GameSimulation<Brawl> game;
+    fuzz_briefly(old_brawl_save(World()), 1500,
+                 [&](ByteView bytes) { return exercise_migration(bytes, game); });
+    fuzz_briefly(old_brawl_replay(), 500, [&](ByteView bytes) { return exercise_context(bytes, game); });
 }
 
 }  // namespace instep::test

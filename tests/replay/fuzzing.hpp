@@ -109,4 +109,25 @@ inline bool exercise_snapshot(ByteView bytes, const Simulation& game) {
     return true;
 }
 
+/// Loads a snapshot file by name.
+inline bool exercise_migration(ByteView bytes, const Simulation& game) {
+    const std::unique_ptr<Simulation> state = game.clone();
+    if (!check_text(load_snapshot(resealed_source(bytes), *state, {.migrate = true}))) {
+        insist(state->save() == game.save(), "a refused save leaves the state as it was");
+        return false;
+    }
+    const std::unique_ptr<Simulation> again = game.clone();
+    insist(load_snapshot(Source::memory(encode_snapshot(*state).value()), *again, {.migrate = true}) &&
+               again->save() == state->save(),
+           "a migrated state is saved and migrated unchanged");
+    return true;
+}
+
+/// Verifies a replay with the context that it carries.
+inline bool exercise_context(ByteView bytes, const Simulation& game) {
+    const Result<Verification> verified =
+        verify_replay(resealed_source(bytes), game, {.use_embedded_context = true});
+    return check_text(verified) && verified->used_embedded_context;
+}
+
 }  // namespace instep::test

@@ -117,4 +117,23 @@ TEST_CASE("a golden replay passes its own game and fails a changed one") {
     CHECK_FALSE(check_golden<Walkers>(folder.path() / "missing.isr"));
 }
 
+TEST_CASE("a sync test hands the rest of the match to fresh processes, and then narrows a failure down") {
+    std::vector<std::uint32_t> starts;
+    const auto sound = [&](ByteView bytes) {
+        const Source replay = Source::memory({bytes.begin(), bytes.end()});
+        starts.push_back(inspect_file(replay).value().header.tick);
+        return check_golden<Walkers>(replay);
+    };
+    CHECK(sync_test<Walkers>({}, {.ticks = 80, .fresh_process = sound}));
+    CHECK(starts == std::vector<std::uint32_t>{10, 20, 40, 60});
+
+    const auto differing = [](ByteView bytes) {
+        return check_golden<ChangedWalkers>(Source::memory({bytes.begin(), bytes.end()}));
+    };
+    const CheckResult result = sync_test<Walkers>({}, {.ticks = 240, .fresh_process = differing});
+    CHECK((!result && result.tick == 200 && result.field == "walkers[1].y"));
+    CHECK(contains(result.message, "continues from a snapshot of tick 30"));
+    CHECK(contains(result.message, "keyframe, tick 200"));
+}
+
 }  // namespace instep::test

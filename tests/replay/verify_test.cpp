@@ -200,4 +200,25 @@ TEST_CASE("long work reports progress and can be stopped") {
     CHECK(calls.back().bytes_total == recording.bytes.size());
 }
 
+TEST_CASE("a server can demand a whole match from the state that it expects") {
+    const GameSimulation<Skirmish> start;
+    const auto judge = [&](const Source& replay) {
+        Verification verified = verify_replay(replay, start, {.expected_start = &start}).value();
+        CHECK(verified.complete == !verified.rejection);
+        CHECK(verify_replay(replay, start).value().complete);
+        return verified;
+    };
+    CHECK(judge(record_skirmish().source()).complete);
+    CHECK(to_string(judge(record_skirmish({.first_tick = 20}).source())) ==
+          "the replay begins in mid-match, on tick 20");
+    CHECK(to_string(judge(record_skirmish({.replace_tick = 90}).source()))
+              .starts_with("the state is replaced after tick 90"));
+
+    Bytes forged;
+    Recorder::start(memory_output(forged), GameSimulation<Skirmish>({.shots = 99}), {}).value().finish();
+    const Verification verified = judge(Source::memory(forged));
+    CHECK(verified.rejection.value().fields.fields == std::vector<Difference>{{"shots", "99", "0"}});
+    CHECK(to_string(verified).ends_with("recorded against expected:\n  shots: 99 against 0"));
+}
+
 }  // namespace instep::test

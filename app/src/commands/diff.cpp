@@ -37,7 +37,8 @@ int list_report(const Invocation& call, const std::string& path) {
                                 {"sides", Json::list(sides)},
                                 {"minority", Json::list(odd)},
                                 {"partial", is_partial(report)}});
-    if (const Result<StateDiff> diff = diff_report(report, {.max_fields = call.arguments.fields})) {
+    if (const Result<StateDiff> diff =
+            diff_report(report, {.max_fields = call.arguments.fields, .game_fields_first = true})) {
         add_differences(object, *diff, "left", "right");
     }
     std::string text = to_string(report, call.arguments.fields);
@@ -72,8 +73,8 @@ int compare_snapshots(const Invocation& call, const std::string& left, const std
     const CapturedState first = value_or_throw(read_snapshot(left)).state;
     const CapturedState second = value_or_throw(read_snapshot(right)).state;
     const std::size_t limit = call.arguments.fields;
-    const StateDiff diff =
-        value_or_throw(diff_descriptions(first.description, second.description, {.max_fields = limit}));
+    const StateDiff diff = value_or_throw(diff_descriptions(
+        first.description, second.description, {.max_fields = limit, .game_fields_first = true}));
     const bool same = diff.count == 0 && first.hash == second.hash;
     Json object = Json::object(
         {{"kind", "snapshots"}, {"hashes", Json::list({hash_text(first.hash), hash_text(second.hash)})}});

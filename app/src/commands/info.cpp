@@ -77,6 +77,7 @@ Json info_json(const std::string& path, const FileInfo& info) {
         object.add("commands", info.replay.commands);
         object.add("keyframes", info.replay.keyframes);
         object.add("resyncs", info.replay.replacements);
+        object.add("context_bytes", info.replay.context_bytes);
     }
     if (info.damage) {
         object.add("damage",

@@ -107,8 +107,12 @@ public:
 
     [[nodiscard]] std::string warning() const override {
         const std::optional<std::uint32_t> mismatch = player_.first_mismatch();
-        return mismatch && damage_.empty() ? fmt::format("tick {} differs from the recording", *mismatch)
-                                           : damage_;
+        if (mismatch || !damage_.empty()) {
+            return damage_.empty() ? fmt::format("tick {} differs from the recording", *mismatch) : damage_;
+        }
+        constexpr std::uint32_t notice_seconds = 3;
+        const bool early = player_.tick() - player_.first_tick() < notice_seconds * info().tick_rate;
+        return early && player_.used_embedded_context() ? "played with the replay's own context" : "";
     }
 
 private:
@@ -184,7 +188,7 @@ TextPanel differences_panel(const DesyncReport& report) {
     constexpr std::size_t max_rows = 8;
     TextPanel panel{fmt::format("Tick {}: {} against {} (outlined)", report.tick,
                                 to_string(report.sides[0].peer), to_string(report.sides[1].peer))};
-    const Result<StateDiff> diff = diff_report(report, {.max_fields = max_rows});
+    const Result<StateDiff> diff = diff_report(report, {.max_fields = max_rows, .game_fields_first = true});
     if (!diff) {
         panel.rows.emplace_back(diff.error().message, "");
         return panel;
@@ -257,7 +261,9 @@ std::unique_ptr<Playback> play_replay(const GameAdapter& game, ReplayPlayer play
 std::unique_ptr<Playback> open_recorded(const Source& source, const GameAdapter& game) {
     const FileKind kind = value_or_throw(file_kind(source));
     if (kind == FileKind::replay) {
-        ReplayPlayer player = value_or_throw(ReplayPlayer::open(source, *game.blank({})));
+        // Showing a replay vouches for nothing, so its own context will do.
+        ReplayPlayer player =
+            value_or_throw(ReplayPlayer::open(source, *game.blank({}), {.use_embedded_context = true}));
         return std::make_unique<ReplayPlayback>(game, std::move(player));
     }
     return kind == FileKind::snapshot ? open_snapshot(source, game) : open_report(source, game);

@@ -2,6 +2,8 @@
 
 #include <instep/app/cli.hpp>
 
+#include <map>
+
 namespace {
 
 /// It has no world and no hooks.
@@ -35,6 +37,15 @@ struct Forgetful : Plain {
     }
 };
 
+/// It keeps the first answer to a question in a static cache, though the answer depends on the state.
+struct Cached : Plain {
+    void tick(instep::Tick<Input>& tick) {
+        static std::map<std::uint32_t, std::int64_t> paths;
+        Plain::tick(tick);
+        total += paths.try_emplace(tick.number() % 50, tick.number()).first->second;
+    }
+};
+
 /// It has assets and a tick rate of its own, and ends the match itself.
 struct Sprint {
     static constexpr std::string_view name = "sprint/1";
@@ -63,8 +74,11 @@ struct Sprint {
 
 int main(int argc, char** argv) {
     const std::string_view game = argc > 1 ? argv[1] : "";
-    if (game == "sprint") {
-        const Sprint::Context track{.length = 50};
+    if (game == "cached") {
+        return instep::run_cli<Cached>(argc - 1, argv + 1);
+    }
+    if (game == "sprint" || game == "patched-sprint") {
+        const Sprint::Context track{.length = game == "sprint" ? 50U : 40U};
         return instep::run_cli<Sprint>(argc - 1, argv + 1, {.context = &track});
     }
     return game == "forgetful" ? instep::run_cli<Forgetful>(argc - 1, argv + 1)
