@@ -26,9 +26,11 @@ int synctest_command(const Invocation& call) {
     const std::size_t input_bytes = start->default_input().size();
     ProgressLine progress("testing");
     match.play = [&](const Simulation& state, std::uint32_t tick, Record& record, Random& /*random*/) {
-        int seat = 0;
+        std::uint8_t seat = 0;
         for (Bot& bot : bots) {
-            bot.play(state, seat, record.input(seat, input_bytes));
+            if (std::optional<Bytes> command = bot.play(state, seat, record.input(seat, input_bytes))) {
+                record.events.push_back({StreamEvent::Kind::command, seat, 0, std::move(*command)});
+            }
             ++seat;
         }
         progress.update(tick, match.ticks, tick);

@@ -281,8 +281,9 @@ private:
         if constexpr (carries_context) {
             std::unique_ptr<Context> context = detail::read_context<Context>(reader);
             if (reader.ok()) {
-                std::shared_ptr<Shared> shared =
-                    make_shared_part({context.get(), shared_->options.after_tick});
+                GameOptions<Game> options = shared_->options;
+                options.context = context.get();
+                std::shared_ptr<Shared> shared = make_shared_part(std::move(options));
                 shared->own_context = std::move(context);
                 auto result = std::make_unique<GameSimulation>(*this);
                 result->shared_ = std::move(shared);
