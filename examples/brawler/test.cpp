@@ -184,7 +184,7 @@ void resume() {
 
     Party second(options);
     Session& new_host = second.peers[0];
-    new_host.load_match(save).value();
+    expect(new_host.load_match(save).ok(), "the save loads");
     expect(second.join("Cyril", {.ticket = cys_ticket}).local_seats().at(0) == 2,
            "Cy is known by the ticket");
     expect(second.join("Bob").local_seats().at(0) == 1, "Bob is known by his name");
@@ -207,7 +207,7 @@ void resume() {
 void balance_change() {
     instep::Bytes file;
     Party party({.match = {.seats = 2, .last_tick = 900}, .rollback = 8});
-    party.peers[0].record(instep::memory_output(file), {.embed_context = true}).value();
+    expect(party.peers[0].record(instep::memory_output(file), {.embed_context = true}).ok(), "it records");
     party.join("Bob");
     party.run_until([&] { return party.peers[0].phase() == instep::SessionPhase::finished; });
     const auto replay = instep::Source::memory(file);
