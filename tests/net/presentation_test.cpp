@@ -4,6 +4,7 @@
 #include "play/effect_ledger.hpp"
 #include "support/catch.hpp"
 
+#include <instep/core/world.hpp>
 #include <instep/replay/player.hpp>
 
 #include <map>
