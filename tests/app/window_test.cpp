@@ -125,4 +125,35 @@ TEST_CASE("keys pressed in the demo's window become the player's inputs") {
     CHECK(kicks > 0);
 }
 
+TEST_CASE("a key that is held gives one command, whose effect is drawn for as long as it lasts") {
+    const Folder folder;
+    const Screen screen(folder);
+    Launch launch = screen.launch();
+    launch.program = test_game().program;
+    Process demo(folder, "rings demo --players 1 --profile Ann --stats 0.1 --json", launch);
+    await_tick(demo, 1);
+    screen.focus("rings");
+    screen.send("keydown space");
+    await_tick(demo, demo.events("stats").back().at("tick").get<int>() + 300);
+    screen.send("keyup space key t Escape");
+    REQUIRE(demo.wait() == 0);
+    CHECK(contains(demo.errors(), "rings of Ann: 1\n"));
+
+    int now = 0;
+    REQUIRE(instep::inspect_file(
+        folder.path("demo.isr"),
+        {.on_record = [&](std::uint32_t tick, const instep::Record& record, std::uint32_t /*hash*/) {
+            now = record.seats_with(instep::StreamEvent::Kind::command) != 0 ? static_cast<int>(tick) : now;
+        }}));
+    const auto picture = [&](int tick) {
+        result_of(folder,
+                  "rings render demo.isr -o a.png --width 64 --height 64 --tick " + std::to_string(tick), 0,
+                  test_game());
+        return folder.read("a.png");
+    };
+    const std::string blank = picture(0);
+    CHECK((picture(now + 150) != blank));
+    CHECK((picture(now + 201) == blank));
+}
+
 }  // namespace app_test

@@ -353,4 +353,51 @@ TEST_CASE("migration: the successor of a finished match can start the rematch") 
     CHECK(second->confirmed_hash() == first->confirmed_hash());
 }
 
+TEST_CASE("migration: a resumed match outlives its host from its first tick, and the successor can save it") {
+    MigratingParty first(room_of(3, 400, 8));
+    const std::string bobs = first.admit()->ticket();
+    const std::string cys = first.admit()->ticket();
+    REQUIRE(first.run_to_tick(first.host, 100));
+    const Source save = Source::memory(first.host->save_match().value());
+    const std::uint32_t tick = first.host->confirmed_tick();
+
+    for (const std::uint32_t played : {0U, 1U, 50U}) {
+        MigratingParty party(room_of(3, 400, 8));
+        REQUIRE(party.host->load_match(save));
+        RoomMachine& cy = party.admit({.ticket = cys});
+        RoomMachine& bob = party.admit({.ticket = bobs});
+        REQUIRE(party.run_to_tick(bob, tick + played));
+        party.crash(party.host);
+        REQUIRE(party.finish());
+        CHECK((bob->confirmed_tick() == 400 && bob->confirmed_hash() == cy->confirmed_hash()));
+        CHECK((bob->confirmed().seats[1].ticks == 400 && bob->confirmed().seats[2].ticks == 400));
+
+        Party last(match_of(3, 500));
+        REQUIRE(last.host->load_match(Source::memory((*party.current_host())->save_match().value()), cys));
+        CHECK(last.host.seat() == 2);
+    }
+}
+
+TEST_CASE("migration: a save that has not begun ends with its host, and no other match takes its place") {
+    MigratingParty first(room_of(3, 400));
+    const std::string ticket = first.admit()->ticket();
+    first.admit();
+    REQUIRE(first.run_to_tick(first.host, 20));
+    HostOptions options = room_of(3, 400);
+    options.start_players = 3;
+    for (const bool crashes : {false, true}) {
+        MigratingParty party(options);
+        REQUIRE(party.host->load_match(Source::memory(first.host->save_match().value())));
+        RoomMachine& guest = party.admit({.ticket = ticket});
+        party.run(1s);
+        crashes ? party.crash(party.host) : party.host->leave();
+        party.run(10s);
+        if (crashes) {
+            party.admit({.local_players = 2});
+            party.run(5s);
+        }
+        CHECK(guest->phase() == (crashes ? SessionPhase::lobby : SessionPhase::closed));
+    }
+}
+
 }  // namespace instep::test

@@ -42,7 +42,8 @@ private:
     /// Where the values found so far end. Nodes and bytes have the same order, so a search starts after the
     /// value before it.
     std::map<Tree::NodeId, std::size_t> ends_;
-    /// The fields, by type and name, whose search has failed. It would fail as slowly in every element of a list.
+    /// The fields, by type and name, whose search has failed. It would fail as slowly in every element of a
+    /// list.
     std::set<std::pair<const FieldType*, std::string_view>> given_up_;
 };
 

@@ -2,6 +2,9 @@
 
 #include <instep/app/cli.hpp>
 
+#include <iostream>
+#include <map>
+
 #include <map>
 
 namespace {
@@ -70,10 +73,74 @@ struct Sprint {
     static void fields(auto& self, auto& f) { f("covered", self.covered); }
 };
 
+/// It has the hooks for a context, profiles, commands and effects. Each order buys a ring for its player.
+struct Rings {
+    static constexpr std::string_view name = "rings/1";
+    static constexpr std::uint32_t tick_rate = 200;
+
+    using Input = instep::None;
+    using Command = std::uint8_t;
+    using Profile = std::string;
+    using Effect = std::uint8_t;
+    using Context = Sprint::Context;
+
+    std::uint32_t length = 0;
+    std::map<std::uint8_t, std::string> names;
+    std::map<std::string, std::uint32_t> rings;
+
+    static Rings create(const instep::MatchStart& /*start*/, const Context& context) {
+        return {context.length};
+    }
+    static instep::Result<Profile> profile(std::string_view text) {
+        return text.empty() ? instep::Result<Profile>(instep::Error{"a name is needed"}) : Profile(text);
+    }
+    static std::optional<Command> command(const instep::Controls& controls, int /*seat*/) {
+        return controls.pressed[0] ? std::optional<Command>(1) : std::nullopt;
+    }
+    static std::optional<Command> bot_command(int /*seat*/, instep::Random& /*random*/) { return 1; }
+    static void draw(instep::Canvas& canvas) {
+        canvas.background(instep::Paint::rgb(0), instep::Paint::rgb(0));
+    }
+    static bool draw_effect(instep::Canvas& canvas, Effect /*seat*/, double seconds) {
+        canvas.caption({0, 0}, "O", 0.5, instep::Paint::rgb(0xffffff, seconds < 1 ? 1 : 0));
+        return seconds < 1;
+    }
+
+    void tick(instep::Tick<Rings>& tick) {
+        for (const auto& player : tick.players()) {
+            names.try_emplace(player.seat, player.profile);
+        }
+        for (const auto& [seat, count] : tick.commands()) {
+            rings[names[seat]] += count;
+            tick.emit(seat, seat);
+        }
+    }
+
+    static void fields(auto& self, auto& f) {
+        f("length", self.length);
+        f("names", self.names);
+        f("rings", self.rings);
+    }
+};
+
+void report_rings(instep::SessionBase& session, const instep::SessionEvent& event) {
+    if (event.kind == instep::SessionEvent::Kind::finished) {
+        const auto& game = instep::game_of<Rings>(session.confirmed_simulation());
+        std::cerr << "length " << game.length << '\n';
+        for (const auto& [name, count] : game.rings) {
+            std::cerr << "rings of " << name << ": " << count << '\n';
+        }
+    }
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
     const std::string_view game = argc > 1 ? argv[1] : "";
+    if (game == "rings") {
+        const Rings::Context track{.length = 77};
+        return instep::run_cli<Rings>(argc - 1, argv + 1, {.context = &track, .on_event = report_rings});
+    }
     if (game == "cached") {
         return instep::run_cli<Cached>(argc - 1, argv + 1);
     }
