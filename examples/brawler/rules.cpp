@@ -138,11 +138,14 @@ void fly(Game& game, Tick& tick, Projectile& arrow, const instep::BodyState& sta
             continue;
         }
         const BodyId target = hit.pair.body_a == arrow.body ? hit.pair.body_b : hit.pair.body_a;
+        const auto weld = world.create_joint({.type = instep::JointType::weld,
+                                              .body_a = target,
+                                              .body_b = arrow.body,
+                                              .anchor = state.position});
+        if (!weld) {
+            continue;
+        }
         arrow.kind = Projectile::Kind::stuck_arrow;
-        world.create_joint({.type = instep::JointType::weld,
-                            .body_a = target,
-                            .body_b = arrow.body,
-                            .anchor = state.position});
         for (const instep::ShapeId shape : world.shapes(arrow.body)) {
             instep::ShapeDef inert = world.shape(shape)->def;
             inert.filter.mask = 0;
@@ -161,7 +164,9 @@ void fly(Game& game, Tick& tick, Projectile& arrow, const instep::BodyState& sta
 void blow_up(Game& game, Tick& tick, const Projectile& grenade, const instep::BodyState& state) {
     const Balance& balance = tick.context();
     emit(tick, state.tag, {Effect::Kind::blast, state.position, grenade.owner});
-    carve(game.world, game.island, instep::Outline::circle(state.position, balance.crater_radius));
+    // A carve that would pass a limit changes nothing, on every peer alike.
+    static_cast<void>(
+        carve(game.world, game.island, instep::Outline::circle(state.position, balance.crater_radius)));
     const instep::Explosion blast{
         .position = state.position, .radius = 1, .falloff = 2, .impulse_per_length = 400};
     if (const auto hits = explode(game.world, blast, {.mask = fighter_category})) {
@@ -238,8 +243,8 @@ instep::Result<Game> Game::create(const instep::MatchStart& start, const Balance
     }
     for (const int x : {-7, 7}) {
         const instep::ShapeDef plank{.geometry = instep::Box{4, 0.2_fx}, .one_way = {0, 1}};
-        world.create_body(
-            {.type = instep::BodyType::static_body, .position = {x, 2.2_fx}, .shapes = {plank}});
+        world.create_body({.type = instep::BodyType::static_body, .position = {x, 2.2_fx}, .shapes = {plank}})
+            .value();
     }
     // The rope meets nothing, and is only held.
     const instep::ShapeDef cord{.geometry = instep::Capsule{{0, -0.35_fx}, {0, 0.35_fx}, 0.06_fx},
@@ -249,8 +254,11 @@ instep::Result<Game> Game::create(const instep::MatchStart& start, const Balance
         const BodyId link =
             world.create_body({.position = {0, top - 0.35_fx}, .linear_damping = 0.3_fx, .shapes = {cord}})
                 .value();
-        world.create_joint(
-            {.body_a = game.rope.empty() ? BodyId{} : game.rope.back(), .body_b = link, .anchor = {0, top}});
+        world
+            .create_joint({.body_a = game.rope.empty() ? BodyId{} : game.rope.back(),
+                           .body_b = link,
+                           .anchor = {0, top}})
+            .value();
         game.rope.push_back(link);
     }
     return game;

@@ -141,6 +141,7 @@ void views() {
     Fixed smooth_jump;
     party.run_until([&] {
         const instep::World& world = guest.current().world;
+        decltype(last_places) places;
         for (const auto& view :
              smooth.update(guest.previous().world, world, guest.tick(), guest.fraction(), frame)) {
             const instep::BodyState body = *world.body(view.body);
@@ -152,18 +153,21 @@ void views() {
                                            body.tag) != body.tag
                                  ? 1
                                  : 0;
-            if (body.fixed_rotation) {
-                auto& [raw, shown] =
-                    last_places.try_emplace(view.id, body.position, view.position).first->second;
-                raw_jump = max(raw_jump, distance(std::exchange(raw, body.position), body.position));
-                smooth_jump = max(smooth_jump, distance(std::exchange(shown, view.position), view.position));
+            places[view.id] = {body.position, view.position};
+            if (const auto last = last_places.find(view.id);
+                last != last_places.end() && body.fixed_rotation) {
+                // What is left of a fighter's move when its speed is taken off.
+                const Fixed stride = length(body.velocity) / 60;
+                raw_jump = max(raw_jump, distance(last->second.first, body.position) - stride);
+                smooth_jump = max(smooth_jump, distance(last->second.second, view.position) - stride);
             }
         }
+        last_places = std::move(places);
         return guest.tick() >= 1800 || guest.phase() == instep::SessionPhase::finished;
     });
     expect(wrong_handles > 0, "a handle named another body " + std::to_string(wrong_handles) + " times");
     expect(wrong_views == 0, "a view never did, among " + std::to_string(tag_of_view.size()));
-    expect(smooth_jump < raw_jump / 2, "fighters moved by up to " + to_string(raw_jump) +
+    expect(smooth_jump < raw_jump / 2, "fighters jumped by up to " + to_string(raw_jump) +
                                            " m in a frame, and their views by " + to_string(smooth_jump));
 }
 

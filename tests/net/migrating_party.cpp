@@ -76,7 +76,7 @@ void MigratingParty::prepare(RoomMachine& machine, const NodeOptions& line, Loca
     options.on_confirmed = [this, &machine](const Record& record, std::uint32_t tick, std::uint64_t hash) {
         // A host's first tick comes behind the notice that names it, or is the match's first.
         if (record.is_tick && machine->is_host()) {
-            steps_[hash] = {record, tick > 1 ? machine.stream.back().hash : 0};
+            steps_[hash] = {record, tick > 1 && !machine.stream.empty() ? machine.stream.back().hash : 0};
         }
         machine.stream.push_back({record, tick, hash});
         if (record.is_tick) {

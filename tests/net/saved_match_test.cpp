@@ -148,7 +148,7 @@ TEST_CASE("a saved match can go on without a player, who drops, and returns or i
         CHECK(party.disagreement().empty());
         const Tally::Seat& seat = party.host->confirmed().seats[2];
         CHECK((seat.joins == 1 && seat.returns == (returns ? 1 : 0)));
-        CHECK(returns ? seat.released_on == 0 : seat.released_on > saved.tick + 100);
+        CHECK((returns ? seat.released_on == 0 : seat.released_on > saved.tick + 100));
     }
 }
 
