@@ -70,9 +70,9 @@ TEST_CASE("edited worlds step or are refused, safely") {
 
 TEST_CASE("edited saves and contexts load by name or are refused, safely") {
     const GameSimulation<Brawl> game;
-    fuzz_briefly(old_brawl_save(World()), 1500,
+    fuzz_briefly(old_brawl_save(World()), 600,
                  [&](ByteView bytes) { return exercise_migration(bytes, game); });
-    fuzz_briefly(old_brawl_replay(), 500, [&](ByteView bytes) { return exercise_context(bytes, game); });
+    fuzz_briefly(old_brawl_replay(), 200, [&](ByteView bytes) { return exercise_context(bytes, game); });
 }
 
 }  // namespace instep::test

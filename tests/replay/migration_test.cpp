@@ -86,7 +86,7 @@ TEST_CASE("a save loads by name into every kind of container, and its world bit 
                                     .entities = two_of_three_entities(),
                                     .lives = {1, 2, 3},
                                     .seen = {7, UINT64_MAX},
-                                    .walker = {.dynamic = true},
+                                    .walker = dynamic_walker(),
                                     .world = world,
                                     .gold = 2.5_fx});
     // The default is that of the member, and not of its type.
@@ -156,6 +156,23 @@ TEST_CASE("a save cannot nest or grow without bound") {
     CHECK(contains(refusal(game, "tree", tree), "nest deeper than the limit"));
     CHECK(contains(refusal(game, "bulk", std::vector<std::pair<int, int>>(100'000)),
                    "bulk[255]: with its new fields"));
+}
+
+TEST_CASE("the search for a world takes time in proportion to the file") {
+    World large;
+    for (int body = 0; body < 300; ++body) {
+        REQUIRE(large.create_body({}));
+    }
+    // The bytes are of small worlds, each of which is compared in vain with the large one described.
+    const Bytes file = save_fields("yard/1", [&](auto& f) {
+        if constexpr (std::same_as<decltype(f), Writer&>) {
+            f("world", std::vector<World>(2000));
+        } else {
+            f("world", large);
+        }
+    });
+    GameSimulation<Garden> game;
+    CHECK(contains(migrate(file, game).error().message, "more than the limit of 512 steps"));
 }
 
 }  // namespace instep::test

@@ -141,7 +141,7 @@ struct Brawl {
     Pool<std::monostate> entities;
     std::array<std::uint8_t, 3> lives{3, 3, 3};
     std::set<std::uint64_t> seen;
-    CharacterDef walker;
+    Character walker;
     World world;
     Fixed gold = 1;
     Cache<std::int64_t> kills_when_restored;
@@ -173,6 +173,12 @@ inline World played_world() {
     return world;
 }
 
+/// It lists more fields than a default-made one.
+inline Character dynamic_walker() {
+    World world = World::create({.rules = 2}).value();
+    return Character::create(world, {1, 2}, {.dynamic = true}).value();
+}
+
 inline Pool<std::monostate> two_of_three_entities() {
     Pool<std::monostate> entities;
     entities.insert({});
@@ -192,7 +198,7 @@ inline Bytes old_brawl_save(const World& world) {
         f("gold", std::uint32_t{250});
         f("roster", Roster<OldFighter>::filled(old_fighter));
         f("world", world);
-        f("walker", CharacterDef{.dynamic = true});
+        f("walker", dynamic_walker());
         f("lives", std::array<std::uint8_t, 2>{1, 2});
         f("seen", std::set<std::uint64_t>{7, UINT64_MAX});
         f("entities", two_of_three_entities());

@@ -28,12 +28,12 @@ public:
 private:
     struct Wanted {
         const FieldType* type;
-        Label label;
-        Bytes description;
+        Tree::NodeId node;
     };
 
     /// The size of the value at the front of the bytes, if that is the one wanted.
     std::optional<std::size_t> match(const Wanted& wanted, ByteView bytes);
+    std::optional<std::size_t> match_world(const Wanted& wanted, ByteView bytes);
     bool is_ambiguous(const Wanted& wanted, ByteView found);
 
     const Tree* saved_;

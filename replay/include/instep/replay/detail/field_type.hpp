@@ -14,6 +14,7 @@
 
 namespace instep {
 
+class Character;
 class SavedFields;
 class World;
 struct CharacterDef;
@@ -92,10 +93,11 @@ concept DefaultMade = requires {
     T();
 };
 
-/// The bytes of these two structs are not those of the fields that they list.
+/// Besides types with a codec, those of the library whose list of fields depends on their values.
 template <class T>
 concept Opaque = codec_kind<T>()
-== FieldKind::custom || std::same_as<T, CharacterDef> || std::same_as<T, SceneAction>;
+== FieldKind::custom || std::same_as<T, Character> || std::same_as<T, CharacterDef> ||
+    std::same_as<T, SceneAction>;
 
 /// A Context's types need only be hashed, so they may lack the rest of a codec.
 template <class T>
