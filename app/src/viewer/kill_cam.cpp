@@ -27,7 +27,7 @@ void KillCam::start(const SessionBase& session, Clock::time_point now) {
     // A clip that cannot be made or loaded is no reason to end the match.
     if (Result<Bytes> clip = session.clip()) {
         if (auto player =
-                ReplayPlayer::open(Source::memory(std::move(*clip)), session.confirmed_simulation())) {
+                ReplayPlayer::open(Source::memory(std::move(*clip)), *game_->blank({}))) {
             playback_ = play_replay(*game_, std::move(*player));
         }
     }
