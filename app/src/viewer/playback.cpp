@@ -78,6 +78,7 @@ public:
         : game_(&game), player_(std::move(player)), previous_(player_.state().clone()) {
         mutable_info() = {player_.first_tick(), player_.last_tick(), player_.first_tick(),
                           player_.header().settings.tick_rate};
+        mutable_info().has_own_context = player_.used_embedded_context();
     }
 
     [[nodiscard]] Frame frame() const override {
@@ -107,12 +108,8 @@ public:
 
     [[nodiscard]] std::string warning() const override {
         const std::optional<std::uint32_t> mismatch = player_.first_mismatch();
-        if (mismatch || !damage_.empty()) {
-            return damage_.empty() ? fmt::format("tick {} differs from the recording", *mismatch) : damage_;
-        }
-        constexpr std::uint32_t notice_seconds = 3;
-        const bool early = player_.tick() - player_.first_tick() < notice_seconds * info().tick_rate;
-        return early && player_.used_embedded_context() ? "played with the replay's own context" : "";
+        return mismatch && damage_.empty() ? fmt::format("tick {} differs from the recording", *mismatch)
+                                           : damage_;
     }
 
 private:

@@ -24,6 +24,8 @@ public:
         std::vector<SceneBody> names;
         /// For a desync report: the fields that differ.
         TextPanel differences;
+        /// A replay is played with the context that it carries, since the game's is another.
+        bool has_own_context = false;
     };
 
     Playback() = default;

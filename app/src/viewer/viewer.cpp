@@ -36,6 +36,9 @@ Viewer::Viewer(const Invocation& call)
       renderer(call.game, playback->info().names) {
     const Arguments& arguments = call.arguments;
     const Playback::Info& info = playback->info();
+    if (info.has_own_context) {
+        call.console.warn("played with the replay's own context");
+    }
     for (const std::string& name : arguments.overlays) {
         show_overlay(renderer, name);
     }
