@@ -4,6 +4,7 @@
 #include <football.hpp>
 
 #include "replay/fuzzing.hpp"
+#include "viewer/cairo_painter.hpp"
 #include "viewer/playback.hpp"
 #include "viewer/renderer.hpp"
 
@@ -27,7 +28,7 @@ void play_and_draw(Playback& playback, const GameAdapter& game) {
     constexpr int height = 18;
     const Surface surface(cairo_image_surface_create(CAIRO_FORMAT_RGB24, width, height),
                           cairo_surface_destroy);
-    Painter painter(surface.get(), width, height);
+    CairoPainter painter(surface.get(), width, height);
     Frame frame = playback.frame();
     frame.fraction = 0.5;
     renderer.select_at(frame, {640, 360});

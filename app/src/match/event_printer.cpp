@@ -11,11 +11,6 @@ namespace {
 
 using EventKind = SessionEvent::Kind;
 
-struct EventLine {
-    Json object;
-    std::string text;
-};
-
 /// A reason comes from the host, which may know of more than this program does.
 const char* reason_name(std::span<const char* const> names, auto reason) {
     const auto index = static_cast<std::size_t>(reason);
@@ -36,6 +31,8 @@ EventLine finish_line(const SessionEvent& event, const PeerStats& stats) {
                         hash_text(event.hash), counted(stats.rollbacks, "rollback"),
                         counted(stats.stalls, "stall"), stats.bytes_sent, stats.bytes_received)};
 }
+
+}  // namespace
 
 EventLine event_line(const SessionBase& session, const SessionEvent& event) {
     const auto at_tick = [&](std::string_view name, const std::string& text) {
@@ -102,6 +99,8 @@ EventLine event_line(const SessionBase& session, const SessionEvent& event) {
             return {};
     }
 }
+
+namespace {
 
 double milliseconds_in(std::chrono::nanoseconds time) {
     return std::chrono::duration<double, std::milli>(time).count();

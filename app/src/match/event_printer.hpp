@@ -9,6 +9,14 @@
 
 namespace instep::app {
 
+struct EventLine {
+    Json object;
+    std::string text;
+};
+
+/// An event as JSON and as text. The text is empty for one that is not shown.
+EventLine event_line(const SessionBase& session, const SessionEvent& event);
+
 /// Prints an event, as JSON or as text, if it is one that the command line shows. Returns the text.
 std::string print_event(Console& console, const SessionBase& session, const SessionEvent& event);
 

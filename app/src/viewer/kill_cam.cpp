@@ -4,12 +4,13 @@
 
 namespace instep::app {
 
-void KillCam::handle(const SessionBase& session, const SessionEvent& event) {
+void KillCam::handle(const SessionBase& session, const SessionEvent& event, SeatSet seats) {
     using Kind = SessionEvent::Kind;
     if (event.kind == Kind::effect && !event.catching_up) {
-        const std::vector<int> seats = session.local_seats();
-        if (std::any_of(seats.begin(), seats.end(), [&](int seat) {
-                return game_->wants_kill_cam(session.current_simulation(), event.data, seat);
+        const std::vector<int> local = session.local_seats();
+        if (std::any_of(local.begin(), local.end(), [&](int seat) {
+                return (seats & seat_bit(seat)) != 0 &&
+                       game_->wants_kill_cam(session.current_simulation(), event.data, seat);
             })) {
             unconfirmed_.push_back(event.handle);
         }

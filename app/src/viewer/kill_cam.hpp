@@ -16,7 +16,8 @@ public:
 
     explicit KillCam(const GameAdapter& game) : game_(&game) {}
 
-    void handle(const SessionBase& session, const SessionEvent& event);
+    /// `seats` are those that the user plays.
+    void handle(const SessionBase& session, const SessionEvent& event, SeatSet seats);
     void stop() { playback_.reset(); }
 
     /// What to show now, if a clip is playing.

@@ -1,35 +1,21 @@
 #include "match/match_window.hpp"
-#include "viewer/effect_list.hpp"
 #include "viewer/input_devices.hpp"
-#include "viewer/kill_cam.hpp"
-
-#include <instep/replay/detail/seats.hpp>
+#include "viewer/live_view.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <deque>
 
 namespace instep::app {
 namespace {
 
-std::string seats_in_words(SeatSet seats) {
-    std::vector<int> numbers;
-    for (const int seat : detail::each_seat(seats)) {
-        numbers.push_back(seat);
-    }
-    return fmt::format("player{} {}", numbers.size() == 1 ? "" : "s", fmt::join(numbers, ", "));
-}
-
 class PlayWindow final : public MatchWindow {
 public:
     PlayWindow(const Invocation& call, std::unique_ptr<Window> window, std::string place, BodyViews* views)
         : game_(&call.game),
           timer_(&call.timer),
-          views_(views),
           window_(std::move(window)),
-          renderer_(call.game),
-          kill_cam_(call.game),
+          view_(call.game, views),
           place_(std::move(place)) {}
 
     bool update(SessionBase& session) override {
@@ -37,19 +23,12 @@ public:
         for (SDL_Event event; SDL_PollEvent(&event) != 0;) {
             open = open && !is_quit_event(event);
             devices_.handle(event);
-            if (!window_->handle_common(event, renderer_) && event.type == SDL_KEYDOWN &&
+            if (!window_->handle_common(event, view_.renderer()) && event.type == SDL_KEYDOWN &&
                 event.key.repeat == 0) {
                 handle_key(session, event.key.keysym.sym);
             }
         }
-        if (session.tick() != last_tick_ || session.phase() != SessionPhase::playing) {
-            last_tick_ = session.tick();
-            moved_at_ = Clock::now();
-        }
-        if (!started_at_ && session.phase() == SessionPhase::playing) {
-            started_at_ = Clock::now();
-            renderer_.reset_camera();
-        }
+        view_.follow(session);
         if (window_->frame_due()) {
             window_->present([&](Painter& painter) { draw(painter, session); });
         }
@@ -57,27 +36,10 @@ public:
     }
 
     void handle(const SessionBase& session, const SessionEvent& event) override {
-        using Kind = SessionEvent::Kind;
-        kill_cam_.handle(session, event);
-        if (event.kind == Kind::effect && !event.catching_up) {
-            // One that a rollback has found is shown from its beginning, however late that is.
-            effects_.add(event.handle, session.tick(), event.data);
-        } else if (event.kind == Kind::effect_cancelled) {
-            effects_.cancel(event.handle);
-        } else if (event.kind == Kind::started && views_ != nullptr) {
-            views_->reset();
-        }
+        view_.handle(session, event);
     }
 
-    Controls take_controls() override {
-        Controls controls = devices_.poll();
-        if (controls.pressed != decltype(controls.pressed){}) {
-            kill_cam_.stop();
-        }
-        const Spot pointer = renderer_.camera().to_world(window_->pointer());
-        controls.pointer = {from_double(pointer.x), from_double(pointer.y)};
-        return controls;
-    }
+    Controls take_controls() override { return view_.complete(devices_.poll(), window_->pointer()); }
 
     void announce(std::string text) override {
         notifications_.emplace_back(Clock::now(), std::move(text));
@@ -92,7 +54,6 @@ private:
     static constexpr std::size_t max_notifications = 4;
     static constexpr std::chrono::seconds notification_time{5};
     static constexpr std::chrono::seconds hint_time{8};
-    static constexpr std::chrono::milliseconds noticeable_stall{500};
 
     void handle_key(SessionBase& session, SDL_Keycode key) {
         if (key == SDLK_p) {
@@ -169,25 +130,11 @@ private:
         }
     }
 
-    /// Why the match is not advancing; empty while it is.
-    [[nodiscard]] std::string stall_message(const SessionBase& session) const {
-        if (session.phase() == SessionPhase::closed || session.phase() == SessionPhase::finished) {
-            return session.status() ? "The match is over" : session.status().error().message;
-        }
-        if (session.paused()) {
-            return "Paused";
-        }
-        if (Clock::now() - moved_at_ < noticeable_stall) {
-            return {};
-        }
-        return "Waiting for " +
-               (session.waiting_for() == 0 ? "the host" : seats_in_words(session.waiting_for()));
-    }
-
     void draw_messages(Painter& painter, const SessionBase& session) const {
         const double middle = painter.width() / 2;
         const std::string_view hint = game_->traits().help;
-        if (!hint.empty() && (show_help_ || !started_at_ || Clock::now() - *started_at_ < hint_time)) {
+        const std::optional<Clock::time_point> started_at = view_.started_at();
+        if (!hint.empty() && (show_help_ || !started_at || Clock::now() - *started_at < hint_time)) {
             draw_banner(painter, {middle, screen_height - 58}, hint);
         }
         double y = 110;
@@ -195,7 +142,7 @@ private:
              item != notifications_.rend() && Clock::now() - item->first < notification_time; ++item) {
             draw_banner(painter, {middle, std::exchange(y, y + 32)}, item->second, palette::caution, 14);
         }
-        if (const std::string reason = stall_message(session); !reason.empty()) {
+        if (const std::string reason = view_.stall_message(session); !reason.empty()) {
             draw_banner(painter, {middle, 300}, reason, palette::text, reason.size() > 40 ? 16 : 28);
         }
         if (show_times_) {
@@ -212,68 +159,28 @@ private:
         }
     }
 
-    Frame live_frame(const SessionBase& session, Clock::time_point now) {
-        const Simulation& current = session.current_simulation();
-        const Simulation& previous = session.previous_simulation();
-        Frame frame{session.tick(),
-                    {&current, game_->world(current)},
-                    {&previous, game_->world(previous)},
-                    to_double(session.fraction())};
-        if (views_ != nullptr) {
-            views_->update(*frame.previous.world, *frame.current.world, frame.tick, session.fraction(),
-                           now - std::exchange(drawn_at_, now));
-        }
-        frame.views = views_;
-        frame.effects = &effects_;
-        return frame;
-    }
-
     void draw(Painter& painter, const SessionBase& session) {
-        const Clock::time_point now = Clock::now();
-        measure_times(session, now);
-        const Frame live = live_frame(session, now);
-        const std::optional<Frame> replayed = kill_cam_.frame(session, now);
-        Frame frame = replayed.value_or(live);
-        for (const int seat : session.local_seats()) {
-            frame.local_seats |= seat_bit(seat);
-        }
-        if (started_at_ || session.is_host()) {
-            renderer_.track(live);
-            renderer_.draw(painter, frame);
-        } else {
-            // A guest has no state worth drawing until the host's arrives.
-            painter.gradient(palette::background_top, palette::background_bottom);
-        }
-        if (started_at_) {
+        measure_times(session, Clock::now());
+        view_.draw(painter, session);
+        if (view_.started_at()) {
             draw_status(painter, session);
         } else if (session.phase() != SessionPhase::closed) {
             draw_waiting(painter, session);
-        }
-        if (replayed) {
-            draw_banner(painter, {painter.width() / 2, screen_height - 100}, "Kill cam. A button skips it.",
-                        palette::alarm, 20);
         }
         draw_messages(painter, session);
     }
 
     const detail::GameAdapter* game_;
     const ZoneTimer* timer_;
-    BodyViews* views_;
     std::unique_ptr<Window> window_;
     InputDevices devices_;
-    Renderer renderer_;
-    EffectList effects_;
-    KillCam kill_cam_;
+    LiveView view_;
     std::string place_;
     std::deque<std::pair<Clock::time_point, std::string>> notifications_;
-    std::optional<Clock::time_point> started_at_;
-    Clock::time_point moved_at_;
-    Clock::time_point drawn_at_;
     ZoneReader zones_;
     TextPanel times_{"Milliseconds a tick"};
     double tick_time_ = 0;
     Clock::time_point times_due_;
-    std::uint32_t last_tick_ = 0;
     bool show_times_ = false;
     bool show_help_ = false;
 };

@@ -2,11 +2,7 @@
 
 #include "viewer/camera.hpp"
 
-#include <cairo.h>
-
-#include <memory>
 #include <span>
-#include <string>
 #include <string_view>
 
 namespace instep::app {
@@ -23,8 +19,6 @@ inline constexpr Paint caution = Paint::rgb(0xffd45c);
 inline constexpr Paint alarm = Paint::rgb(0xff5c8a);
 }  // namespace palette
 
-using Surface = std::unique_ptr<cairo_surface_t, decltype(&cairo_surface_destroy)>;
-
 struct TextStyle {
     Paint paint = palette::text;
     double size = 14;
@@ -34,15 +28,18 @@ struct TextStyle {
     bool monospace = false;
 };
 
-/// Draws on a Cairo surface of any kind and size, in the units of `ScreenPoint`.
+/// Draws in the units of `ScreenPoint`, on a Cairo surface or an HTML canvas of any size.
 class Painter {
 public:
-    /// The size is in the surface's pixels.
-    Painter(cairo_surface_t* surface, int width, int height);
+    /// The size is in pixels.
+    Painter(int width, int height) : width_(width * screen_height / height) {}
+    Painter(const Painter&) = delete;
+    Painter& operator=(const Painter&) = delete;
+    virtual ~Painter() = default;
 
     [[nodiscard]] double width() const { return width_; }
 
-    void gradient(Paint top, Paint bottom);
+    virtual void gradient(Paint top, Paint bottom) = 0;
     void circle(ScreenPoint center, double radius, const Style& style);
     void line(std::span<const ScreenPoint> points, const Style& style);
     void line(ScreenPoint from, ScreenPoint to, Paint paint, double thickness);
@@ -52,18 +49,30 @@ public:
     void panel(ScreenPoint corner, double width, double height, Paint fill = palette::panel);
 
     /// One line of any bytes, centred on `place.y`. Both return its width.
-    double text(ScreenPoint place, std::string_view line, const TextStyle& text_style);
-    double measure(std::string_view line, const TextStyle& text_style);
+    virtual double text(ScreenPoint place, std::string_view line, const TextStyle& text_style) = 0;
+    virtual double measure(std::string_view line, const TextStyle& text_style) = 0;
 
-    /// What went wrong so far; empty if nothing did.
-    [[nodiscard]] std::string error() const;
+protected:
+    static constexpr std::size_t max_text_bytes = 400;
+
+    /// Letters beyond twice the picture's height take long to draw, and none would fit.
+    static double font_size(const TextStyle& text_style) {
+        return text_style.size > 1 ? std::min(text_style.size, 2 * screen_height) : 1;
+    }
+    /// Where a line of that width begins. Capitals and digits are about 0.72 of the size high.
+    static ScreenPoint baseline(ScreenPoint place, double advance, const TextStyle& text_style) {
+        return {place.x - advance * text_style.anchor, place.y + 0.36 * text_style.size};
+    }
 
 private:
-    void add_path(std::span<const ScreenPoint> points);
-    void fill_and_stroke(const Style& style);
-    void set_source(Paint paint);
+    // These add to a path, which `fill_and_stroke` draws and empties.
+    virtual void line_to(ScreenPoint point) = 0;
+    virtual void arc(ScreenPoint center, double radius, double from, double to, bool anticlockwise) = 0;
+    virtual void close_path() = 0;
+    virtual void fill_and_stroke(const Style& style) = 0;
 
-    std::unique_ptr<cairo_t, decltype(&cairo_destroy)> cairo_;
+    void add_path(std::span<const ScreenPoint> points);
+
     double width_;
 };
 

@@ -1,3 +1,4 @@
+#include "viewer/cairo_painter.hpp"
 #include "viewer/commands.hpp"
 #include "viewer/viewer.hpp"
 
@@ -42,7 +43,7 @@ int render_command(const Invocation& call) {
     if (svg) {
         cairo_svg_surface_set_document_unit(surface.get(), CAIRO_SVG_UNIT_PX);
     }
-    Painter painter(surface.get(), width, height);
+    CairoPainter painter(surface.get(), width, height);
     viewer.draw(painter, 1);
     if (!painter.error().empty()) {
         throw CommandError{"cannot draw the picture: " + painter.error()};

@@ -73,7 +73,7 @@ void Window::present(const std::function<void(Painter&)>& draw) {
         cairo_image_surface_get_height(image_.get()) != screen->h) {
         image_.reset(cairo_image_surface_create(CAIRO_FORMAT_RGB24, screen->w, screen->h));
     }
-    Painter painter(image_.get(), screen->w, screen->h);
+    CairoPainter painter(image_.get(), screen->w, screen->h);
     draw(painter);
     cairo_surface_flush(image_.get());
     SDL_ConvertPixels(

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "viewer/cairo_painter.hpp"
 #include "viewer/renderer.hpp"
 
 #define SDL_MAIN_HANDLED
