@@ -109,6 +109,7 @@ struct JointKernels {
     static const JointKernels portable;
     static const JointKernels avx2;
     static const JointKernels neon;
+    static const JointKernels simd128;
 };
 
 // Two steps need a square root, and are done a lane at a time for every kernel.

@@ -34,6 +34,8 @@ bool is_available(Kernel kernel) {
     return kernel == Kernel::portable || (kernel == Kernel::avx2 && processor_has_avx2());
 #elif INSTEP_HAS_NEON
     return kernel == Kernel::portable || kernel == Kernel::neon;
+#elif defined(__wasm_simd128__)
+    return kernel == Kernel::portable || kernel == Kernel::simd128;
 #else
     return kernel == Kernel::portable;
 #endif
@@ -45,13 +47,16 @@ std::string_view to_string(Kernel kernel) {
     if (kernel == Kernel::portable) {
         return "portable";
     }
+    if (kernel == Kernel::simd128) {
+        return "simd128";
+    }
     return kernel == Kernel::avx2 ? "avx2" : "neon";
 }
 
 Kernel best_kernel() {
     const char* wish = std::getenv("INSTEP_SIMD");
     if (wish == nullptr || std::string_view(wish) != "off") {
-        for (const Kernel kernel : {Kernel::avx2, Kernel::neon}) {
+        for (const Kernel kernel : {Kernel::avx2, Kernel::neon, Kernel::simd128}) {
             if (physics::is_available(kernel)) {
                 return kernel;
             }

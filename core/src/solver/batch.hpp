@@ -81,6 +81,7 @@ struct ContactKernels {
     static const ContactKernels portable;
     static const ContactKernels avx2;
     static const ContactKernels neon;
+    static const ContactKernels simd128;
 };
 
 }  // namespace instep::physics

@@ -58,9 +58,9 @@ struct WorldDef {
 };
 
 /// The code that solves contacts. All kernels give the same bits.
-enum class Kernel : std::uint8_t { portable, avx2, neon };
+enum class Kernel : std::uint8_t { portable, avx2, neon, simd128 };
 
-/// "portable", "avx2" or "neon".
+/// "portable", "avx2", "neon" or, in WebAssembly, "simd128".
 std::string_view to_string(Kernel kernel);
 
 /// The fastest kernel of this machine; the portable one if the environment has INSTEP_SIMD=off.
