@@ -104,6 +104,8 @@ public:
         return stream(StreamId::main).out.acknowledged() >= mark_ ? acknowledged_at_ : std::nullopt;
     }
     void mark_main_stream() { mark_ = stream(StreamId::main).out.end(); }
+    /// True while the link is trusted to deliver, so that nothing is repeated or repaired.
+    [[nodiscard]] bool sends_once() const { return sends_once_; }
     [[nodiscard]] const LinkMeter& meter() const { return meter_; }
     [[nodiscard]] std::uint64_t bytes_sent() const { return bytes_sent_; }
     [[nodiscard]] std::uint64_t bytes_received() const { return bytes_received_; }
@@ -118,6 +120,9 @@ private:
         CongestionControl congestion;
         // False while each regular packet carries all that is unacknowledged.
         bool overflows = false;
+        // How far `out` is acknowledged, and since when it has waited for more.
+        std::uint64_t progress = 0;
+        std::optional<Time> waiting_since;
 
         ReceiveStream in;
         RepairDecoder repairs_in;
@@ -145,9 +150,11 @@ private:
     void on_feedback(const Feedback& feedback, std::uint16_t sent, Time now);
 
     [[nodiscard]] bool is_bulk(StreamId id) const;
+    [[nodiscard]] bool needs_repairs(StreamId id) const;
     [[nodiscard]] bool is_down(Time now) const;
     [[nodiscard]] std::size_t max_segment_bytes() const;
     void begin_update(Time now);
+    void judge_reliability(Time now);
     Range choose_regular_segment(StreamId id, std::size_t room, Time now);
     void write_new_segment(Writer& writer, StreamId id, Range range);
     unsigned write_timing(Time now);
@@ -189,6 +196,8 @@ private:
     // Nothing from when a transfer is queued until the connection is next told the time.
     std::optional<Time> transfer_progress_at_;
     bool sent_news_ = false;
+    bool sends_once_ = false;
+    Time distrusted_until_ = Time::min();
     std::uint64_t newest_note_ = 0;
     std::uint64_t bytes_sent_ = 0;
     std::uint64_t bytes_received_ = 0;

@@ -4,6 +4,7 @@
 
 #include "channel/connection.hpp"
 #include "channel/packet_flags.hpp"
+#include "channel/room_link.hpp"
 
 namespace instep::net {
 namespace {
@@ -27,6 +28,10 @@ constexpr std::size_t congested_repeat_bytes = 48;
 constexpr std::size_t max_repeated_side_bytes = 200;
 // Repeating more than this in each packet could congest a link, so it takes feedback.
 constexpr std::size_t max_unwatched_backlog = 192;
+// A reliable link that leaves bytes unacknowledged for this long and two round trips has lost some after all,
+// as when a relay drops what is over a limit. It then counts as lossy for a while.
+constexpr Time reliable_patience = 200ms;
+constexpr Time distrust_time = 5s;
 
 void write_segment(Writer& writer, const SendStream& stream, Range range) {
     writer.count(range.begin);
@@ -43,6 +48,10 @@ bool Connection::is_down(Time now) const {
 // A transfer is in no hurry, so its losses are made good by sending again alone.
 bool Connection::is_bulk(StreamId id) const {
     return id == StreamId::side && is_transferring();
+}
+
+bool Connection::needs_repairs(StreamId id) const {
+    return stream(id).overflows && !is_bulk(id) && !sends_once_;
 }
 
 // A segment leaves room for the header of a repair, which is as long as the longest segment that it covers.
@@ -75,6 +84,25 @@ bool Connection::is_due(Time now, Cadence cadence, bool news) {
     return true;
 }
 
+void Connection::judge_reliability(Time now) {
+    const RoomLink* room = transport_->room();
+    if (room == nullptr || !room->is_reliable(id_)) {
+        sends_once_ = false;
+        return;
+    }
+    for (ReliableStream& each : streams_) {
+        const std::uint64_t acknowledged = each.out.acknowledged();
+        if (std::exchange(each.progress, acknowledged) != acknowledged || acknowledged == each.out.sent()) {
+            each.waiting_since.reset();
+        } else if (!each.waiting_since) {
+            each.waiting_since = now;
+        } else if (now - *each.waiting_since > reliable_patience + 2 * meter_.round_trip()) {
+            distrusted_until_ = now + distrust_time;
+        }
+    }
+    sends_once_ = now >= distrusted_until_;
+}
+
 void Connection::begin_update(Time now) {
     packet_limit_ = std::clamp(transport_->packet_limit(id_), min_packet_bytes, max_packet_bytes);
     if (now <= updated_at_) {
@@ -83,6 +111,7 @@ void Connection::begin_update(Time now) {
     const Time elapsed = now - std::exchange(updated_at_, now);
     update_interval_ += (std::min<Time>(elapsed, 2 * update_interval_ + 20ms) - update_interval_) / 8;
     sent_.advance(elapsed);
+    judge_reliability(now);
     for (CongestionControl* control : controls()) {
         control->advance(now, elapsed, update_interval_, packet_limit_);
     }
@@ -106,12 +135,15 @@ Range Connection::choose_regular_segment(StreamId id, std::size_t room, Time now
     const std::size_t whole_limit = id == StreamId::main ? room : max_repeated_side_bytes;
     own.overflows = out.backlog() > std::min(room, is_tight ? congested_repeat_bytes : whole_limit);
     if (!own.overflows) {
-        return {out.acknowledged(), out.end()};
+        return {sends_once_ ? out.sent() : out.acknowledged(), out.end()};
     }
     if (id == StreamId::side && (is_bulk(id) || !has_budget)) {
         return {};
     }
     Range range = out.next_new(room);
+    if (sends_once_) {
+        return range;
+    }
     const std::size_t repeated = std::min(room, is_tight ? congested_repeat_bytes : least_segment_bytes);
     range.begin =
         range.end - std::min<std::uint64_t>(std::max(range.size(), repeated), range.end - out.acknowledged());
@@ -122,7 +154,7 @@ Range Connection::choose_regular_segment(StreamId id, std::size_t room, Time now
 void Connection::write_new_segment(Writer& writer, StreamId id, Range range) {
     ReliableStream& own = stream(id);
     if (range.end > own.out.sent()) {
-        own.repairs_out.add_source({own.out.sent(), range.end}, own.overflows && !is_bulk(id));
+        own.repairs_out.add_source({own.out.sent(), range.end}, needs_repairs(id));
     }
     own.out.on_sent(range, cipher_.next_number());
     write_segment(writer, own.out, range);
@@ -165,7 +197,7 @@ void Connection::send_packet(Time now, ByteView note) {
         ReliableStream& own = stream(id);
         own.overflows = own.overflows || own.out.backlog() > max_segment_bytes();
         own.repairs_out.begin_round(own.out.acknowledged(), outward_loss_.value_or(meter_.loss()),
-                                    own.overflows && !is_bulk(id));
+                                    needs_repairs(id));
     }
     // The regular packet comes last, so that the tick is complete when it and all before it have arrived.
     while (send_extra_segment(StreamId::main, max_segment_bytes() / 2, now)) {

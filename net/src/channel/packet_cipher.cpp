@@ -57,7 +57,8 @@ Token random_token() {
 }
 
 bool same_token(const Token& a, const Token& b) {
-    return sodium_memcmp(a.data(), b.data(), a.size()) == 0;
+    static_assert(Token{}.size() == crypto_verify_16_BYTES);
+    return crypto_verify_16(a.data(), b.data()) == 0;
 }
 
 Result<Key> stretch_password(std::string_view password, const Token& salt) {

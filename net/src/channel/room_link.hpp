@@ -55,6 +55,8 @@ public:
     [[nodiscard]] virtual const RoomStatus& status() const = 0;
     /// False while a connection goes through the relay.
     [[nodiscard]] virtual bool is_direct(ConnectionId connection) const = 0;
+    /// True if both ends reach the relay over streams, so that a loss is rare.
+    [[nodiscard]] virtual bool is_reliable(ConnectionId /*connection*/) const { return false; }
 
     /// Host, once there is a `code`: all that a successor needs to claim the room and list it as before, even
     /// from a relay that has forgotten it. It is a secret, and the same for as long as the room lasts.

@@ -15,7 +15,7 @@ void NoteSender::send(Connection& connection, const HostNote& note, SeatSet own,
         }
         sent_once_[hint.seat] = std::max(sent_once_[hint.seat], hint.tick);
     }
-    sent_twice_ = sent_before;
+    sent_twice_ = connection.sends_once() ? sent_once_ : sent_before;
 
     // What a narrow link has no room for is dropped: a hint only brings forward what the tick will say.
     for (std::span<const Hint> rest = overflow_; !rest.empty();) {

@@ -32,10 +32,13 @@ std::uint64_t MemberTable::keyed_hash(std::uint8_t purpose, const Endpoint& endp
     static_assert(Token{}.size() == crypto_shorthash_KEYBYTES);
     std::array<std::uint64_t, 5> words{a, b, std::uint64_t{endpoint.port} << 8U | purpose};
     std::memcpy(&words[3], endpoint.address.data(), endpoint.address.size());
-    const auto input = std::bit_cast<std::array<std::uint8_t, sizeof words>>(words);
+    std::array<std::uint8_t, sizeof words> input{};
+    std::memcpy(input.data(), words.data(), input.size());
     std::array<std::uint8_t, crypto_shorthash_BYTES> hash{};
     crypto_shorthash(hash.data(), input.data(), input.size(), hash_key_.data());
-    return std::bit_cast<std::uint64_t>(hash);
+    std::uint64_t number = 0;
+    std::memcpy(&number, hash.data(), sizeof number);
+    return number;
 }
 
 std::uint64_t MemberTable::cookie(const Endpoint& endpoint, std::uint64_t nonce, Time now) const {

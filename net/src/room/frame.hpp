@@ -3,7 +3,7 @@
 #include "relay/wire.hpp"
 
 // What two members of a room say to each other, through the relay or directly. A frame's first byte holds its
-// kind and two flags.
+// kind and three flags.
 
 namespace instep::net::relay {
 
@@ -20,6 +20,8 @@ inline constexpr std::uint8_t frame_type_mask = 0x0F;
 inline constexpr std::uint8_t from_dialer_flag = 0x10;
 /// The sender has just had a direct packet from the receiver.
 inline constexpr std::uint8_t hearing_flag = 0x20;
+/// The sender's link to the relay loses nothing.
+inline constexpr std::uint8_t reliable_flag = 0x40;
 inline constexpr std::size_t data_header_bytes = 3;
 
 static_assert(Envelope::overhead + member_id_bytes + data_header_bytes + max_packet_bytes <= max_wire_bytes);

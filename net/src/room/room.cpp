@@ -12,12 +12,15 @@ namespace {
 using net::relay::Goal;
 using net::relay::RoomTransport;
 
-Status check_room_options(const RoomOptions& options) {
+Status check_room_options(const RoomOptions& options, const DatagramSocket& socket) {
     if (options.relays.empty() || options.relays.size() > max_relays) {
         return Error{"there are " + std::to_string(options.relays.size()) + " relays; a room needs 1 to " +
                      std::to_string(max_relays)};
     }
     for (const std::string& relay : options.relays) {
+        if (socket.is_reliable()) {
+            break;
+        }
         const Result<net::HostAndPort> address = net::split_address(relay, default_relay_port);
         if (!address) {
             return Error{"a relay's address is wrong: " + address.error().message};
@@ -46,7 +49,7 @@ Result<std::unique_ptr<Base>> make_room_transport(std::unique_ptr<DatagramSocket
     if (!socket) {
         return Error{"a room needs a socket"};
     }
-    if (const Status sound = check_room_options(options); !sound) {
+    if (const Status sound = check_room_options(options, *socket); !sound) {
         return sound.error();
     }
     const bool uses_list = goal.kind == Goal::Kind::list || goal.kind == Goal::Kind::join_or_open ||
@@ -57,7 +60,9 @@ Result<std::unique_ptr<Base>> make_room_transport(std::unique_ptr<DatagramSocket
     if (const Status started = net::start_cryptography(); !started) {
         return started.error();
     }
-    return std::unique_ptr<Base>(std::make_unique<RoomTransport>(std::move(socket), options, goal));
+    RoomOptions own = options;
+    own.relay_only = options.relay_only || socket->is_reliable();
+    return std::unique_ptr<Base>(std::make_unique<RoomTransport>(std::move(socket), own, goal));
 }
 
 }  // namespace

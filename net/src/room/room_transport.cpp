@@ -239,6 +239,7 @@ void RoomTransport::on_frame(Peer& peer, ByteView frame) {
         lose(found->first);
     } else {
         found->second.heard = true;
+        found->second.reliable = (frame[0] & reliable_flag) != 0;
         arrivals_.push_back(
             {.connection = found->first, .bytes = Bytes(frame.begin() + data_header_bytes, frame.end())});
     }
@@ -257,9 +258,10 @@ void RoomTransport::send_frame(const Channel& channel, FrameType type, ByteView 
     if (channel.peer == nullptr) {
         return;
     }
-    frame_ = {
-        static_cast<std::uint8_t>(static_cast<unsigned>(type) | (channel.dialed ? from_dialer_flag : 0U)),
-        static_cast<std::uint8_t>(channel.number), static_cast<std::uint8_t>(channel.number >> 8U)};
+    const unsigned flags =
+        (channel.dialed ? from_dialer_flag : 0U) | (socket_->is_reliable() ? reliable_flag : 0U);
+    frame_ = {static_cast<std::uint8_t>(static_cast<unsigned>(type) | flags),
+              static_cast<std::uint8_t>(channel.number), static_cast<std::uint8_t>(channel.number >> 8U)};
     frame_.insert(frame_.end(), bytes.begin(), bytes.end());
     channel.peer->route.send(frame_, now());
 }
@@ -323,6 +325,11 @@ std::string RoomTransport::address_key(ConnectionId connection) const {
 bool RoomTransport::is_direct(ConnectionId connection) const {
     const Peer* peer = peer_of(connection);
     return peer != nullptr && peer->route.is_direct(now());
+}
+
+bool RoomTransport::is_reliable(ConnectionId connection) const {
+    const auto found = channels_.find(connection);
+    return socket_->is_reliable() && found != channels_.end() && found->second.reliable;
 }
 
 Bytes RoomTransport::credentials() const {

@@ -41,6 +41,7 @@ public:
 
     [[nodiscard]] const RoomStatus& status() const override { return status_; }
     [[nodiscard]] bool is_direct(ConnectionId connection) const override;
+    [[nodiscard]] bool is_reliable(ConnectionId connection) const override;
     [[nodiscard]] Bytes credentials() const override;
     void set_seats(std::uint32_t taken, std::uint32_t all) override;
     void set_credentials(ByteView credentials) override;
@@ -68,6 +69,8 @@ private:
         std::uint16_t number = 0;
         bool dialed = false;
         bool heard = false;
+        /// The other end's link to the relay loses nothing.
+        bool reliable = false;
     };
 
     /// What there is once the relay has let this peer in.

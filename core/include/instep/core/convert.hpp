@@ -37,7 +37,11 @@ template <class T = Fixed>
 constexpr T from_double(double value) {
     // Working on the bits keeps the result independent of the rounding mode and of -ffast-math.
     constexpr std::int64_t leading_one = std::int64_t{1} << 52;
+#ifdef __cpp_lib_bit_cast
     const auto bits = std::bit_cast<std::int64_t>(value);
+#else
+    const auto bits = __builtin_bit_cast(std::int64_t, value);  // for libc++ 13
+#endif
     const auto exponent = static_cast<int>((bits >> 52) & 0x7ff);
     const std::int64_t fraction = bits & (leading_one - 1);
     const int shift = 1075 - exponent - T::fraction_bits;

@@ -25,8 +25,8 @@ inline constexpr std::size_t max_listed_rooms = 240;
 
 /// Where players meet, and how a room presents itself.
 struct RoomOptions {
-    /// 1 to `max_relays` of "NAME", "NAME:PORT" or a numeric address. A host takes the nearest, and a guest
-    /// asks all.
+    /// 1 to `max_relays` of "NAME", "NAME:PORT" or a numeric address; in a browser, URLs. A host takes the
+    /// nearest, and a guest asks all.
     std::vector<std::string> relays;
     /// Names the list that a public room is on and that a search reads. Add a version or a mode to keep
     /// players apart who cannot play together.

@@ -6,6 +6,7 @@
 #include <compare>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -39,8 +40,14 @@ struct Endpoint {
     /// What one user cannot have many of, for limits: the IPv4 address or the IPv6 /64, with port 0.
     [[nodiscard]] Endpoint subscriber() const;
 
-    // NOLINTNEXTLINE(modernize-use-nullptr): it means the 0 in `< 0`.
-    friend auto operator<=>(const Endpoint&, const Endpoint&) = default;
+    friend bool operator==(const Endpoint&, const Endpoint&) = default;
+    // Spelled out, since the arrays of libc++ 13, as in Debian 12's Emscripten, have no <=>.
+    friend constexpr std::strong_ordering operator<=>(const Endpoint& a, const Endpoint& b) noexcept {
+        if (a.address == b.address) {
+            return a.port <=> b.port;
+        }
+        return a.address < b.address ? std::strong_ordering::less : std::strong_ordering::greater;
+    }
 };
 
 /// A socket drops any datagram larger than this, in bytes.
@@ -82,7 +89,15 @@ public:
     /// again. An answer is given once; the next call starts anew. By default names are errors.
     [[nodiscard]] virtual std::optional<Result<std::vector<Endpoint>>> look_up(std::string_view address,
                                                                                std::uint16_t port_if_none);
+
+    /// True if it reaches only relays, each over a stream that loses nothing while it lasts. Its `look_up`
+    /// alone then judges their addresses, and a room takes no direct route.
+    [[nodiscard]] virtual bool is_reliable() const { return false; }
 };
+
+/// A socket for a room in a browser, whose relays are URLs that begin with ws:// or wss://. It fails in any
+/// build but Emscripten's.
+[[nodiscard]] Result<std::unique_ptr<DatagramSocket>> browser_socket();
 
 }  // namespace instep
 
