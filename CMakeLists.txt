@@ -18,6 +18,7 @@ endif()
 
 list(PREPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake/modules)
 include(cmake/InstepTargets.cmake)
+include(cmake/InstepWeb.cmake)
 
 if(INSTEP_BUILD_TESTS)
     enable_testing()

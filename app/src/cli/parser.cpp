@@ -259,6 +259,15 @@ void add_room_commands(CLI::App& program, Arguments& into) {
 
     CLI::App& relay = add_command(program, into, "relay", "Serve rooms, for any game");
     add_listening_flags(relay, into, default_relay_port);
+    CLI::Option* websocket =
+        add_number(relay, "--websocket-port", into.websocket_port, std::uint16_t{0}, std::uint16_t{65535},
+                   "Also serve browsers on this TCP port; 0 picks a free one");
+    add_text(relay, "--websocket-bind", "ADDRESS", into.websocket_bind,
+             "Its numeric address (default: that of --bind)")
+        ->needs(websocket);
+    add_text(relay, "--websocket-proxy", "ADDRESS", into.websocket_proxy,
+             "The proxy whose X-Forwarded-For is believed")
+        ->needs(websocket);
     add_number(relay, "--stats", into.stats, 0.1, 86400.0, "Print statistics this often (default 60)");
     const auto add_limit = [&](const std::string& name, std::uint32_t& limit, std::string_view help) {
         add_count(relay, name, limit, 1, std::numeric_limits<std::uint32_t>::max(),

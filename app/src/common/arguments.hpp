@@ -57,6 +57,9 @@ struct Arguments {
     std::optional<double> empty_timeout;
     std::optional<double> sidecar_timeout;
     RelayOptions relay_limits;
+    std::optional<std::uint16_t> websocket_port;
+    std::string websocket_bind;
+    std::string websocket_proxy;
 
     std::optional<std::uint64_t> bot;
     std::uint64_t seed = 1;
