@@ -5,7 +5,7 @@
 FROM debian:12-slim AS build
 RUN apt-get update && apt-get install -y --no-install-recommends \
     g++ cmake ninja-build libxxhash-dev libenet-dev libsodium-dev libzstd-dev libcli11-dev libtomlplusplus-dev \
-    nlohmann-json3-dev libfmt-dev libcurl4-openssl-dev
+    nlohmann-json3-dev libfmt-dev libcurl4-openssl-dev libwebsockets-dev
 COPY . /source
 RUN cmake -S /source -B /build -G Ninja -DCMAKE_BUILD_TYPE=Release -DINSTEP_AGONES=ON -DINSTEP_BUILD_VIEWER=OFF \
     -DINSTEP_BUILD_TESTS=OFF -DINSTEP_BUILD_EXAMPLES=OFF \
@@ -13,7 +13,7 @@ RUN cmake -S /source -B /build -G Ninja -DCMAKE_BUILD_TYPE=Release -DINSTEP_AGON
 
 FROM debian:12-slim
 RUN apt-get update && apt-get install -y --no-install-recommends \
-    libenet7 libsodium23 libzstd1 libtomlplusplus3 libcurl4 \
+    libenet7 libsodium23 libzstd1 libtomlplusplus3 libcurl4 libwebsockets17 \
     && rm -rf /var/lib/apt/lists/*
 COPY --from=build /build/instep /usr/local/bin/instep
 USER 65534:65534

@@ -1,5 +1,9 @@
 instep_module(net)
 target_link_libraries(instep_net PUBLIC instep::replay)
+if(EMSCRIPTEN)
+    include(web.cmake)
+    return()
+endif()
 instep_link_package(net Sodium Sodium::Sodium)
 # Names are looked up on a thread.
 instep_link_package(net Threads Threads::Threads)

@@ -140,7 +140,8 @@ void Game::draw(Canvas& canvas) const {
     if (at_home) {
         draw_scenery(canvas);
         canvas.world([](const instep::ShapeState& shape, const Style& usual) {
-            return shape.def.tag < arena_styles.size() ? arena_styles[shape.def.tag] : usual;
+            return shape.def.tag < arena_styles.size() ? arena_styles[static_cast<std::size_t>(shape.def.tag)]
+                                                       : usual;
         });
         draw_details(*this, canvas);
     } else {

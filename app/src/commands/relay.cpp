@@ -2,6 +2,7 @@
 #include "match/network.hpp"
 #include "match/session_runner.hpp"
 #include "match/stop_signals.hpp"
+#include "websocket/websocket_port.hpp"
 
 #include <instep/net/relay.hpp>
 #include <instep/net/udp.hpp>
@@ -51,6 +52,38 @@ void print_relay_statistics(Console& console, const RelayStats& stats) {
                     stats.packets_limited, counted(stats.refusals, "refusal")));
 }
 
+/// Checks that a flag, if it is given, is a numeric address without a port.
+std::optional<Endpoint> numeric_address(std::string_view flag, const std::string& text) {
+    if (text.empty()) {
+        return std::nullopt;
+    }
+    const Result<Endpoint> address = Endpoint::parse(text);
+    if (!address || address->port != 0 || text.starts_with('[')) {
+        throw CommandError{fmt::format("{} {}: it must be a numeric address, such as 127.0.0.1 or ::1", flag,
+                                       path_text(text))};
+    }
+    return *address;
+}
+
+/// `udp` is where the UDP socket is.
+WebSocketOptions websocket_options(const Arguments& arguments, const Endpoint& udp) {
+    WebSocketOptions options;
+    options.proxy = numeric_address("--websocket-proxy", arguments.websocket_proxy);
+    if (numeric_address("--websocket-bind", arguments.websocket_bind)) {
+        options.address = arguments.websocket_bind;
+    } else if (!arguments.bind.empty()) {
+        // --bind may be a name, or in brackets.
+        const Result<Endpoint> numeric = Endpoint::parse(arguments.bind);
+        const std::string text = (numeric ? *numeric : udp).text();
+        options.address = text.substr(0, text.rfind(':'));
+        std::erase_if(options.address, [](char each) { return each == '[' || each == ']'; });
+    }
+    options.port = arguments.websocket_port.value_or(0);
+    options.max_connections = arguments.relay_limits.max_members;
+    options.max_connections_per_address = arguments.relay_limits.max_members_per_address;
+    return options;
+}
+
 }  // namespace
 
 int relay_command(const Invocation& call) {
@@ -62,8 +95,19 @@ int relay_command(const Invocation& call) {
     if (endpoints.empty()) {
         throw CommandError{"this machine has no network interface that is up", exit_network};
     }
+    std::optional<std::uint16_t> websocket_port;
+    if (arguments.websocket_port) {
+        const WebSocketOptions options = websocket_options(arguments, endpoints.front());
+        WebSocketListener both = value_or_throw(add_websocket_port(std::move(socket), options), exit_network);
+        socket = std::move(both.socket);
+        websocket_port = both.port;
+    }
     Relay relay = value_or_throw(Relay::serve(std::move(socket), arguments.relay_limits));
     announce_port(call.console, arguments.bind, endpoints.front().port);
+    if (websocket_port) {
+        call.console.print(Json::object({{"event", "websocket"}, {"port", *websocket_port}}),
+                           fmt::format("listening for WebSockets on TCP port {}", *websocket_port));
+    }
 
     const std::chrono::nanoseconds interval =
         from_seconds(arguments.stats.value_or(default_relay_stats_seconds));

@@ -45,6 +45,7 @@ struct GameTraits {
     bool has_bot_command = false;
     bool draws_effect = false;
     bool has_kill_cam = false;
+    bool reads_profile = false;
 };
 
 class GameAdapter {
@@ -154,8 +155,8 @@ public:
     explicit AdapterFor(const ContextOf<Game>* context = nullptr) : context_(context) {}
 
     [[nodiscard]] GameTraits traits() const override {
-        GameTraits result{Game::name,      {},           has_world,   has_bot, has_drawing,
-                          has_bot_command, draws_effect, has_kill_cam};
+        GameTraits result{Game::name,      {},           has_world,    has_bot,      has_drawing,
+                          has_bot_command, draws_effect, has_kill_cam, reads_profile};
         if constexpr (requires { std::string_view(Game::help); }) {
             result.help = Game::help;
         }
