@@ -17,4 +17,6 @@ export default [
         'error', { property: 'innerHTML' }, { property: 'outerHTML' }, { property: 'insertAdjacentHTML' }],
     },
   },
+  // The minifier of Emscripten 3.1.6, which only an optimised build runs, knows no later syntax.
+  { files: ['web/imports/*.js'], languageOptions: { ecmaVersion: 2019 } },
 ];

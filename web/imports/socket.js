@@ -65,16 +65,17 @@ mergeInto(LibraryManager.library, {
   instep_socket_connect: function (number) {
     const link = instepSockets.byNumber[number];
     instepSockets.revive(link);
-    return link.socket?.readyState === WebSocket.OPEN ? 1 : link.failure;
+    return link.socket && link.socket.readyState === WebSocket.OPEN ? 1 : link.failure;
   },
 
   /** @param {number} number @param {number} bytes @param {number} size */
   instep_socket_send: function (number, bytes, size) {
     const link = instepSockets.byNumber[number];
     instepSockets.revive(link);
-    if (link.socket?.readyState === WebSocket.OPEN && link.socket.bufferedAmount < instepSockets.maxUnsentBytes) {
+    const socket = link.socket;
+    if (socket && socket.readyState === WebSocket.OPEN && socket.bufferedAmount < instepSockets.maxUnsentBytes) {
       link.waitingSince = link.waitingSince || performance.now();
-      link.socket.send(HEAPU8.slice(bytes, bytes + size));
+      socket.send(HEAPU8.slice(bytes, bytes + size));
     }
   },
 
@@ -95,7 +96,10 @@ mergeInto(LibraryManager.library, {
 
   /** @param {number} number */
   instep_socket_destroy: function (number) {
-    instepSockets.byNumber[number].socket?.close();
+    const socket = instepSockets.byNumber[number].socket;
+    if (socket) {
+      socket.close();
+    }
     delete instepSockets.byNumber[number];
   },
 });
