@@ -106,6 +106,21 @@ TEST_CASE("a password lets in only those who know it") {
     CHECK(open.admit(good_link, {.password = "any"})->close_reason() == CloseReason::password);
 }
 
+TEST_CASE("a guest that takes seconds to stretch the password does not lose its seat to itself") {
+    HostOptions options = match_of(2, 600);
+    options.password = "slow";
+    options.start_players = 1;
+    Party party(options);
+    Machine& guest = party.join(good_link, {.password = "slow"});
+    REQUIRE(party.run_until([&] { return guest->stats().bytes_sent > 0; }));
+    // The update that stretched it has only now sent the request, and the next one sees the time that it
+    // took.
+    guest->update(party.network.now(*guest.link) + max_handshake_time * 3 / 4);
+    REQUIRE(party.finish());
+    CHECK(guest.count(Kind::admitted) == 1);
+    CHECK(guest.first(Kind::finished).tick == 600);
+}
+
 TEST_CASE("options out of range are refused with the value and the limit") {
     const auto problem = [](const HostOptions& options) {
         return TallySession::offline(options).error().message;

@@ -1,5 +1,7 @@
 #include "client/client.hpp"
 
+#include <algorithm>
+
 #include <instep/replay/hash.hpp>
 
 #include "protocol/checks.hpp"
@@ -84,6 +86,7 @@ void Client::update(Time elapsed, const SessionBase::InputSource& source) {
     if (session().close_requested && is_staying()) {
         leave();
     }
+    waiting_since_ = waiting_since_.value_or(now());
     receive();
     watch_connection();
     if (session().room() != nullptr) {
@@ -158,6 +161,7 @@ void Client::request_to_join(std::unique_ptr<Connection> connection) {
     connection_->set_transfer_limit(max_transfer_bytes);
     has_answered_query_ = false;
     requested_at_ = now();
+    waiting_since_.reset();
     send(*connection_,
          JoinRequest{peer().identity, profiles_, ticket_ ? ticket_ : old_ticket_,
                      has_match_state() ? std::optional(match_->confirmed_stream().log().end()) : std::nullopt,
@@ -171,7 +175,7 @@ void Client::watch_connection() {
     const Time silence = connection_->silence(now());
     bool lost = false;
     if (state_ == ClientState::requesting) {
-        lost = silence > max_handshake_time / 2;
+        lost = waiting_since_ && std::min(silence, now() - *waiting_since_) > max_handshake_time / 2;
     } else if (state_ == ClientState::leaving) {
         lost = silence > leaving_silence || now() - since_ > leaving_time;
     } else if (is_online()) {

@@ -137,6 +137,8 @@ private:
     Time heard_host_at_{};
     Time host_heard_at_{};
     Time requested_at_{};
+    /// The first update after the request. The one that made it may have spent seconds on the password.
+    std::optional<Time> waiting_since_;
     /// The room's epoch as last seen, and since when.
     std::uint32_t epoch_ = 0;
     Time epoch_since_{};
