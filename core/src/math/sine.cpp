@@ -1,6 +1,7 @@
 #include <instep/core/rotation.hpp>
 
 #include <array>
+#include <utility>
 
 namespace instep {
 namespace {
@@ -21,13 +22,18 @@ constexpr std::int64_t sine_series(std::int64_t turns, int first_power) {
 // Sines in Q1.36 at every 1024th of a turn, over the first quarter.
 constexpr int sine_step_bits = 22;
 constexpr std::uint32_t sine_steps = 256;
-constexpr auto sine_table = [] {
-    std::array<std::int64_t, sine_steps + 1> table{};
-    for (std::uint32_t i = 0; i <= sine_steps; ++i) {
-        table[i] = detail::round_shift(sine_series(std::int64_t{i} << (32 + sine_step_bits), 1), 24);
-    }
-    return table;
-}();
+
+// Each entry is a constant of its own, since compilers limit the steps of one constant evaluation.
+template <std::int64_t Step>
+constexpr std::int64_t sine_entry = detail::round_shift(sine_series(Step << (32 + sine_step_bits), 1), 24);
+
+template <std::int64_t... Steps>
+constexpr std::array<std::int64_t, sizeof...(Steps)> sine_entries(
+    std::integer_sequence<std::int64_t, Steps...> /*steps*/) {
+    return {sine_entry<Steps>...};
+}
+
+constexpr auto sine_table = sine_entries(std::make_integer_sequence<std::int64_t, sine_steps + 1>());
 
 }  // namespace
 
