@@ -57,6 +57,13 @@ else()
 endif()
 instep_link_package(app tomlplusplus tomlplusplus::tomlplusplus)
 
+if(WIN32)
+    target_link_libraries(instep_app PRIVATE shell32 winmm)
+    # windows.h defines macros and global names that would reach the other sources of a unity build.
+    set_property(SOURCE src/common/relaunch.cpp src/match/stop_signals.cpp src/windows/fine_timer.cpp
+        src/windows/utf8.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
+endif()
+
 if(NOT DEFINED INSTEP_AGONES)
     find_package(CURL QUIET)
 endif()

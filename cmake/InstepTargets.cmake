@@ -16,6 +16,12 @@ function(instep_warnings target)
             -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
             -Wno-missing-field-initializers)
     endif()
+    # The sources are UTF-8, and a unity build has more sections than a plain Windows object file can hold.
+    if(MSVC)
+        target_compile_options(${target} PRIVATE /utf-8 /bigobj)
+    elseif(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+        target_compile_options(${target} PRIVATE -Wa,-mbig-obj)
+    endif()
 endfunction()
 
 # For code that takes far longer to optimise than to run: argument and file parsers, and tests. Sanitize and Check

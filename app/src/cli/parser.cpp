@@ -3,6 +3,7 @@
 #include "cli/literal_values.hpp"
 #include "common/console.hpp"
 #include "viewer/overlay.hpp"
+#include "windows/utf8.hpp"
 
 #include <instep/net/limits.hpp>
 #include <instep/net/room.hpp>
@@ -359,10 +360,14 @@ void add_viewer_commands(CLI::App& program, Arguments& into) {
 
 std::variant<Arguments, int> parse_arguments(int argc, const char* const* argv, std::string_view game) {
     Arguments arguments;
-    arguments.program = argc > 0 ? printable(std::filesystem::path(argv[0]).filename().string()) : "instep";
+    arguments.program = argc > 0 ? printable(from_path(to_path(argv[0]).filename())) : "instep";
+#ifdef _WIN32
+    arguments.password = windows::environment_variable(L"INSTEP_PASSWORD").value_or("");
+#else
     if (const char* password = std::getenv("INSTEP_PASSWORD")) {
         arguments.password = password;
     }
+#endif
     CLI::App program(fmt::format("Plays, records and inspects matches of {}.", game), arguments.program);
     program.set_version_flag("--version", fmt::format("{} ({})", game, build_description()),
                              "Print the version");

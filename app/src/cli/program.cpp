@@ -1,6 +1,8 @@
 #include "cli/parser.hpp"
 #include "commands/commands.hpp"
 #include "viewer/commands.hpp"
+#include "windows/fine_timer.hpp"
+#include "windows/utf8.hpp"
 
 #include <algorithm>
 #include <array>
@@ -57,6 +59,14 @@ int dispatch(const Invocation& call) {
 int detail::run_program(int argc, const char* const* argv, const GameAdapter& game,
                         const ProgramOptions& options) {
     app::occupy_closed_streams();
+#ifdef _WIN32
+    const app::windows::FineTimer fine_timer;
+    const std::vector<std::string> words = app::windows::utf8_arguments(argc, argv);
+    std::vector<const char*> pointers(words.size() + 1);
+    std::transform(words.begin(), words.end(), pointers.begin(),
+                   [](const std::string& word) { return word.c_str(); });
+    argv = pointers.data();
+#endif
     const auto parsed = app::parse_arguments(argc, argv, game.traits().name);
     if (const int* status = std::get_if<int>(&parsed)) {
         return *status;

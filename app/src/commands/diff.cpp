@@ -21,7 +21,7 @@ Json peer_json(const PeerHash& peer) {
 }
 
 int list_report(const Invocation& call, const std::string& path) {
-    const DesyncReport report = value_or_throw(read_report(path));
+    const DesyncReport report = value_or_throw(read_report(to_path(path)));
     std::vector<Json> sides;
     for (const DesyncSide& side : report.sides) {
         sides.push_back(peer_json(side.peer));
@@ -57,8 +57,8 @@ int list_report(const Invocation& call, const std::string& path) {
 int compare_replays(const Invocation& call, const std::string& left, const std::string& right) {
     constexpr std::array kinds{"none", "setup", "no_overlap", "inputs", "hashes"};
     ProgressLine progress("comparing");
-    const ReplayDiff diff =
-        value_or_throw(diff_replays(left, right, {call.arguments.fields, progress.callback()}));
+    const ReplayDiff diff = value_or_throw(
+        diff_replays(to_path(left), to_path(right), {call.arguments.fields, progress.callback()}));
     progress.clear();
     Json object = Json::object({{"kind", "replays"},
                                 {"difference", kinds.at(static_cast<std::size_t>(diff.kind))},
@@ -70,8 +70,8 @@ int compare_replays(const Invocation& call, const std::string& left, const std::
 }
 
 int compare_snapshots(const Invocation& call, const std::string& left, const std::string& right) {
-    const CapturedState first = value_or_throw(read_snapshot(left)).state;
-    const CapturedState second = value_or_throw(read_snapshot(right)).state;
+    const CapturedState first = value_or_throw(read_snapshot(to_path(left))).state;
+    const CapturedState second = value_or_throw(read_snapshot(to_path(right))).state;
     const std::size_t limit = call.arguments.fields;
     const StateDiff diff = value_or_throw(diff_descriptions(
         first.description, second.description, {.max_fields = limit, .game_fields_first = true}));
@@ -89,12 +89,12 @@ int compare_snapshots(const Invocation& call, const std::string& left, const std
 
 int diff_command(const Invocation& call) {
     const std::vector<std::string>& files = call.arguments.files;
-    const FileKind kind = value_or_throw(file_kind(files.front()));
+    const FileKind kind = value_or_throw(file_kind(to_path(files.front())));
     if (files.size() == 1 && kind == FileKind::desync_report) {
         return list_report(call, files.front());
     }
     if (files.size() != 2 || kind == FileKind::desync_report ||
-        value_or_throw(file_kind(files.back())) != kind) {
+        value_or_throw(file_kind(to_path(files.back()))) != kind) {
         throw CommandError{"diff takes one desync report, two replays or two snapshots"};
     }
     return (kind == FileKind::replay ? compare_replays : compare_snapshots)(call, files.front(),

@@ -10,7 +10,7 @@ namespace instep::app {
 namespace {
 
 void describe_scene(const std::string& path, Console& console) {
-    const Scene scene = value_or_throw(load_scene(path));
+    const Scene scene = value_or_throw(load_scene(to_path(path)));
     std::size_t shapes = 0;
     for (const SceneBody& body : scene.bodies) {
         shapes += scene.world.shapes(body.id).size();
@@ -92,12 +92,12 @@ int describe_file(const std::string& path, Console& console) {
         return exit_ok;
     }
     ProgressLine progress("reading");
-    const FileInfo info = value_or_throw(inspect_file(path, {.progress = progress.callback()}));
+    const FileInfo info = value_or_throw(inspect_file(to_path(path), {.progress = progress.callback()}));
     progress.clear();
     Json object = info_json(path, info);
     std::string text = path_text(path) + "\n" + to_string(info);
     if (info.header.kind == FileKind::desync_report) {
-        const bool partial = is_partial(value_or_throw(read_report(path)));
+        const bool partial = is_partial(value_or_throw(read_report(to_path(path))));
         object.add("partial", partial);
         text += partial ? fmt::format("\n{}", partial_report_note) : "";
     }

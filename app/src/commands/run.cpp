@@ -65,7 +65,7 @@ int run_command(const Invocation& call) {
         throw CommandError{
             fmt::format("--every {} is more than --ticks {}, so nothing would be printed", every, ticks)};
     }
-    Scene scene = value_or_throw(load_scene(call.arguments.subject));
+    Scene scene = value_or_throw(load_scene(to_path(call.arguments.subject)));
     Console& console = call.console;
     const auto print = [&] {
         console.print(console.json() ? state_json(scene) : Json(), console.json() ? "" : state_text(scene));

@@ -11,7 +11,7 @@ namespace {
 
 /// Whether only its content keeps a replay from being played, and it carries its own.
 bool needs_embedded_context(const std::string& path, const Simulation& game) {
-    const Result<FileInfo> info = inspect_file(path);
+    const Result<FileInfo> info = inspect_file(to_path(path));
     if (!info || info->replay.context_bytes == 0) {
         return false;
     }
@@ -26,11 +26,12 @@ Verification run_verification(const Invocation& call, const std::string& path) {
     const std::unique_ptr<Simulation> game = call.game.blank({});
     std::unique_ptr<Simulation> start;
     if (arguments.check_start) {
-        start = create_start(call, value_or_throw(inspect_file(path)).header.settings.seats, {});
+        start = create_start(call, value_or_throw(inspect_file(to_path(path))).header.settings.seats, {});
     }
     ProgressLine progress("verifying");
-    Result<Verification> result = verify_replay(
-        path, *game, {progress.callback(), arguments.fields, start.get(), arguments.embedded_context});
+    Result<Verification> result =
+        verify_replay(to_path(path), *game,
+                      {progress.callback(), arguments.fields, start.get(), arguments.embedded_context});
     if (!result && !arguments.embedded_context && needs_embedded_context(path, *game)) {
         throw CommandError{result.error().message +
                            "\nIt carries its own context. If you trust that, pass --embedded-context."};

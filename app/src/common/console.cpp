@@ -11,6 +11,7 @@
 
 #ifdef _WIN32
 #include <io.h>
+#include "windows/utf8.hpp"
 #else
 #include <unistd.h>
 #endif
@@ -21,6 +22,11 @@ namespace {
 constexpr std::chrono::milliseconds progress_interval{250};
 
 bool put_text(std::FILE* stream, std::string_view text) {
+#ifdef _WIN32
+    if (windows::write_to_console(stream, text)) {
+        return true;
+    }
+#endif
     return std::fwrite(text.data(), 1, text.size(), stream) == text.size() && std::fflush(stream) == 0;
 }
 
@@ -31,6 +37,12 @@ std::string as_line(std::string_view text) {
 }  // namespace
 
 std::string path_text(std::string_view path) {
+#ifdef _WIN32
+    // A backslash would be printed twice, and Windows takes either.
+    std::string generic(path);
+    std::replace(generic.begin(), generic.end(), '\\', '/');
+    path = generic;
+#endif
     return printable(path, 1000);
 }
 

@@ -4,6 +4,7 @@
 
 #include "common/arguments.hpp"
 #include "common/json.hpp"
+#include "common/paths.hpp"
 
 #include <instep/core/result.hpp>
 #include <instep/replay/file.hpp>

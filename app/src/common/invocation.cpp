@@ -8,14 +8,14 @@ std::unique_ptr<Simulation> create_start(const Invocation& call, std::uint32_t s
                                          const detail::SimulationHooks& hooks) {
     std::optional<Scene> scene;
     if (!call.arguments.subject.empty()) {
-        scene = value_or_throw(load_scene(call.arguments.subject));
+        scene = value_or_throw(load_scene(to_path(call.arguments.subject)));
     }
     return value_or_throw(call.game.create({scene ? &*scene : nullptr, seats}, hooks));
 }
 
 std::optional<FileKind> kind_unless_scene(const std::string& path) {
-    const Result<FileKind> kind = file_kind(path);
-    const std::filesystem::path extension = std::filesystem::path(path).extension();
+    const Result<FileKind> kind = file_kind(to_path(path));
+    const std::filesystem::path extension = to_path(path).extension();
     if (kind || extension == ".isr" || extension == ".isd" || extension == ".iss") {
         return value_or_throw(kind);
     }

@@ -17,6 +17,9 @@ public:
     MatchWindow& operator=(const MatchWindow&) = delete;
     virtual ~MatchWindow() = default;
 
+    /// Collects the system's events for `update`. On Windows it blocks while the window is dragged, and
+    /// another thread may meanwhile call `handle`, `take_controls` and `announce`.
+    virtual void pump_events() {}
     /// Handles the keys, and draws a frame if one is due. Returns false once the user has asked to leave.
     virtual bool update(SessionBase& session) = 0;
     /// Takes an event of the session.

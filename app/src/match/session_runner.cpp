@@ -3,6 +3,7 @@
 #include "match/event_printer.hpp"
 #include "match/stop_signals.hpp"
 #include "match/ticket.hpp"
+#include "windows/modal_loop_worker.hpp"
 
 #include <algorithm>
 #include <thread>
@@ -118,7 +119,8 @@ void SessionRunner::save() {
         return;
     }
     const Result<Bytes> file = session_.save_match();
-    if (const Status written = file ? write_file(path, *file, IfExists::overwrite) : file.error(); !written) {
+    if (const Status written = file ? write_file(to_path(path), *file, IfExists::overwrite) : file.error();
+        !written) {
         handle({.kind = SessionEvent::Kind::warning,
                 .text = "the match was not saved: " + written.error().message});
         return;
@@ -184,9 +186,30 @@ void run_sessions(std::span<SessionRunner> runners, MatchWindow* window) {
     using Clock = std::chrono::steady_clock;
     SessionRunner& own = runners.front();
     bool staying = true;
+    const auto update_sessions = [&] {
+        staying = staying && !StopSignals::stop_requested();
+        for (SessionRunner& runner : runners) {
+            if (own.closed() || (!staying && &runner == &own)) {
+                runner.leave();
+            }
+            runner.update(monotonic_time());
+        }
+    };
+#ifdef _WIN32
+    std::optional<windows::ModalLoopWorker> worker;
+    if (window != nullptr) {
+        worker.emplace(update_sessions);
+    }
+#endif
     const auto poll_and_sleep = [&] {
-        staying =
-            (window == nullptr || window->update(own.session())) && staying && !StopSignals::stop_requested();
+        if (window != nullptr) {
+#ifdef _WIN32
+            worker->run_during([&] { window->pump_events(); });
+#else
+            window->pump_events();
+#endif
+            staying = window->update(own.session()) && staying && !StopSignals::stop_requested();
+        }
         // Packets are read only in an update, so a longer sleep would add to every round trip. An idle lobby
         // can afford one.
         const bool alone = window == nullptr && own.session().phase() == SessionPhase::lobby &&
@@ -194,12 +217,7 @@ void run_sessions(std::span<SessionRunner> runners, MatchWindow* window) {
         std::this_thread::sleep_for(std::chrono::milliseconds(alone ? 10 : 1));
     };
     while (!std::all_of(runners.begin(), runners.end(), std::mem_fn(&SessionRunner::closed))) {
-        for (SessionRunner& runner : runners) {
-            if (own.closed() || (!staying && &runner == &own)) {
-                runner.leave();
-            }
-            runner.update(monotonic_time());
-        }
+        update_sessions();
         poll_and_sleep();
     }
     for (const auto end = Clock::now() + closing_screen_time;

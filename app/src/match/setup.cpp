@@ -45,8 +45,8 @@ detail::SimulationHooks own_hooks(const Invocation& call) {
 /// Refuses a file that has something to lose. An empty one, such as mktemp makes, has not.
 IfExists check_overwrite(const std::string& path, bool force) {
     std::error_code ignored;
-    const bool exists = std::filesystem::is_regular_file(path, ignored);
-    if (exists && !force && std::filesystem::file_size(path, ignored) != 0) {
+    const bool exists = std::filesystem::is_regular_file(to_path(path), ignored);
+    if (exists && !force && std::filesystem::file_size(to_path(path), ignored) != 0) {
         throw CommandError{path_text(path) + " exists already; --force overwrites it"};
     }
     return exists || force ? IfExists::overwrite : IfExists::fail;
@@ -54,7 +54,7 @@ IfExists check_overwrite(const std::string& path, bool force) {
 
 void start_recording(SessionBase& session, const std::string& path, bool force) {
     if (!path.empty()) {
-        auto output = value_or_throw(create_file(path, check_overwrite(path, force)));
+        auto output = value_or_throw(create_file(to_path(path), check_overwrite(path, force)));
         throw_if_failed(session.record(std::move(output), {.embed_context = true}));
     }
 }
@@ -63,9 +63,10 @@ void start_recording(SessionBase& session, const std::string& path, bool force) 
 void check_save(const Arguments& arguments) {
     if (!arguments.save.empty()) {
         std::error_code ignored;
-        const bool is_resumed = std::filesystem::equivalent(arguments.save, arguments.resume, ignored);
-        value_or_throw(
-            create_file(arguments.save, check_overwrite(arguments.save, arguments.force || is_resumed)));
+        const bool is_resumed =
+            std::filesystem::equivalent(to_path(arguments.save), to_path(arguments.resume), ignored);
+        value_or_throw(create_file(to_path(arguments.save),
+                                   check_overwrite(arguments.save, arguments.force || is_resumed)));
     }
 }
 
@@ -75,7 +76,7 @@ void plan_locally(const Invocation& call, SessionPlan<Options>& plan) {
     const Arguments& arguments = call.arguments;
     check_save(arguments);
     LocalOptions& local = plan.options.local;
-    local.report_folder = arguments.reports.empty() ? "." : arguments.reports;
+    local.report_folder = to_path(arguments.reports.empty() ? "." : arguments.reports);
     if (std::error_code ignored; !std::filesystem::is_directory(*local.report_folder, ignored)) {
         throw CommandError{
             fmt::format("--reports {}: there is no such folder", path_text(arguments.reports))};
@@ -149,7 +150,7 @@ HostPlan plan_hosting(const Invocation& call, std::uint32_t players) {
     const Arguments& arguments = call.arguments;
     std::optional<MatchSettings> saved;
     if (!arguments.resume.empty()) {
-        saved = value_or_throw(read_snapshot(arguments.resume)).header.settings;
+        saved = value_or_throw(read_snapshot(to_path(arguments.resume))).header.settings;
     } else if (!arguments.ticket.empty() && arguments.relays.empty()) {
         throw CommandError{"--ticket requires --relay or --resume"};
     }
@@ -188,7 +189,7 @@ SessionBase begin_hosting(const Invocation& call, std::unique_ptr<Transport> tra
     SessionBase session = value_or_throw(
         SessionBase::host(std::move(transport), std::move(plan.start), plan.options, plan.profiles));
     if (!arguments.resume.empty()) {
-        throw_if_failed(session.load_match(arguments.resume, own_ticket(arguments)));
+        throw_if_failed(session.load_match(to_path(arguments.resume), own_ticket(arguments)));
     }
     start_recording(session, replay, arguments.force);
     return session;

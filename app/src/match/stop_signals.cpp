@@ -3,16 +3,38 @@
 #include <atomic>
 #include <csignal>
 
+#ifdef _WIN32
+#include <windows.h>
+#endif
+
 namespace instep::app {
 namespace {
 
 std::atomic<bool> stop_signalled{false};
 
 void request_stop(int number) {
-    // Windows restores the default before it calls a handler, and a second signal must not cut the replay.
+    // Some systems restore the default before they call a handler, and a second signal must not cut the
+    // replay.
     std::signal(number, request_stop);
     stop_signalled = true;
 }
+
+#ifdef _WIN32
+std::atomic<int> stop_listeners{0};
+
+/// Windows calls this on a thread of its own. For a closed console it ends the process when this returns, or
+/// after five seconds, so this waits for `main` to end it first.
+BOOL WINAPI handle_console_event(DWORD event) {
+    if (stop_listeners == 0) {
+        return FALSE;
+    }
+    stop_signalled = true;
+    if (event != CTRL_C_EVENT && event != CTRL_BREAK_EVENT) {
+        Sleep(INFINITE);
+    }
+    return TRUE;
+}
+#endif
 
 }  // namespace
 
@@ -26,8 +48,11 @@ StopSignals::StopSignals() {
         std::signal(SIGHUP, request_stop);
     }
 #endif
-#ifdef SIGBREAK
-    replace(SIGBREAK, request_stop);
+#ifdef _WIN32
+    // The last handler is asked first, so this follows the one that `signal` adds. It is never removed, since
+    // that would wait for a call to return.
+    [[maybe_unused]] static const BOOL added = SetConsoleCtrlHandler(handle_console_event, TRUE);
+    ++stop_listeners;
 #endif
 #ifdef SIGPIPE
     replace(SIGPIPE, SIG_IGN);
@@ -35,6 +60,9 @@ StopSignals::StopSignals() {
 }
 
 StopSignals::~StopSignals() {
+#ifdef _WIN32
+    --stop_listeners;
+#endif
     for (const auto& [number, handler] : replaced_) {
         std::signal(number, handler);
     }

@@ -5,8 +5,8 @@
 
 namespace instep::app {
 
-/// While it lives, the signals that ask a program to end (SIGINT, SIGTERM, SIGHUP and Windows' SIGBREAK) only
-/// set a flag, so that a match and its replay can be ended properly. A closed pipe does not end the process.
+/// While it lives, what asks a program to end (SIGINT, SIGTERM, SIGHUP and Windows' console events) only sets
+/// a flag, so that a match and its replay can be ended properly. A closed pipe does not end the process.
 class StopSignals {
 public:
     StopSignals();

@@ -21,12 +21,12 @@ Error ticket_error(const std::string& path, const std::string& cause) {
 
 Result<std::string> load_ticket(const std::string& path) {
     std::error_code ignored;
-    if (!std::filesystem::exists(path, ignored)) {
+    if (!std::filesystem::exists(to_path(path), ignored)) {
         // Learns now whether the file can be made. One that is never written to is removed again.
-        const auto trial = create_file(path);
+        const auto trial = create_file(to_path(path));
         return trial ? Result<std::string>(std::string()) : trial.error();
     }
-    std::ifstream file(path, std::ios::binary);
+    std::ifstream file(to_path(path), std::ios::binary);
     std::string text(max_ticket_file_bytes, '\0');
     file.read(text.data(), static_cast<std::streamsize>(text.size()));
     if (!file.is_open() || file.bad()) {
@@ -42,11 +42,11 @@ Result<std::string> load_ticket(const std::string& path) {
 }
 
 Status save_ticket(const std::string& path, const std::string& ticket) {
-    std::ofstream file(path, std::ios::binary);
+    std::ofstream file(to_path(path), std::ios::binary);
     std::error_code ignored;
-    if (file && std::filesystem::is_regular_file(path, ignored)) {
+    if (file && std::filesystem::is_regular_file(to_path(path), ignored)) {
         using std::filesystem::perms;
-        std::filesystem::permissions(path, perms::owner_read | perms::owner_write, ignored);
+        std::filesystem::permissions(to_path(path), perms::owner_read | perms::owner_write, ignored);
     }
     file << ticket << '\n' << std::flush;
     return file ? Status() : ticket_error(path, std::generic_category().message(errno));

@@ -1,3 +1,4 @@
+#include "common/paths.hpp"
 #include "scene/parts.hpp"
 
 #include <instep/replay/text.hpp>
@@ -116,9 +117,9 @@ Result<Scene> load_scene(const std::filesystem::path& path) {
         text.append(block.data(), static_cast<std::size_t>(file.gcount()));
     }
     if (!file.is_open() || file.bad()) {
-        return Error{printable(path.string(), 1000) + ": " + std::generic_category().message(errno)};
+        return Error{printable(app::from_path(path), 1000) + ": " + std::generic_category().message(errno)};
     }
-    return parse_scene(text, path.string());
+    return parse_scene(text, app::from_path(path));
 }
 
 }  // namespace instep

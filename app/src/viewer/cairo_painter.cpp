@@ -54,10 +54,19 @@ void CairoPainter::gradient(Paint top, Paint bottom) {
     cairo_pattern_destroy(pattern);
 }
 
+#ifdef _WIN32
+// Windows knows no generic families.
+constexpr const char* plain_font = "Arial";
+constexpr const char* monospace_font = "Courier New";
+#else
+constexpr const char* plain_font = "sans-serif";
+constexpr const char* monospace_font = "monospace";
+#endif
+
 /// Sets the font, and gives the text in a form that Cairo takes. One bad character would end all drawing.
 std::string CairoPainter::prepare_text(std::string_view line, const TextStyle& text_style) {
     cairo_t* cairo = cairo_.get();
-    cairo_select_font_face(cairo, text_style.monospace ? "monospace" : "sans-serif", CAIRO_FONT_SLANT_NORMAL,
+    cairo_select_font_face(cairo, text_style.monospace ? monospace_font : plain_font, CAIRO_FONT_SLANT_NORMAL,
                            text_style.bold ? CAIRO_FONT_WEIGHT_BOLD : CAIRO_FONT_WEIGHT_NORMAL);
     cairo_set_font_size(cairo, font_size(text_style));
     std::string safe = printable(line, max_text_bytes);

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <deque>
+#include <thread>
 
 namespace instep::app {
 namespace {
@@ -18,9 +19,11 @@ public:
           view_(call.game, views),
           place_(std::move(place)) {}
 
+    void pump_events() override { SDL_PumpEvents(); }
+
     bool update(SessionBase& session) override {
         bool open = true;
-        for (SDL_Event event; SDL_PollEvent(&event) != 0;) {
+        for (SDL_Event event; SDL_PeepEvents(&event, 1, SDL_GETEVENT, SDL_FIRSTEVENT, SDL_LASTEVENT) > 0;) {
             open = open && !is_quit_event(event);
             devices_.handle(event);
             if (!window_->handle_common(event, view_.renderer()) && event.type == SDL_KEYDOWN &&
@@ -39,7 +42,15 @@ public:
         view_.handle(session, event);
     }
 
-    Controls take_controls() override { return view_.complete(devices_.poll(), window_->pointer()); }
+    Controls take_controls() override {
+        if (std::this_thread::get_id() != own_thread_) {
+            // SDL is busy in `pump_events`.
+            return held_;
+        }
+        const Controls controls = view_.complete(devices_.poll(), window_->pointer());
+        held_ = {controls.stick, controls.buttons, controls.pointer, controls.pointer_down};
+        return controls;
+    }
 
     void announce(std::string text) override {
         notifications_.emplace_back(Clock::now(), std::move(text));
@@ -174,6 +185,8 @@ private:
     const ZoneTimer* timer_;
     std::unique_ptr<Window> window_;
     InputDevices devices_;
+    Controls held_;
+    std::thread::id own_thread_ = std::this_thread::get_id();
     LiveView view_;
     std::string place_;
     std::deque<std::pair<Clock::time_point, std::string>> notifications_;

@@ -268,9 +268,9 @@ std::unique_ptr<Playback> open_recorded(const Source& source, const GameAdapter&
 
 std::unique_ptr<Playback> open_playback(const std::string& path, const GameAdapter& game) {
     if (kind_unless_scene(path)) {
-        return open_recorded(path, game);
+        return open_recorded(to_path(path), game);
     }
-    return std::make_unique<ScenePlayback>(value_or_throw(load_scene(path)));
+    return std::make_unique<ScenePlayback>(value_or_throw(load_scene(to_path(path))));
 }
 
 }  // namespace instep::app

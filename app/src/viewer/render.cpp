@@ -17,7 +17,7 @@ cairo_status_t append_to_bytes(void* target, const unsigned char* data, unsigned
 }
 
 bool is_svg_path(const std::string& path) {
-    std::string extension = std::filesystem::path(path).extension().string();
+    std::string extension = from_path(to_path(path).extension());
     for (char& letter : extension) {
         letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
     }
@@ -57,7 +57,7 @@ int render_command(const Invocation& call) {
     if (status != CAIRO_STATUS_SUCCESS) {
         throw CommandError{fmt::format("cannot encode the picture: {}", cairo_status_to_string(status))};
     }
-    throw_if_failed(write_file(arguments.output, bytes, IfExists::overwrite));
+    throw_if_failed(write_file(to_path(arguments.output), bytes, IfExists::overwrite));
 
     if (const std::string warning = viewer.playback->warning(); !warning.empty()) {
         call.console.warn(warning);

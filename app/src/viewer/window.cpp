@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <cstdlib>
 
@@ -25,6 +26,8 @@ bool start_video() {
 #endif
     SDL_SetMainReady();
     SDL_SetHint(SDL_HINT_NO_SIGNAL_HANDLERS, "1");
+    // Sizes are then in points, as on macOS, and the surface has every pixel. Older SDLs ignore it.
+    SDL_SetHint("SDL_WINDOWS_DPI_SCALING", "1");
     if (SDL_InitSubSystem(sdl_systems) != 0) {
         return false;
     }
@@ -42,8 +45,16 @@ Result<std::unique_ptr<Window>> Window::open(const std::string& title, int width
     if (!start_video()) {
         return Error{"there is no display"};
     }
+#ifdef _WIN32
+    // At 150%, a full HD screen has 1280 by 720 points, and Windows would put the title bar beyond its edge.
+    if (SDL_Rect room; SDL_GetDisplayUsableBounds(0, &room) == 0) {
+        const double scale = std::min({1.0, 0.9 * room.w / width, 0.9 * room.h / height});
+        width = static_cast<int>(width * scale);
+        height = static_cast<int>(height * scale);
+    }
+#endif
     SDL_Window* handle = SDL_CreateWindow(title.c_str(), SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED,
-                                          width, height, SDL_WINDOW_RESIZABLE);
+                                          width, height, SDL_WINDOW_RESIZABLE | SDL_WINDOW_ALLOW_HIGHDPI);
     if (handle == nullptr) {
         Error error{fmt::format("no window could be opened ({})", SDL_GetError())};
         SDL_Quit();

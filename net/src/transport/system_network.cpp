@@ -63,8 +63,21 @@ void close_socket(NativeSocket handle) {
     closesocket(handle);
 }
 
+// The standard library's message is in the user's code page, and this is UTF-8.
+std::string socket_error_text(int code) {
+    std::array<wchar_t, 512> wide{};
+    const DWORD length = FormatMessageW(
+        FORMAT_MESSAGE_FROM_SYSTEM | FORMAT_MESSAGE_IGNORE_INSERTS | FORMAT_MESSAGE_MAX_WIDTH_MASK, nullptr,
+        static_cast<DWORD>(code), 0, wide.data(), static_cast<DWORD>(wide.size()), nullptr);
+    std::string text(3 * wide.size(), '\0');
+    text.resize(WideCharToMultiByte(CP_UTF8, 0, wide.data(), static_cast<int>(length), text.data(),
+                                    static_cast<int>(text.size()), nullptr, nullptr));
+    text.erase(text.find_last_not_of(". ") + 1);
+    return text.empty() ? "Winsock error " + std::to_string(code) : text;
+}
+
 std::string resolver_message(int code) {
-    return std::system_category().message(code);
+    return socket_error_text(code);
 }
 #else
 using NativeSocket = int;
@@ -90,6 +103,10 @@ NativeSocket open_socket(int family) {
 
 void close_socket(NativeSocket handle) {
     ::close(handle);
+}
+
+std::string socket_error_text(int code) {
+    return std::system_category().message(code);
 }
 
 std::string resolver_message(int code) {
@@ -259,7 +276,7 @@ Error SystemSocket::failure() const {
     return {"cannot listen on " + local_.text() + ": " +
             (port_was_taken() ? "the port is in use"
                               : "the port is not allowed, or the address is not this machine's (" +
-                                    std::system_category().message(error_) + ")")};
+                                    socket_error_text(error_) + ")")};
 }
 
 std::vector<Endpoint> SystemSocket::interface_endpoints() const {
