@@ -9,6 +9,11 @@ set(command ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:instep_checker>)
 list(JOIN command "\n" command)
 file(GENERATE OUTPUT checker-$<CONFIG>.command CONTENT "${command}\n")
 
+if(WIN32)
+    add_executable(instep_close_console EXCLUDE_FROM_ALL windows/close_console.cpp)
+    instep_warnings(instep_close_console)
+endif()
+
 if(INSTEP_BUILD_TESTS)
     foreach(simd IN ITEMS on off)
         set(snapshots ${CMAKE_CURRENT_BINARY_DIR}/simd-${simd})

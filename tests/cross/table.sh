@@ -15,12 +15,23 @@ arm32|32-bit ARM|portable|g++-arm-linux-gnueabihf qemu-user
 riscv64|RISC-V 64|portable|g++-riscv64-linux-gnu qemu-user
 s390x|s390x, big-endian|portable|g++-s390x-linux-gnu qemu-user
 windows|Windows x86-64, MinGW|portable avx2|g++-mingw-w64-x86-64-posix wine wine64
+windows-app|Windows x86-64, the program||g++-mingw-w64-x86-64-posix wine wine64
+macos-app|macOS ARM64, Zig||
 wasm|WebAssembly|portable|emscripten nodejs'
 
 newest_libraries=(xxhash libsodium zstd cli11 tomlplusplus nlohmann_json fmt sdl2 cairo)
 
 tests=$root/tests
 exchange=$root/build/cross-snapshots
+
+# shellcheck source=tests/cross/libraries.sh
+source "$tests/cross/libraries.sh"
+# shellcheck source=tests/cross/peers.sh
+source "$tests/cross/peers.sh"
+# shellcheck source=tests/cross/programs.sh
+source "$tests/cross/programs.sh"
+# shellcheck source=tests/cross/live.sh
+source "$tests/cross/live.sh"
 
 cross_build() { quietly build "$1" --target instep_checker; }
 
@@ -133,6 +144,14 @@ cross_main() {
         cross_update
         return
     fi
+    if [[ $(uname -sm) != 'Linux x86_64' ]]; then
+        say "the table is made on x86-64 Linux; ./dev test checks the golden replays on this machine"
+        return 1
+    fi
+    if [[ $* == live ]]; then
+        cross_live
+        return
+    fi
     local name title kernels packages conda line chosen=() wanted=()
     (($#)) || mapfile -t chosen <<<"$cross_targets"
     for name in "$@"; do
@@ -142,10 +161,6 @@ cross_main() {
         fi
         chosen+=("$line")
     done
-    if [[ $(uname -sm) != 'Linux x86_64' ]]; then
-        say "the table is made on x86-64 Linux; ./dev test checks the golden replays on this machine"
-        return 1
-    fi
     read -ra wanted <<<"$(printf '%s\n' "${chosen[@]}" | cut -d '|' -f 4 | xargs -n 1 | sort -u | xargs)"
     need_for release
     # A target whose tools are missing fails in its own row.
@@ -164,7 +179,9 @@ cross_main() {
     local status=0
     for line in "${chosen[@]}"; do
         IFS='|' read -r name title kernels packages conda <<<"$line"
-        if [[ -n $conda ]]; then
+        if [[ $name == *-app ]]; then
+            program_target "${name%-app}" "$title" || status=1
+        elif [[ -n $conda ]]; then
             newest_target "$name" "$title" "$kernels" "$packages" "$conda" || status=1
         else
             cross_target "$name" "$title" "$kernels" "$packages" || status=1
