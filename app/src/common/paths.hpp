@@ -1,7 +1,7 @@
 #pragma once
 
-// The program keeps paths as UTF-8. On Windows, std::filesystem::path would read a std::string in a code page,
-// so every path goes through these.
+// The program keeps paths as UTF-8. On Windows, std::filesystem::path would read a std::string in a code
+// page, so every path goes through these.
 
 #include <filesystem>
 #include <string>
