@@ -17,7 +17,8 @@ s390x|s390x, big-endian|portable|g++-s390x-linux-gnu qemu-user
 windows|Windows x86-64, MinGW|portable avx2|g++-mingw-w64-x86-64-posix wine wine64
 windows-app|Windows x86-64, the program||g++-mingw-w64-x86-64-posix wine wine64
 macos-app|macOS ARM64, Zig||
-wasm|WebAssembly|portable|emscripten nodejs'
+wasm|WebAssembly|portable|emscripten nodejs
+wasm-simd|WebAssembly with SIMD|simd128|emscripten nodejs'
 
 newest_libraries=(xxhash libsodium zstd cli11 tomlplusplus nlohmann_json fmt sdl2 cairo)
 
