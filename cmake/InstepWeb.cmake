@@ -14,7 +14,7 @@ function(instep_web_page target)
     set(web ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../web)
     set_target_properties(${target} PROPERTIES OUTPUT_NAME game SUFFIX .js RUNTIME_OUTPUT_DIRECTORY $<1:${folder}>)
     target_link_options(${target} PRIVATE
-        -sMODULARIZE=1 -sEXPORT_ES6=1 -sENVIRONMENT=web,worker -sALLOW_MEMORY_GROWTH=1
+        -sMODULARIZE=1 -sEXPORT_ES6=1 -sENVIRONMENT=web,worker -sALLOW_MEMORY_GROWTH=1 -sTOTAL_STACK=5MB
         # The toolchain file sets these for programs that run under Node.
         -sSINGLE_FILE=0 -sNODERAWFS=0 -sEXIT_RUNTIME=0
         -sEXPORTED_FUNCTIONS=_main,_malloc,_free,_instep_page_request,_instep_page_update,_instep_page_draw)

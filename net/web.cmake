@@ -15,3 +15,5 @@ if(NOT Sodium_MODULE)
 endif()
 instep_web_headers(net libsodium-dev sodium/core.h sodium.h)
 instep_web_imports(net sodium)
+# Those imports take a 64-bit argument as two numbers.
+target_link_options(instep_net INTERFACE -sWASM_BIGINT=0)

@@ -90,7 +90,7 @@ test('a page hosts a page, a native player and a spectator, and a native peer ta
   assert.ok(verdict.tick > 30 && !verdict.mismatch && !verdict.damage, JSON.stringify(verdict));
 });
 
-test('in lockstep the others play on while a tab is hidden or frozen, and it catches up', async (t) => {
+test('in lockstep the others play on while a tab is hidden, frozen or reloaded, and it catches up', async (t) => {
   const relay = await relayFor(t);
   // With this timeout, a tab that held up the match would do so until the test fails.
   const { host, code } = await nativeHost(t, relay, ['--timeout', '300']);
@@ -117,6 +117,52 @@ test('in lockstep the others play on while a tab is hidden or frozen, and it cat
   assert.equal((await host.event('joined', (event) => event.tick > frozenUntil)).player, 1);
   await tab.playOn(10);
   assert.ok(await tab.tick() > frozenUntil);
+
+  // The room is full, so only the ticket gets a reloaded page in.
+  await tab.page.reload();
+  tab.events.length = 0;
+  await tab.click('join');
+  assert.equal((await tab.event('started')).player, 1);
+});
+
+test('a guest gets the last seat though its password takes seconds to stretch', async (t) => {
+  const relay = await relayFor(t);
+  const { code } = await nativeHost(t, relay, ['--password', 'x']);
+  const tab = await open(t, `${await pageFor(t, relay.url)}#room=${code}`);
+  // A slow phone, on a slow line: the stretching and a round trip together outlast a guest's patience.
+  await tab.page.setRequestInterception(true);
+  tab.page.on('request', (request) => request.url().endsWith('/libsodium.js') ? request.respond({
+    contentType: 'text/javascript',
+    body: `import load from './libsodium.js?real';
+      const send = WebSocket.prototype.send;
+      WebSocket.prototype.send = function (bytes) { setTimeout(() => send.call(this, bytes), 400); };
+      export default async () => {
+        const sodium = await load({});
+        const stretch = sodium._crypto_pwhash;
+        sodium._crypto_pwhash = (...values) => {
+          const end = performance.now() + 3700;
+          const result = stretch(...values);
+          while (performance.now() < end);
+          return result;
+        };
+        return sodium;
+      };`,
+  }) : request.continue());
+  await tab.page.reload();
+  await tab.page.waitForSelector('body[data-ready]');
+  await tab.type('password', 'x');
+  await tab.click('join');
+  assert.equal((await tab.event('started')).player, 1);
+});
+
+test('a guest is told when the host closes the lobby', async (t) => {
+  const relay = await relayFor(t);
+  const { host, code } = await nativeHost(t, relay, ['--players', '3', '--no-migration']);
+  const tab = await open(t, `${await pageFor(t, relay.url)}#room=${code}`);
+  await tab.click('join');
+  await tab.event('admitted');
+  await host.stop();
+  assert.match(await tab.text('error'), /host closed/);
 });
 
 test('a page gets back into its room on a relay that has restarted', async (t) => {

@@ -7,6 +7,7 @@ import { download, element, field, fitCanvas, note, say, show, showError, showSt
 // Packets are read only in an update, so a longer sleep would add to every round trip.
 const updateMilliseconds = 4;
 const statusMilliseconds = 100;
+const admittedPhases = ['lobby', 'loading', 'playing'];
 
 /**
  * Tells scripts on the page, as `instep` events on `window`.
@@ -14,6 +15,24 @@ const statusMilliseconds = 100;
  */
 function publish(detail) {
   dispatchEvent(new CustomEvent('instep', { detail }));
+}
+
+/**
+ * Where the tab keeps its ticket to a room, so that it gets its seat back after a reload.
+ * @param {string} code As it is shown or typed.
+ * @param {string} [ticket] Replaces the one that is kept.
+ */
+function keptTicket(code, ticket) {
+  const key = `instep ticket ${code.toUpperCase().replace(/[\s-]/g, '')}`;
+  try {
+    if (ticket) {
+      sessionStorage.setItem(key, ticket);
+    }
+    return sessionStorage.getItem(key) ?? '';
+  } catch {
+    // The browser forbids storage.
+    return '';
+  }
 }
 
 export class Page {
@@ -29,6 +48,8 @@ export class Page {
   #status = /** @type {Status} */ ({ phase: 'menu' });
   #statusAt = 0;
   #ticking = false;
+  /** The match has finished, or the user is leaving it. */
+  #expectsEnd = false;
   #name = '';
   #room = '';
   /** @type {Record<string, string>} What the match was begun with. */
@@ -73,7 +94,8 @@ export class Page {
   play(action, values) {
     this.#reset();
     this.#values = values;
-    if (!this.request(action, values)) {
+    const ticket = action === 'join' && !values.spectate ? keptTicket(values.room) : '';
+    if (!this.request(action, { ticket, ...values })) {
       this.request('status');
     } else if (!this.#ticking) {
       this.#tick();
@@ -82,7 +104,8 @@ export class Page {
 
   /** Leaves a match in good order, or else goes back to the menu. */
   leave() {
-    if (['lobby', 'loading', 'playing'].includes(this.#status.phase)) {
+    if (admittedPhases.includes(this.#status.phase)) {
+      this.#expectsEnd = true;
       this.request('leave');
     } else {
       this.#reset();
@@ -94,10 +117,12 @@ export class Page {
   suspend() {
     this.request('status');
     const { phase, peers, ticket, is_host: isHost } = this.#status;
-    if (phase !== 'playing' || peers < 2) {
+    if (!admittedPhases.includes(phase) || peers < 2) {
       return;
     }
     this.#wayBack = { ...this.#values, room: this.#room, ticket };
+    keptTicket(this.#room, ticket);
+    this.#expectsEnd = true;
     // A host hands the match on. A guest just hangs up, so its seat is held for its ticket.
     if (isHost) {
       this.request('leave');
@@ -160,6 +185,7 @@ export class Page {
     this.#verifier?.terminate();
     this.#controls.release();
     this.#room = '';
+    this.#expectsEnd = false;
     this.#wayBack = undefined;
     this.#report = undefined;
     show('save-report', false);
@@ -232,9 +258,10 @@ export class Page {
     } else if (event.event === 'started') {
       document.body.classList.toggle('seated', event.player !== null);
     } else if (event.event === 'finished') {
+      this.#expectsEnd = true;
       say('verdict', `The match ended on tick ${event.tick}, with hash ${event.hash}.`);
     } else if (event.event === 'closed') {
-      if (event.failed) {
+      if (event.failed || !this.#expectsEnd) {
         showError(event.text);
       }
     } else if (event.event === 'warning' || event.event === 'desync') {

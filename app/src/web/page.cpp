@@ -45,6 +45,8 @@ private:
 
 Arguments match_arguments(const PageRequest& request, PageMatch::Kind kind) {
     constexpr std::uint32_t usual_rollback = 8;
+    // A closed tab looks like a lost connection, and its seat should not be held for ever.
+    constexpr double seat_hold_seconds = 60;
     const bool alone = kind == PageMatch::Kind::bots;
     Arguments arguments;
     arguments.players = request.number("players", 1, alone ? max_local_players : max_seats);
@@ -53,6 +55,7 @@ Arguments match_arguments(const PageRequest& request, PageMatch::Kind kind) {
     arguments.rollback = request.number("rollback", 0, max_rollback).value_or(alone ? 0 : usual_rollback);
     // A browser may stop a guest's tab at any time, and the others should play on.
     arguments.repeat_late_inputs = !alone;
+    arguments.seat_hold = seat_hold_seconds;
     arguments.password = request.text("password");
     if (kind == PageMatch::Kind::join) {
         arguments.subject = request.text("room");

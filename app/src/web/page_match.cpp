@@ -13,6 +13,8 @@ namespace {
 
 /// A tab that returns from the background may be seconds behind.
 constexpr std::uint32_t page_catch_up_ticks = 32;
+/// A phone may spend several of these seconds on the password.
+constexpr std::chrono::seconds page_connect_timeout{20};
 
 class BoundedRecording final : public Output {
 public:
@@ -80,6 +82,7 @@ PageMatch::PageMatch(const Invocation& call, Kind kind, const std::string& ticke
         JoinPlan plan = plan_joining(call);
         prepare(plan);
         plan.options.ticket = ticket;
+        plan.options.connect_timeout = page_connect_timeout;
         session_ = value_or_throw(
             SessionBase::join(std::move(transport), std::move(plan.start), plan.options, plan.profiles));
     } else {
