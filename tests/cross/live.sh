@@ -57,6 +57,8 @@ live_check() {
     for machine in "${live_machines[@]}"; do
         finish "$machine"
     done
+    kill "${process[relay]}"
+    finish relay
     hash=$(value windows "\"finished\",\"tick\":$live_ticks," hash)
     [[ $hash =~ ^[0-9a-f]{16}$ ]] || fail "the match did not reach tick $live_ticks"
     ! grep -E '"(desync|resynced)"' ./*.log || fail "a peer desynced"
