@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include <stdexcept>
+
 namespace instep::app {
 
 Json::Json() : value_(std::make_shared<nlohmann::ordered_json>()) {}
@@ -53,7 +55,19 @@ std::string Json::text() const {
 }
 
 std::optional<std::string> json_string_at(std::string_view text, const std::string& pointer) {
-    const auto document = nlohmann::ordered_json::parse(text, nullptr, /*allow_exceptions=*/false);
+    // Only an exception stops the parser early.
+    const auto limit_nesting = [](int depth, auto /*event*/, const auto& /*value*/) {
+        if (depth > max_json_nesting) {
+            throw std::length_error("it is nested too deeply");
+        }
+        return true;
+    };
+    nlohmann::ordered_json document;
+    try {
+        document = nlohmann::ordered_json::parse(text, limit_nesting, /*allow_exceptions=*/false);
+    } catch (const std::length_error&) {
+        return std::nullopt;
+    }
     const nlohmann::ordered_json::json_pointer path(pointer);
     if (!document.contains(path) || !document.at(path).is_string()) {
         return std::nullopt;

@@ -57,7 +57,10 @@ struct Json::Member {
     Json value;
 };
 
-/// The string that a JSON pointer names in a document; nothing if there is none, or the text is no JSON.
+inline constexpr int max_json_nesting = 32;
+
+/// The string that a JSON pointer names in a document; nothing if there is none, or the text is no JSON or is
+/// nested more deeply than that.
 std::optional<std::string> json_string_at(std::string_view text, const std::string& pointer);
 
 }  // namespace instep::app

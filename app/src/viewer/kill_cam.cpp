@@ -27,8 +27,7 @@ void KillCam::start(const SessionBase& session, Clock::time_point now) {
     started_at_ = now;
     // A clip that cannot be made or loaded is no reason to end the match.
     if (Result<Bytes> clip = session.clip()) {
-        if (auto player =
-                ReplayPlayer::open(Source::memory(std::move(*clip)), *game_->blank({}))) {
+        if (auto player = ReplayPlayer::open(Source::memory(std::move(*clip)), *game_->blank({}))) {
             playback_ = play_replay(*game_, std::move(*player));
         }
     }
