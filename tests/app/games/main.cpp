@@ -5,8 +5,6 @@
 #include <iostream>
 #include <map>
 
-#include <map>
-
 namespace {
 
 /// It has no world and no hooks.
