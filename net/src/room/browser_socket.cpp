@@ -6,6 +6,10 @@
 
 #include <instep/net/room.hpp>
 
+// Elsewhere only clang-tidy may see the class: GCC would guess that any socket may be one, and link to the
+// imports.
+#if defined(__EMSCRIPTEN__) || defined(__clang_analyzer__)
+
 // web/imports/socket.js has these, and says what they do.
 extern "C" {
 int instep_socket_create(const char* url);
@@ -15,8 +19,7 @@ std::size_t instep_socket_receive(int socket, std::uint8_t* bytes, std::size_t r
 void instep_socket_destroy(int socket);
 }
 
-namespace instep {
-namespace net {
+namespace instep::net {
 
 class BrowserSocket final : public DatagramSocket {
 public:
@@ -89,7 +92,11 @@ private:
     std::vector<Link> links_;
 };
 
-}  // namespace net
+}  // namespace instep::net
+
+#endif
+
+namespace instep {
 
 Result<std::unique_ptr<DatagramSocket>> browser_socket() {
 #ifdef __EMSCRIPTEN__
