@@ -20,7 +20,7 @@ macos-app|macOS ARM64, Zig||
 wasm|WebAssembly|portable|emscripten nodejs
 wasm-simd|WebAssembly with SIMD|simd128|emscripten nodejs'
 
-newest_libraries=(xxhash libsodium zstd cli11 tomlplusplus nlohmann_json fmt sdl2 cairo)
+newest_libraries=(xxhash libsodium zstd cli11 tomlplusplus nlohmann_json fmt sdl2 cairo libcurl)
 
 tests=$root/tests
 exchange=$root/build/cross-snapshots
