@@ -25,6 +25,9 @@ std::string draw_chart(const std::vector<std::string>& engines, const std::vecto
         const double slowest = *std::max_element(row.times.begin(), row.times.end());
         body += fmt::format("<text x='{}' y='{}' text-anchor='end'>{}</text>\n", left - 8, y + 10, row.title);
         for (std::size_t i = 0; i < row.times.size(); ++i) {
+            if (row.times[i] == 0) {
+                continue;
+            }
             const double width = longest_bar * row.times[i] / slowest;
             body += fmt::format(
                 "<rect x='{}' y='{}' width='{:.1f}' height='11' fill='{}'/><text x='{:.1f}' y='{}' "

@@ -5,7 +5,7 @@
 
 namespace bench {
 
-/// One scene's times, in milliseconds, in the order of the engines.
+/// One scene's times, in milliseconds, in the order of the engines; 0 for one that did not run it.
 struct ChartRow {
     std::string title;
     std::vector<double> times;

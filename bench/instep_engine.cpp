@@ -32,6 +32,10 @@ instep::Geometry geometry_of(const Shape& shape) {
     }
 }
 
+bool is_chain(const Shape& shape) {
+    return shape.form == Form::chain || shape.form == Form::loop;
+}
+
 class Instep final : public RollbackEngine {
 public:
     Instep(const Scene& scene, std::uint32_t rules, instep::Kernel kernel)
@@ -84,6 +88,9 @@ private:
         if (joint.swing) {
             def.limits = {-*joint.swing, *joint.swing};
         }
+        if (joint.motor) {
+            def.motor = {joint.motor->speed, joint.motor->max_torque};
+        }
         if (joint.hertz) {
             def.spring = {*joint.hertz, 0};
         }
@@ -98,18 +105,19 @@ private:
                             .velocity = body.velocity,
                             .angular_velocity = body.spin};
         instep::ShapeDef material{
-            .density = body.density, .friction = friction, .restitution = body.restitution};
+            .density = body.density, .friction = body.friction, .restitution = body.restitution};
         material.filter.mask = body.collides ? material.filter.mask : 0;
         for (const Shape& shape : body.shapes) {
-            if (shape.form != Form::chain) {
+            if (!is_chain(shape)) {
                 def.shapes.push_back(material);
                 def.shapes.back().geometry = geometry_of(shape);
             }
         }
         bodies_.push_back(*must(world_.create_body(def)));
         for (const Shape& shape : body.shapes) {
-            if (shape.form == Form::chain) {
-                static_cast<void>(must(world_.add_chain(bodies_.back(), shape.points, false, material)));
+            if (is_chain(shape)) {
+                static_cast<void>(
+                    must(world_.add_chain(bodies_.back(), shape.points, shape.form == Form::loop, material)));
             }
         }
     }

@@ -15,10 +15,10 @@ std::vector<bench::Contender> all_contenders(std::uint32_t rules) {
         {"box2d3", "Box2D " BENCH_BOX2D3, bench::load_box2d3},
 #endif
 #ifdef BENCH_BOX2D2
-        {"box2d2", "Box2D " BENCH_BOX2D2, bench::load_box2d2},
+        {"box2d2", "Box2D " BENCH_BOX2D2, bench::load_box2d2, true},
 #endif
 #ifdef BENCH_CHIPMUNK
-        {"chipmunk", "Chipmunk " BENCH_CHIPMUNK, bench::load_chipmunk},
+        {"chipmunk", "Chipmunk " BENCH_CHIPMUNK, bench::load_chipmunk, true},
 #endif
     };
 }

@@ -13,6 +13,9 @@ struct Contender {
     std::string name;  ///< On the command line.
     std::string title;
     std::function<std::unique_ptr<Engine>(const Scene&)> load;
+    bool is_basic = false;  ///< Whether it loads only the basic scenes.
+
+    [[nodiscard]] bool can_load(const Scene& scene) const { return scene.is_basic || !is_basic; }
 };
 
 inline auto instep_loader(std::uint32_t rules, instep::Kernel kernel = instep::best_kernel()) {

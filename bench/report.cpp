@@ -58,8 +58,8 @@ public:
         for (const NamedScene& named : plan_.scenes) {
             step_row(named);
         }
-        add_step_targets(instep_, "Step time", 0.7);
-        add_step_targets(find("portable"), "Step time on the portable kernel", 2);
+        add_step_targets(instep_, "Step time", 0.5, 0.8);
+        add_step_targets(find("portable"), "Step time on the portable kernel", 2, 2);
     }
 
     void keeping() {
@@ -210,13 +210,23 @@ private:
         const Scene scene = named.make();
         std::vector<Job> jobs;
         for (const Contender& contender : plan_.contenders) {
-            jobs.push_back({&contender, &scene});
+            if (contender.can_load(scene)) {
+                jobs.push_back({&contender, &scene});
+            }
         }
         Cells cells{named.description, describe(scene.quality)};
         ChartRow& row = rows_.emplace_back(ChartRow{named.description});
-        for (const Measurement& run : measure(jobs, plan_.repeats)) {
-            row.times.push_back(mean(run.main));
-            cells.push_back(fmt::format("{} ({})", figure(row.times.back()), figure(run.quality)));
+        const auto runs = measure(jobs, plan_.repeats);
+        auto run = runs.begin();
+        for (const Contender& contender : plan_.contenders) {
+            if (!contender.can_load(scene)) {
+                row.times.push_back(0);
+                cells.emplace_back();
+                continue;
+            }
+            row.times.push_back(mean(run->main));
+            cells.push_back(fmt::format("{} ({})", figure(row.times.back()), figure(run->quality)));
+            ++run;
         }
         if (instep_ != nullptr && rival_ != nullptr) {
             cells.push_back(fmt::format("{:.2f}", over_rival(row, instep_)));
@@ -224,7 +234,7 @@ private:
         print_row(cells);
     }
 
-    void add_step_targets(const Contender* contender, const std::string& title, double limit) {
+    void add_step_targets(const Contender* contender, const std::string& title, double limit, double worst) {
         if (contender == nullptr || rival_ == nullptr) {
             return;
         }
@@ -233,7 +243,7 @@ private:
             ratios.push_back(over_rival(row, contender));
         }
         add_target(title + " over Box2D 3's, geometric mean", geometric_mean(ratios), limit);
-        add_worst(title + " over Box2D 3's, worst scene", ratios, std::max(limit, 1.0));
+        add_worst(title + " over Box2D 3's, worst scene", ratios, worst);
     }
 
     void add_worst(const std::string& title, const Times& values, double limit) {

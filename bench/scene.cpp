@@ -139,6 +139,33 @@ Scene ragdolls() {
     return scene;
 }
 
+// A round vat, 80 m across and filled from the bottom, with a paddle whose tips pass close over its floor.
+Scene vat() {
+    constexpr Fixed radius = 0.35_fx;
+    constexpr Fixed pitch = radius * 2.125_fx;
+    constexpr Vec2 hub{0, -19.75_fx};
+    Scene scene{.warm_up = 120, .ticks = 120, .is_basic = false};
+    Shape wall{Form::loop};
+    for (int degrees = 0; degrees < 360; ++degrees) {
+        wall.points.push_back(instep::Rotation::from(instep::Angle::from_degrees(degrees)).direction() * 40);
+    }
+    add(scene, Motion::still, {}, wall);
+    add(scene, Motion::dynamic, hub, {Form::capsule, {{-19.5_fx, 0}, {19.5_fx, 0}}, 0.5_fx});
+    scene.joints.push_back({.a = 0, .b = 1, .anchor = hub, .motor = Motor{5, 100'000'000}});
+    instep::Random random(1);
+    for (int cell = 0; scene.bodies.size() < 6002; ++cell) {
+        const Vec2 position = Vec2{cell % 105 - 52, cell / 105 - 52} * pitch;
+        if (length(position) < 39.5_fx && (abs(position.y - hub.y) > 1 || abs(position.x) > 20.5_fx)) {
+            add(scene, Motion::dynamic, position, any_shape(random, radius));
+            scene.bodies.back().restitution = 0.1_fx;
+        }
+    }
+    for (Body& body : scene.bodies) {
+        body.friction = 0.1_fx;
+    }
+    return scene;
+}
+
 // Rays from the corners of a grid whose cells hold 5,000 static shapes and 1,000 resting dynamic ones.
 Scene ray_casts() {
     Scene scene{.sleep = true, .warm_up = 90, .ticks = 20, .quality = Quality::ray_length};
@@ -211,6 +238,7 @@ std::vector<NamedScene> all_scenes() {
     return {{"pyramid", "Pyramid of base 100", [] { return pyramids(1, 100); }},
             {"pyramids", "100 pyramids of base 10", [] { return pyramids(10, 10); }},
             {"drum", "Drum of 2,000 mixed shapes", drum},
+            {"vat", "Vat of 6,000 stirred shapes", vat},
             {"net", "Net of 100 by 100 hinged knots", joint_net},
             {"ragdolls", "200 ragdolls on terrain", ragdolls},
             {"match", "Match of 500 bodies", match},

@@ -17,11 +17,13 @@ inline constexpr int tick_rate = 60;
 inline constexpr int substeps = 4;
 inline constexpr Fixed friction = Fixed::ratio(6, 10);
 
-enum class Form { circle, polygon, capsule, chain };
+enum class Form { circle, polygon, capsule, chain, loop };
 
 struct Shape {
     Form form = Form::circle;
-    std::vector<Vec2> points;  ///< None for a circle; anticlockwise for a polygon; left to right for a chain.
+    /// None for a circle; left to right for a chain; anticlockwise for a polygon, and for a loop, which is a
+    /// chain that keeps bodies in.
+    std::vector<Vec2> points;
     Fixed radius;
 };
 
@@ -39,6 +41,12 @@ struct Body {
     Vec2 velocity;
     Fixed density = 1;
     Fixed restitution;
+    Fixed friction = bench::friction;
+};
+
+struct Motor {
+    Fixed speed;  ///< rad/s
+    instep::Wide max_torque;
 };
 
 /// A rod runs from the anchor to the origin of body B.
@@ -52,6 +60,7 @@ struct Joint {
     // Only Instep and Box2D 3 load the rest.
     Link link = Link::hinge;
     std::optional<Fixed> hertz;  ///< Makes a rod an undamped spring.
+    std::optional<Motor> motor;  ///< Only for a hinge.
 };
 
 struct Ray {
@@ -72,6 +81,7 @@ struct Scene {
     int warm_up = 30;  ///< Ticks before the timing starts.
     int ticks = 200;
     Quality quality = Quality::overlap;
+    bool is_basic = true;  ///< If not, only Instep and Box2D 3 can load it.
 };
 
 struct NamedScene {

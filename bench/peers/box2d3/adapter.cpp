@@ -14,18 +14,21 @@ b2Vec2 convert(Vec2 v) {
     return {to_float(v.x), to_float(v.y)};
 }
 
-// Box2D's chains are floors from right to left, and their first and last edges do not collide.
-void attach_chain(b2BodyId body, const std::vector<b2Vec2>& points) {
+// Box2D's chains are floors from right to left, and the first and last edges of an open one do not collide.
+void attach_chain(b2BodyId body, const std::vector<b2Vec2>& points, bool is_loop, float grip) {
     std::vector<b2Vec2> reversed(points.rbegin(), points.rend());
-    reversed.insert(reversed.begin(), points.back() + b2Vec2{1, 0});
-    reversed.push_back(points.front() - b2Vec2{1, 0});
+    if (!is_loop) {
+        reversed.insert(reversed.begin(), points.back() + b2Vec2{1, 0});
+        reversed.push_back(points.front() - b2Vec2{1, 0});
+    }
     b2SurfaceMaterial material = b2DefaultSurfaceMaterial();
-    material.friction = to_float(friction);
+    material.friction = grip;
     b2ChainDef def = b2DefaultChainDef();
     def.points = reversed.data();
     def.count = static_cast<int>(reversed.size());
     def.materials = &material;
     def.materialCount = 1;
+    def.isLoop = is_loop;
     b2CreateChain(body, &def);
 }
 
@@ -33,7 +36,7 @@ void attach(b2BodyId body, const Shape& shape, const Body& owner) {
     b2ShapeDef def = b2DefaultShapeDef();
     def.density = to_float(owner.density);
     def.material.restitution = to_float(owner.restitution);
-    def.material.friction = to_float(friction);
+    def.material.friction = to_float(owner.friction);
     def.filter.maskBits = owner.collides ? def.filter.maskBits : 0;
     std::vector<b2Vec2> points;
     for (const Vec2 point : shape.points) {
@@ -51,7 +54,7 @@ void attach(b2BodyId body, const Shape& shape, const Body& owner) {
         const b2Polygon polygon = b2MakePolygon(&hull, 0);
         b2CreatePolygonShape(body, &def, &polygon);
     } else {
-        attach_chain(body, points);
+        attach_chain(body, points, shape.form == Form::loop, def.material.friction);
     }
 }
 
@@ -136,6 +139,11 @@ private:
             def.enableLimit = joint.swing.has_value();
             def.upperAngle = to_float(joint.swing.value_or(0));
             def.lowerAngle = -def.upperAngle;
+            if (joint.motor) {
+                def.enableMotor = true;
+                def.motorSpeed = to_float(joint.motor->speed);
+                def.maxMotorTorque = static_cast<float>(to_double(joint.motor->max_torque));
+            }
             b2CreateRevoluteJoint(world_, &def);
         } else if (joint.link == Link::weld) {
             const b2WeldJointDef def = between_bodies(b2DefaultWeldJointDef(), joint.anchor);
