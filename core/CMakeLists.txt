@@ -1,4 +1,7 @@
 instep_module(core)
+instep_link_package(core Threads Threads::Threads)
+# In an object file of its own, the pool is linked only into programs that make one.
+set_source_files_properties(src/jobs/thread_pool.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_definitions(instep_core PRIVATE INSTEP_VERSION="${PROJECT_VERSION}")
 
 option(INSTEP_SIMD "Build the AVX2 or NEON kernel beside the portable one" ON)

@@ -77,7 +77,12 @@ void World::step() {
 
 void World::profiled_step(Profiler* profiler) {
     Engine& engine = Access::engine(*this);
-    physics::step(engine.state, engine.memory, profiler);
+    physics::step(engine.state, engine.memory, nullptr, profiler);
+}
+
+void World::parallel_step(JobSystem& jobs, Profiler* profiler) {
+    Engine& engine = Access::engine(*this);
+    physics::step(engine.state, engine.memory, &jobs, profiler);
 }
 
 std::uint64_t World::tick() const {

@@ -12,6 +12,11 @@ namespace instep::physics {
 /// The index of nothing.
 inline constexpr std::uint32_t none = ~0U;
 
+template <class Item>
+void append(std::vector<Item>& items, const std::vector<Item>& more) {
+    items.insert(items.end(), more.begin(), more.end());
+}
+
 /// Keeps the first of each run of items with equal keys.
 template <class Item, class Key>
 void drop_repeats(std::vector<Item>& items, const Key& key) {

@@ -16,7 +16,7 @@
 //   sixteenth(a)   a >> 4
 //   pick(s, a, b)  a where s > 0, else b
 //   invert(a)      the Q2.30 reciprocal of a number with `determinant_bits`, or 1 if that is below 1
-//   L::gather      the velocities of one body for each lane; `L::scatter` stores them again
+//   L::gather      the velocities of one body for each lane; `L::scatter` stores them again, but for body 0
 //   L::Body        the parts of a single velocity side by side, with sums that wrap
 namespace instep::physics {
 
@@ -37,6 +37,12 @@ struct alignas(16) Velocity {
 
     [[nodiscard]] Vector<20> linear() const { return {x, y}; }
 };
+
+/// Where `scatter` stores a lane. Threads share the ground, so what would go there goes to a spare instead.
+INSTEP_INLINE Velocity& scatter_target(Velocity* velocities, std::uint32_t index, Velocity& spare) {
+    const std::array<Velocity*, 2> bases{velocities, &spare};
+    return bases[index == 0 ? 1 : 0][index];
+}
 
 /// A `Velocity` in each lane.
 template <class L>

@@ -64,9 +64,11 @@ struct EightLanes {
     /// The spare part of each velocity is left with whatever lay beside the spin.
     INSTEP_INLINE static void scatter(Velocity* velocities, const std::uint32_t* index,
                                       const LaneBodies<EightLanes>& bodies) {
+        Velocity spare;
         const auto two = [&](std::size_t lane, __m256i parts) {
-            store_velocity(velocities[index[lane]], _mm256_castsi256_si128(parts));
-            store_velocity(velocities[index[lane + 4]], _mm256_extracti128_si256(parts, 1));
+            store_velocity(scatter_target(velocities, index[lane], spare), _mm256_castsi256_si128(parts));
+            store_velocity(scatter_target(velocities, index[lane + 4], spare),
+                           _mm256_extracti128_si256(parts, 1));
         };
         const EightLanes linear{interleave(bodies.x.even, bodies.y.even),
                                 interleave(bodies.x.odd, bodies.y.odd)};

@@ -47,8 +47,9 @@ struct FourLanes {
     INSTEP_INLINE static void scatter(Velocity* velocities, const std::uint32_t* index,
                                       const LaneBodies<FourLanes>& bodies) {
         const auto rows = transpose(bodies.x, bodies.y, bodies.spin, all(0));
+        Velocity spare;
         for (std::size_t lane = 0; lane < width; ++lane) {
-            rows[lane].store(velocities[index[lane]]);
+            rows[lane].store(scatter_target(velocities, index[lane], spare));
         }
     }
 

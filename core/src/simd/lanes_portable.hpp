@@ -20,9 +20,11 @@ struct OneLane {
     }
 
     static void scatter(Velocity* velocities, const std::uint32_t* index, const LaneBodies<OneLane>& body) {
-        body.x.store(&velocities[*index].x.raw);
-        body.y.store(&velocities[*index].y.raw);
-        body.spin.store(&velocities[*index].spin.raw);
+        if (*index != 0) {
+            body.x.store(&velocities[*index].x.raw);
+            body.y.store(&velocities[*index].y.raw);
+            body.spin.store(&velocities[*index].spin.raw);
+        }
     }
 
     struct Product {

@@ -67,6 +67,8 @@ struct ContactPass {
     /// The velocities with which the bodies moved in this substep.
     const Velocity* moved;
     ContactSoftness softness;
+    /// Whether no B is dynamic. Batches on several threads may then share one, so it is not written.
+    bool against_static = false;
 };
 
 /// The functions of solver/contact_kernel.hpp, for one type of lanes.

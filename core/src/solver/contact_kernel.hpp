@@ -80,9 +80,11 @@ private:
                        narrow(normal_y_ * normal + normal_x_ * tangent));
         }
 
-        INSTEP_INLINE void store(const Batch& batch, Velocity* velocities) const {
-            L::scatter(velocities, &batch.body_a[lane_], a_);
-            L::scatter(velocities, &batch.body_b[lane_], b_);
+        INSTEP_INLINE void store(const Batch& batch, const ContactPass& pass) const {
+            L::scatter(pass.velocities, &batch.body_a[lane_], a_);
+            if (!pass.against_static) {
+                L::scatter(pass.velocities, &batch.body_b[lane_], b_);
+            }
         }
 
     private:
@@ -148,7 +150,7 @@ private:
         pair.apply_angular(batch, first, second);
         pair.apply_angular(batch.rows[tangent_row], tangent);
         pair.apply_linear(batch, first + second, tangent);
-        pair.store(batch, pass.velocities);
+        pair.store(batch, pass);
         pair.put(batch.total[0], L::all(0));
         pair.put(batch.total[1], L::all(0));
     }
@@ -174,7 +176,7 @@ private:
                 return pick(separation, rigid, scale(L::all(soft.mass_scale.raw), rigid));
             });
         pair.apply_linear(batch, change);
-        pair.store(batch, pass.velocities);
+        pair.store(batch, pass);
     }
 
     /// Runs once the bodies have moved. It advances the gaps, takes back the speed that the soft bias added,
@@ -217,7 +219,7 @@ private:
         pair.put(batch.impulses[tangent_row], after);
         pair.apply_angular(batch.rows[tangent_row], after - before);
         pair.apply_linear(batch, change, after - before);
-        pair.store(batch, pass.velocities);
+        pair.store(batch, pass);
     }
 
     using Body = typename L::Body;

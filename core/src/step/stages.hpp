@@ -123,6 +123,7 @@ struct Solve {
     std::vector<std::uint32_t>& fast_bodies;
     StageScratch& scratch;
     ContactSet& contacts;
+    Workers& workers;
 };
 void solve(const Solve& stage);
 

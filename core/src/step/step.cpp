@@ -113,7 +113,7 @@ void release_removed_shapes(Model& model) {
 
 }  // namespace
 
-void step(WorldState& world, StepMemory& memory, Profiler* profiler) {
+void step(WorldState& world, StepMemory& memory, JobSystem* jobs, Profiler* profiler) {
     const ProfileZone whole(profiler, "step");
     Model& model = world.model;
     const Config& config = model.config;
@@ -126,6 +126,8 @@ void step(WorldState& world, StepMemory& memory, Profiler* profiler) {
     StepMemory::Buffers& data = memory.buffers_for(*config.rules);
     BodyMotions& motions = data.motions;
     auto& scratch = data.scratch;
+    Workers& workers = memory.workers;
+    workers.use(jobs);
     const CollisionView view{config,   config.tolerances(),  bodies, joints, broad,
                              contacts, motions.displacements};
     clear_events(events);
@@ -165,7 +167,7 @@ void step(WorldState& world, StepMemory& memory, Profiler* profiler) {
     stages.defer_impacts({config, bodies, motions, data.skimming_bodies, contacts, data.deferred_pairs,
                           scratch.defer_impacts});
     stages.solve({config, bodies, joints.sims, joints.awake, contacts.colours, motions, data.joint_loads,
-                  data.fast_bodies, scratch.solve, contacts});
+                  data.fast_bodies, scratch.solve, contacts, workers});
     stages.store_impulses({config, bodies, motions.poses, contacts, events.contact_begin, events.contact_end,
                            data.fast_bodies, data.struck_contacts, scratch.store_impulses});
     stages.report_hits({config, bodies, data.struck_contacts, contacts, motions, events.hits});

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "jobs/workers.hpp"
 #include "world/world_state.hpp"
 
 #include <instep/core/profiler.hpp>
@@ -12,6 +13,8 @@ namespace instep::physics {
 class StepMemory {
 public:
     struct Buffers;
+
+    Workers workers;
 
     StepMemory();
     StepMemory(const StepMemory&) = delete;
@@ -26,7 +29,7 @@ private:
     std::unique_ptr<Buffers> buffers_;
 };
 
-/// Advances by one tick, with the stages of the world's rules.
-void step(WorldState& world, StepMemory& memory, Profiler* profiler);
+/// Advances by one tick, with the stages of the world's rules. Either pointer may be null.
+void step(WorldState& world, StepMemory& memory, JobSystem* jobs, Profiler* profiler);
 
 }  // namespace instep::physics

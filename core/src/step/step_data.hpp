@@ -1,5 +1,6 @@
 #pragma once
 
+#include "jobs/workers.hpp"
 #include "world/contact_set.hpp"
 #include "world/proxies.hpp"
 #include "world/shape_pair.hpp"

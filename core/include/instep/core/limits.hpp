@@ -92,6 +92,9 @@ inline constexpr std::uint32_t max_crowded_pairs = 1U << 16;
 /// judged only by where they end the tick.
 inline constexpr std::uint32_t max_sensor_sweeps = 1U << 16;
 
+/// The most threads that work on one step.
+inline constexpr std::uint32_t max_threads = 64;
+
 }  // namespace instep::limits
 
 #include <instep/core/detail/pop_macros.hpp>

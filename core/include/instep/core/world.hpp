@@ -18,6 +18,7 @@
 
 namespace instep {
 
+class JobSystem;
 class Profiler;
 
 namespace physics {
@@ -89,6 +90,9 @@ public:
     void step();
     /// The same, as the zone "step" of a profiler, with a zone in it for each phase. It may be null.
     void profiled_step(Profiler* profiler);
+    /// The same, bit for bit, on the threads of a job system; see job_system.hpp. It returns when all is
+    /// done. The profiler is called on this thread alone.
+    void parallel_step(JobSystem& jobs, Profiler* profiler = nullptr);
     /// The number of steps taken.
     [[nodiscard]] std::uint64_t tick() const;
     /// What happened in the last step. Editing the world while reading it is safe.
