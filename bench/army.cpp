@@ -45,7 +45,7 @@ Measurement measure_army(int repeats) {
     for (int repeat = 0; repeat < repeats; ++repeat) {
         instep::Random random(1);
         std::vector<Unit> units(3000);
-        std::array<std::vector<Unit>, RollbackEngine::slots> saves;
+        std::array<std::vector<Unit>, FullEngine::slots> saves;
         [[maybe_unused]] volatile std::uint64_t hash = 0;
         Measurement run;
         for (std::size_t tick = 0; tick < 300; ++tick) {

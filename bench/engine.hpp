@@ -29,11 +29,17 @@ public:
     virtual double cast(const Ray& ray) = 0;
 };
 
-/// An engine that can go back in time.
-class RollbackEngine : public Engine {
+/// An engine that loads every scene, and can go back in time.
+class FullEngine : public Engine {
 public:
     /// One more than the ticks of a rollback frame.
     static constexpr std::size_t slots = 9;
+
+    virtual void set_motor_speed(std::size_t joint, Fixed speed) = 0;
+    virtual void carve(const Crater& crater) = 0;
+
+    /// Moves a character for one tick, under gravity. On the ground it leaps up at `wish.y`.
+    virtual void walk(std::size_t body, Vec2 wish) = 0;
 
     virtual void save(std::size_t slot) = 0;
     virtual void restore(std::size_t slot) = 0;

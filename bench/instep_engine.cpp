@@ -1,4 +1,6 @@
+#include <instep/core/character.hpp>
 #include <instep/core/convert.hpp>
+#include <instep/core/outline.hpp>
 #include <instep/core/queries.hpp>
 #include <instep/replay/hash.hpp>
 
@@ -36,7 +38,7 @@ bool is_chain(const Shape& shape) {
     return shape.form == Form::chain || shape.form == Form::loop;
 }
 
-class Instep final : public RollbackEngine {
+class Instep final : public FullEngine {
 public:
     Instep(const Scene& scene, std::uint32_t rules, instep::Kernel kernel)
         : world_(*must(instep::World::create({.gravity = {0, scene.gravity},
@@ -46,7 +48,11 @@ public:
                                               .rules = rules}))) {
         must(world_.set_kernel(kernel));
         for (const Body& body : scene.bodies) {
-            add_body(body);
+            if (body.motion == Motion::character) {
+                add_character(body);
+            } else {
+                add_body(body);
+            }
         }
         for (const Joint& joint : scene.joints) {
             add_joint(joint, scene.bodies[joint.b].position);
@@ -69,12 +75,48 @@ public:
         return hit ? to_double(hit->fraction) : 1;
     }
 
+    void set_motor_speed(std::size_t joint, Fixed speed) override {
+        must(world_.set_motor(joints_[joint].id, instep::Motor{speed, joints_[joint].max_torque}));
+    }
+
+    void carve(const Crater& crater) override {
+        static_cast<void>(must(
+            instep::carve(world_, bodies_.front(), instep::Outline::circle(crater.centre, crater.radius))));
+    }
+
+    void walk(std::size_t body, Vec2 wish) override {
+        instep::Character& character = characters_[body];
+        const Fixed rise = character.ground() && wish.y > 0
+                               ? wish.y
+                               : character.velocity().y + world_.settings().gravity.y / tick_rate;
+        must(character.move(world_, {wish.x, rise}));
+    }
+
     void save(std::size_t slot) override { saves_[slot] = world_; }
     void restore(std::size_t slot) override { world_ = *saves_[slot]; }
     void hash() override { hash_ = instep::hash_of(world_); }
     std::size_t snapshot_bytes() override { return instep::to_bytes(world_).size(); }
 
 private:
+    struct MadeJoint {
+        instep::JointId id;
+        instep::Wide max_torque;
+    };
+
+    void add_character(const Body& body) {
+        const Shape& shape = body.shapes.front();
+        characters_.resize(bodies_.size());
+        characters_.push_back(
+            *must(instep::Character::create(world_, body.position,
+                                            {.radius = shape.radius,
+                                             .height = 2 * (shape.points[1].y + shape.radius),
+                                             .max_slope = max_slope,
+                                             .snap_distance = snap_distance,
+                                             .push_force = push_force,
+                                             .filter = {.group = static_cast<std::uint64_t>(body.group)}})));
+        bodies_.push_back(characters_.back().body());
+    }
+
     void add_joint(const Joint& joint, Vec2 position_b) {
         using instep::JointType;
         constexpr std::array types{JointType::revolute, JointType::weld, JointType::distance};
@@ -94,7 +136,7 @@ private:
         if (joint.hertz) {
             def.spring = {*joint.hertz, 0};
         }
-        static_cast<void>(must(world_.create_joint(def)));
+        joints_.push_back({*must(world_.create_joint(def)), joint.motor.value_or(Motor{}).max_torque});
     }
 
     void add_body(const Body& body) {
@@ -106,6 +148,7 @@ private:
                             .angular_velocity = body.spin};
         instep::ShapeDef material{
             .density = body.density, .friction = body.friction, .restitution = body.restitution};
+        material.filter.group = static_cast<std::uint64_t>(body.group);
         material.filter.mask = body.collides ? material.filter.mask : 0;
         for (const Shape& shape : body.shapes) {
             if (!is_chain(shape)) {
@@ -124,6 +167,8 @@ private:
 
     instep::World world_;
     std::vector<instep::BodyId> bodies_;
+    std::vector<MadeJoint> joints_;
+    std::vector<instep::Character> characters_;  ///< By body.
     std::array<std::optional<instep::World>, slots> saves_;
     volatile std::uint64_t hash_ = 0;
 };

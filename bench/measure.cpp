@@ -12,8 +12,33 @@ double heap_bytes() {
     return static_cast<double>(heap.uordblks + heap.hblkhd);
 }
 
+// Characters walk left or right, change their minds every two seconds, and then jump one time in three.
+void act(const Scene& scene, FullEngine& engine, int tick) {
+    for (std::size_t body = 0; body < scene.bodies.size(); ++body) {
+        if (scene.bodies[body].motion == Motion::character) {
+            const std::size_t clock = body + static_cast<std::size_t>(tick);
+            instep::Random random(body * 1000 + clock / 120);
+            const Fixed speed = random.between(-4_fx, 4_fx);
+            engine.walk(body, {speed, clock % 120 == 0 && random.below(3) == 0 ? 5 : 0});
+        }
+    }
+    for (std::size_t joint = 0; joint < scene.joints.size(); ++joint) {
+        const std::optional<Motor>& motor = scene.joints[joint].motor;
+        if (motor && motor->stroke > 0 && (tick == 0 || (tick + motor->phase) % motor->stroke == 0)) {
+            const bool is_back = (tick + motor->phase) / motor->stroke % 2 != 0;
+            engine.set_motor_speed(joint, is_back ? -motor->speed : motor->speed);
+        }
+    }
+    if (!scene.craters.empty()) {
+        engine.carve(scene.craters[static_cast<std::size_t>(tick)]);
+    }
+}
+
 // Players run left or right, change their minds twice a second, and now and then jump.
 void advance(const Scene& scene, Engine& engine, int tick) {
+    if (!scene.is_basic) {
+        act(scene, dynamic_cast<FullEngine&>(engine), tick);
+    }
     for (const std::size_t player : scene.players) {
         instep::Random random(player * 1000 + static_cast<std::size_t>(tick / 30));
         const Vec2 velocity{random.between(-12, 12), random.between(-8, 4)};
@@ -23,11 +48,11 @@ void advance(const Scene& scene, Engine& engine, int tick) {
 }
 
 std::size_t slot_of(int tick) {
-    return static_cast<std::size_t>(tick) % RollbackEngine::slots;
+    return static_cast<std::size_t>(tick) % FullEngine::slots;
 }
 
-void repeat_ticks(const Scene& scene, RollbackEngine& engine, int last) {
-    const int first = last - static_cast<int>(RollbackEngine::slots - 2);
+void repeat_ticks(const Scene& scene, FullEngine& engine, int last) {
+    const int first = last - static_cast<int>(FullEngine::slots - 2);
     engine.restore(slot_of(first - 1));
     for (int tick = first; tick <= last; ++tick) {
         advance(scene, engine, tick);
@@ -47,10 +72,10 @@ Measurement run_once(const Job& job) {
     Measurement result;
     const double heap_before = heap_bytes();
     const std::unique_ptr<Engine> engine = job.contender->load(scene);
-    auto* const keeper = dynamic_cast<RollbackEngine*>(engine.get());
+    auto* const keeper = dynamic_cast<FullEngine*>(engine.get());
     for (int tick = 0; tick < scene.warm_up; ++tick) {
         advance(scene, *engine, tick);
-        if (job.work != Work::step && tick + 2 * static_cast<int>(RollbackEngine::slots) >= scene.warm_up) {
+        if (job.work != Work::step && tick + 2 * static_cast<int>(FullEngine::slots) >= scene.warm_up) {
             keeper->hash();
             keeper->save(slot_of(tick));
         }

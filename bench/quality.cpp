@@ -1,5 +1,6 @@
 #include <instep/core/convert.hpp>
 
+#include <algorithm>
 #include <cmath>
 #include <complex>
 
@@ -60,6 +61,56 @@ double widest_joint(const Scene& scene, Engine& engine) {
     return widest;
 }
 
+// The chain or the polygons of the first body, after its craters.
+std::vector<Shape> last_terrain(const Scene& scene) {
+    std::vector<Shape> pieces = scene.bodies.front().shapes;
+    for (const Crater& crater : scene.craters) {
+        for (const std::size_t piece : crater.removed) {
+            pieces[piece].points.clear();
+        }
+        pieces.insert(pieces.end(), crater.added.begin(), crater.added.end());
+    }
+    return pieces;
+}
+
+// From a point to a chain or a polygon; less than 0 below the one or inside the other.
+double signed_distance(const Shape& shape, Point point) {
+    const bool is_chain = shape.form == Form::chain;
+    double nearest = HUGE_VAL;
+    bool is_inside = false;
+    for (std::size_t i = is_chain ? 1 : 0; i < shape.points.size(); ++i) {
+        const Point from = point_of(i == 0 ? shape.points.back() : shape.points[i - 1]) - point;
+        const Point to = point_of(shape.points[i]) - point;
+        const double share = std::clamp((from / (from - to)).real(), 0.0, 1.0);
+        nearest = std::min(nearest, std::abs(from + share * (to - from)));
+        if ((from.real() < 0) != (to.real() < 0) &&
+            std::lerp(from.imag(), to.imag(), from.real() / (from - to).real()) > 0) {
+            is_inside = !is_inside;
+        }
+    }
+    return is_inside ? -nearest : nearest;
+}
+
+// How far the deepest circle, or end of a capsule, is in the terrain.
+double deepest_sinking(const Scene& scene, Engine& engine) {
+    const std::vector<Shape> terrain = last_terrain(scene);
+    double deepest = 0;
+    for (std::size_t i = 1; i < scene.bodies.size(); ++i) {
+        const Body& body = scene.bodies[i];
+        const Shape& shape = body.shapes.front();
+        if (shape.form == Form::polygon) {
+            continue;
+        }
+        for (const Vec2 end : shape.form == Form::circle ? std::vector<Vec2>(1) : shape.points) {
+            const Point centre = carried(scene, engine, i, body.position + end);
+            for (const Shape& piece : terrain) {
+                deepest = std::max(deepest, to_double(shape.radius) - signed_distance(piece, centre));
+            }
+        }
+    }
+    return deepest;
+}
+
 double mean_ray_length(const Scene& scene, Engine& engine) {
     Times lengths;
     for (const Ray& ray : scene.rays) {
@@ -78,6 +129,8 @@ double quality_of(const Scene& scene, Engine& engine) {
             return 1000 * mean_overlap(scene, engine);
         case Quality::joint_gap:
             return 1000 * widest_joint(scene, engine);
+        case Quality::sinking:
+            return 1000 * deepest_sinking(scene, engine);
         default:
             return mean_ray_length(scene, engine);
     }
@@ -91,6 +144,8 @@ std::string describe(Quality quality) {
             return "mean overlap of circles, mm";
         case Quality::joint_gap:
             return "widest joint, mm";
+        case Quality::sinking:
+            return "deepest in the ground, mm";
         default:
             return "mean distance to a hit, m";
     }

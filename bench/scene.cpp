@@ -2,9 +2,10 @@
 
 #include <instep/core/random.hpp>
 
+#include <utility>
+
 namespace bench {
 namespace {
-using namespace instep::literals;
 
 // A circle, a box, a capsule or a pentagon that fits within this radius.
 Shape any_shape(instep::Random& random, Fixed radius) {
@@ -125,17 +126,82 @@ void add_ragdoll(Scene& scene, Vec2 foot) {
     }
 }
 
+// From x = -reach to reach, and at most 1.3 times `height` above or below zero.
+Shape hills(int reach, Fixed height) {
+    Shape ground{Form::chain};
+    for (int i = -2 * reach; i <= 2 * reach; ++i) {
+        ground.points.push_back({0.5_fx * i, height * (sin(0.25_fx * i) + 0.3_fx * sin(0.8_fx * i))});
+    }
+    return ground;
+}
+
 Scene ragdolls() {
     Scene scene{.sleep = true, .ticks = 240, .quality = Quality::joint_gap};
-    Shape hills{Form::chain};
-    for (int i = -120; i <= 120; ++i) {
-        hills.points.push_back({0.5_fx * i, sin(0.25_fx * i) + 0.3_fx * sin(0.8_fx * i)});
-    }
-    add(scene, Motion::still, {}, hills);
+    add(scene, Motion::still, {}, hills(60, 1));
     for (int i = 0; i < 200; ++i) {
         const int row = i / 40;
         add_ragdoll(scene, {2.2_fx * (i % 40 - 20) + 0.3_fx * row, 2 + 2.5_fx * row});
     }
+    return scene;
+}
+
+// The characters pass through each other, as in most games that are seen from the side.
+Scene crowd() {
+    Scene scene{.sleep = true, .warm_up = 60, .ticks = 240, .quality = Quality::sinking, .is_basic = false};
+    add(scene, Motion::still, {}, hills(280, 0.7_fx));
+    for (int i = 0; i < 500; ++i) {
+        add(scene, Motion::character, {i - 250, 2}, {Form::capsule, {{0, -0.6_fx}, {0, 0.6_fx}}, 0.3_fx});
+        scene.bodies.back().group = 1;
+        if (i % 5 == 0) {
+            add(scene, Motion::dynamic, {i - 249.5_fx, 1.3_fx}, box(0.35_fx, 0.7_fx));
+            scene.bodies.back().density = 80;
+        }
+    }
+    return scene;
+}
+
+// A trunk on four legs that trot. Each hip and knee swings between its limits, the knee a quarter of a
+// stride ahead.
+void add_creature(Scene& scene, Vec2 centre, int number) {
+    constexpr int stroke = 24;
+    const std::size_t trunk = add(scene, Motion::dynamic, centre, box(1.6_fx, 0.4_fx));
+    for (int leg = 0; leg < 4; ++leg) {
+        std::size_t parent = trunk;
+        for (int bone = 0; bone < 2; ++bone) {
+            const Vec2 top = centre + Vec2{leg < 2 ? -0.7_fx : 0.7_fx, -0.1_fx - 0.4_fx * bone};
+            const std::size_t limb = add(scene, Motion::dynamic, top - Vec2{0, 0.2_fx},
+                                         {Form::capsule, {{0, -0.2_fx}, {0, 0.2_fx}}, 0.08_fx});
+            const int phase = number + stroke * (leg + leg / 2) + stroke / 2 * bone;
+            scene.joints.push_back({.a = std::exchange(parent, limb),
+                                    .b = limb,
+                                    .anchor = top,
+                                    .swing = 0.5_fx,
+                                    .motor = Motor{2.5_fx, 5, stroke, phase}});
+        }
+    }
+    for (std::size_t body = trunk; body < scene.bodies.size(); ++body) {
+        scene.bodies[body].group = 1 + number;
+    }
+}
+
+Scene creatures() {
+    Scene scene{.sleep = true, .warm_up = 60, .ticks = 180, .quality = Quality::joint_gap, .is_basic = false};
+    add(scene, Motion::still, {}, hills(420, 0.3_fx));
+    for (int i = 0; i < 200; ++i) {
+        add_creature(scene, {4 * i - 400, 1.4_fx}, i);
+    }
+    return scene;
+}
+
+// Hills between walls, under five layers of mixed shapes.
+Scene carving() {
+    Scene scene{.sleep = true, .warm_up = 60, .ticks = 240, .quality = Quality::sinking, .is_basic = false};
+    scene.bodies.push_back({.motion = Motion::still});
+    std::vector<Vec2> outline = hills(60, 1).points;
+    outline.insert(outline.end(), {{60, -20}, {-60, -20}});
+    add_craters(scene, std::move(outline));
+    add_walls(scene, {}, {120, 40}, 0);
+    add_mixture(scene, {0, 1.4_fx}, 1000, 200, 0.25_fx);
     return scene;
 }
 
@@ -241,6 +307,9 @@ std::vector<NamedScene> all_scenes() {
             {"vat", "Vat of 6,000 stirred shapes", vat},
             {"net", "Net of 100 by 100 hinged knots", joint_net},
             {"ragdolls", "200 ragdolls on terrain", ragdolls},
+            {"creatures", "200 walking creatures", creatures},
+            {"crowd", "Crowd of 500 characters", crowd},
+            {"carving", "1,000 shapes on carved terrain", carving},
             {"match", "Match of 500 bodies", match},
             {"landscape", "100 moving, 50,000 idle", [] { return landscape(50'000); }},
             {"rays", "10,000 ray casts", ray_casts}};

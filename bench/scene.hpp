@@ -12,6 +12,7 @@ namespace bench {
 
 using instep::Fixed;
 using instep::Vec2;
+using namespace instep::literals;
 
 inline constexpr int tick_rate = 60;
 inline constexpr int substeps = 4;
@@ -29,7 +30,14 @@ struct Shape {
 
 Shape box(Fixed width, Fixed height, Vec2 centre = {});
 
-enum class Motion { still, kinematic, dynamic };
+/// A character is an upright capsule that an engine's controller moves.
+enum class Motion { still, kinematic, dynamic, character };
+
+/// How hard a character pushes, N; and the steepest ground that it stands on, rad.
+inline constexpr int push_force = 500;
+inline constexpr Fixed max_slope = 0.8_fx;
+/// The deepest drop that it follows down, m.
+inline constexpr Fixed snap_distance = 0.3_fx;
 
 struct Body {
     Motion motion = Motion::dynamic;
@@ -42,11 +50,15 @@ struct Body {
     Fixed density = 1;
     Fixed restitution;
     Fixed friction = bench::friction;
+    int group = 0;  ///< Bodies of one group other than 0 pass through each other.
 };
 
 struct Motor {
     Fixed speed;  ///< rad/s
     instep::Wide max_torque;
+    /// If above 0, it reverses after every so many ticks, counted from `phase` ticks before the start.
+    int stroke = 0;
+    int phase = 0;
 };
 
 /// A rod runs from the anchor to the origin of body B.
@@ -68,13 +80,23 @@ struct Ray {
     Vec2 to;
 };
 
+/// A round hole in the first body, for an engine that can carve; and for one that cannot, what that does to
+/// the body's pieces. They are numbered in the order in which they come, the body's first shapes included.
+struct Crater {
+    Vec2 centre;
+    Fixed radius;
+    std::vector<std::size_t> removed;
+    std::vector<Shape> added;
+};
+
 /// What shows whether an engine did the work well.
-enum class Quality { sag, overlap, joint_gap, ray_length };
+enum class Quality { sag, overlap, joint_gap, sinking, ray_length };
 
 struct Scene {
     std::vector<Body> bodies;
     std::vector<Joint> joints;
     std::vector<std::size_t> players;  ///< Bodies that are steered on every tick.
+    std::vector<Crater> craters;       ///< None, or one for each tick, the warm-up included.
     std::vector<Ray> rays;             ///< If there are any, casting them is timed instead of the step.
     Fixed gravity = -10;
     bool sleep = false;
@@ -101,5 +123,8 @@ Scene landscape(int idle);
 
 /// Mixed shapes dropped 20 deep into a trough.
 Scene pile(int count);
+
+/// Fills the first body with the pieces of an outline, and works out the craters that a digger makes in it.
+void add_craters(Scene& scene, std::vector<Vec2> outline);
 
 }  // namespace bench

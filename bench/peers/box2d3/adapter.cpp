@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "engine.hpp"
+#include "mover.hpp"
 
 namespace bench {
 namespace {
@@ -32,12 +33,18 @@ void attach_chain(b2BodyId body, const std::vector<b2Vec2>& points, bool is_loop
     b2CreateChain(body, &def);
 }
 
-void attach(b2BodyId body, const Shape& shape, const Body& owner) {
+// The shape that it made, unless that is a chain or too thin a polygon for Box2D.
+b2ShapeId attach(b2BodyId body, const Shape& shape, const Body& owner) {
     b2ShapeDef def = b2DefaultShapeDef();
+    def.updateBodyMass = owner.motion != Motion::still;
     def.density = to_float(owner.density);
     def.material.restitution = to_float(owner.restitution);
     def.material.friction = to_float(owner.friction);
     def.filter.maskBits = owner.collides ? def.filter.maskBits : 0;
+    def.filter.groupIndex = -owner.group;
+    if (owner.motion == Motion::character) {
+        def.filter.categoryBits = character_category;
+    }
     std::vector<b2Vec2> points;
     for (const Vec2 point : shape.points) {
         points.push_back(convert(point));
@@ -45,36 +52,49 @@ void attach(b2BodyId body, const Shape& shape, const Body& owner) {
     const float radius = to_float(shape.radius);
     if (shape.form == Form::circle) {
         const b2Circle circle{{0, 0}, radius};
-        b2CreateCircleShape(body, &def, &circle);
-    } else if (shape.form == Form::capsule) {
-        const b2Capsule capsule{points[0], points[1], radius};
-        b2CreateCapsuleShape(body, &def, &capsule);
-    } else if (shape.form == Form::polygon) {
-        const b2Hull hull = b2ComputeHull(points.data(), static_cast<int>(points.size()));
-        const b2Polygon polygon = b2MakePolygon(&hull, 0);
-        b2CreatePolygonShape(body, &def, &polygon);
-    } else {
-        attach_chain(body, points, shape.form == Form::loop, def.material.friction);
+        return b2CreateCircleShape(body, &def, &circle);
     }
+    if (shape.form == Form::capsule) {
+        const b2Capsule capsule{points[0], points[1], radius};
+        return b2CreateCapsuleShape(body, &def, &capsule);
+    }
+    if (shape.form == Form::polygon) {
+        const b2Hull hull = b2ComputeHull(points.data(), static_cast<int>(points.size()));
+        if (hull.count == 0) {
+            return {};
+        }
+        const b2Polygon polygon = b2MakePolygon(&hull, 0);
+        return b2CreatePolygonShape(body, &def, &polygon);
+    }
+    attach_chain(body, points, shape.form == Form::loop, def.material.friction);
+    return {};
 }
 
-class Box2d3 final : public RollbackEngine {
+class Box2d3 final : public FullEngine {
 public:
     explicit Box2d3(const Scene& scene) {
+        // It warns of crowded shapes, which would fall inside a table.
+        b2SetLogFcn([](const char*) {});
         b2WorldDef world = b2DefaultWorldDef();
         world.gravity = convert({0, scene.gravity});
         world.enableSleep = scene.sleep;
         world_ = b2CreateWorld(&world);
         for (const Body& body : scene.bodies) {
             b2BodyDef def = b2DefaultBodyDef();
-            def.type =
-                std::array{b2_staticBody, b2_kinematicBody, b2_dynamicBody}[static_cast<int>(body.motion)];
+            constexpr std::array types{b2_staticBody, b2_kinematicBody, b2_dynamicBody, b2_kinematicBody};
+            def.type = types[static_cast<int>(body.motion)];
             def.position = convert(body.position);
             def.linearVelocity = convert(body.velocity);
             def.angularVelocity = to_float(body.spin);
             bodies_.push_back(b2CreateBody(world_, &def));
             for (const Shape& shape : body.shapes) {
-                attach(bodies_.back(), shape, body);
+                const b2ShapeId made = attach(bodies_.back(), shape, body);
+                if (body.motion == Motion::character) {
+                    movers_.resize(bodies_.size());
+                    movers_.back() = {bodies_.back(), b2Shape_GetCapsule(made)};
+                } else if (bodies_.size() == 1) {
+                    pieces_.push_back(made);
+                }
             }
         }
         for (const Joint& joint : scene.joints) {
@@ -102,6 +122,23 @@ public:
                                                           convert(ray.to - ray.from), b2DefaultQueryFilter());
         return result.hit ? result.fraction : 1;
     }
+
+    void set_motor_speed(std::size_t joint, Fixed speed) override {
+        b2RevoluteJoint_SetMotorSpeed(joints_[joint], to_float(speed));
+    }
+
+    void carve(const Crater& crater) override {
+        for (const std::size_t piece : crater.removed) {
+            if (B2_IS_NON_NULL(pieces_[piece])) {
+                b2DestroyShape(pieces_[piece], false);
+            }
+        }
+        for (const Shape& piece : crater.added) {
+            pieces_.push_back(attach(bodies_.front(), piece, {.motion = Motion::still}));
+        }
+    }
+
+    void walk(std::size_t body, Vec2 wish) override { movers_[body].walk(convert(wish)); }
 
     // The buffer is kept and oversized, so that a save is nearly always one call.
     void save(std::size_t slot) override {
@@ -144,22 +181,25 @@ private:
                 def.motorSpeed = to_float(joint.motor->speed);
                 def.maxMotorTorque = static_cast<float>(to_double(joint.motor->max_torque));
             }
-            b2CreateRevoluteJoint(world_, &def);
+            joints_.push_back(b2CreateRevoluteJoint(world_, &def));
         } else if (joint.link == Link::weld) {
             const b2WeldJointDef def = between_bodies(b2DefaultWeldJointDef(), joint.anchor);
-            b2CreateWeldJoint(world_, &def);
+            joints_.push_back(b2CreateWeldJoint(world_, &def));
         } else {
             b2DistanceJointDef def = between_bodies(b2DefaultDistanceJointDef(), position_b);
             def.length = to_float(distance(joint.anchor, position_b));
             def.enableSpring = joint.hertz.has_value();
             def.hertz = to_float(joint.hertz.value_or(0));
             def.dampingRatio = 0;
-            b2CreateDistanceJoint(world_, &def);
+            joints_.push_back(b2CreateDistanceJoint(world_, &def));
         }
     }
 
     b2WorldId world_{};
     std::vector<b2BodyId> bodies_;
+    std::vector<b2JointId> joints_;
+    std::vector<b2ShapeId> pieces_;  ///< Of the first body.
+    std::vector<Mover> movers_;      ///< By body.
     std::array<std::vector<std::uint8_t>, slots> images_;
     std::array<int, slots> sizes_{};
 };
