@@ -1,5 +1,6 @@
 #include <instep/core/character.hpp>
 #include <instep/core/convert.hpp>
+#include <instep/core/job_system.hpp>
 #include <instep/core/outline.hpp>
 #include <instep/core/queries.hpp>
 #include <instep/replay/hash.hpp>
@@ -47,6 +48,9 @@ public:
                                               .sleep = scene.sleep,
                                               .rules = rules}))) {
         must(world_.set_kernel(kernel));
+        if (scene.threads > 1) {
+            pool_ = std::move(*must(instep::create_thread_pool(scene.threads)));
+        }
         for (const Body& body : scene.bodies) {
             if (body.motion == Motion::character) {
                 add_character(body);
@@ -59,7 +63,13 @@ public:
         }
     }
 
-    void step() override { world_.step(); }
+    void step() override {
+        if (pool_) {
+            world_.parallel_step(*pool_);
+        } else {
+            world_.step();
+        }
+    }
 
     void set_velocity(std::size_t body, Vec2 velocity) override {
         must(world_.set_velocity(bodies_[body], velocity));
@@ -166,6 +176,7 @@ private:
     }
 
     instep::World world_;
+    std::unique_ptr<instep::JobSystem> pool_;
     std::vector<instep::BodyId> bodies_;
     std::vector<MadeJoint> joints_;
     std::vector<instep::Character> characters_;  ///< By body.

@@ -81,15 +81,17 @@ Measurement run_once(const Job& job) {
         }
     }
     for (int tick = scene.warm_up; tick < scene.warm_up + scene.ticks; ++tick) {
-        result.main.push_back(milliseconds_for([&] {
-            if (job.work == Work::rollback) {
-                repeat_ticks(scene, *keeper, tick);
-            } else if (scene.rays.empty()) {
-                advance(scene, *engine, tick);
-            } else {
-                cast_rays(scene, *engine);
-            }
-        }));
+        result.main.push_back(milliseconds_for(
+            [&] {
+                if (job.work == Work::rollback) {
+                    repeat_ticks(scene, *keeper, tick);
+                } else if (scene.rays.empty()) {
+                    advance(scene, *engine, tick);
+                } else {
+                    cast_rays(scene, *engine);
+                }
+            },
+            job.clock));
         if (job.work == Work::keeping) {
             result.hash.push_back(milliseconds_for([&] { keeper->hash(); }));
             result.save.push_back(milliseconds_for([&] { keeper->save(slot_of(tick)); }));

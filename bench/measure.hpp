@@ -33,6 +33,7 @@ struct Job {
     const Contender* contender = nullptr;
     const Scene* scene = nullptr;
     Work work = Work::step;
+    clockid_t clock = CLOCK_THREAD_CPUTIME_ID;
 };
 
 struct Measurement {

@@ -42,6 +42,12 @@ double geometric_mean(Times ratios) {
     return std::exp(mean(ratios));
 }
 
+// Whether its step has 2,000 bodies or more to move.
+bool is_large(const Scene& scene) {
+    const auto moves = [](const Body& body) { return body.motion != Motion::still; };
+    return !scene.is_mostly_idle && std::count_if(scene.bodies.begin(), scene.bodies.end(), moves) >= 2000;
+}
+
 class Report {
 public:
     explicit Report(const Plan& plan) : plan_(plan), instep_(find("instep")), rival_(find("box2d3")) {}
@@ -60,6 +66,45 @@ public:
         }
         add_step_targets(instep_, "Step time", 0.5, 0.8);
         add_step_targets(find("portable"), "Step time on the portable kernel", 2, 2);
+    }
+
+    void threads() {
+        Cells columns{"Scene", instep_->title, "Speed-up"};
+        if (rival_ != nullptr) {
+            columns.insert(columns.end(), {rival_->title, "Speed-up", "Instep over " + rival_->title});
+        }
+        print_heading("Time for one tick on two threads, ms, and the speed-up over one", columns);
+        Times ratios;
+        for (const NamedScene& named : plan_.scenes) {
+            const Scene scene = named.make();
+            if (!is_large(scene)) {
+                continue;
+            }
+            Scene shared = scene;
+            shared.threads = 2;
+            std::vector<Job> jobs;
+            for (const Contender* contender : {instep_, rival_}) {
+                if (contender != nullptr) {
+                    jobs.push_back({contender, &shared, Work::step, CLOCK_MONOTONIC});
+                    jobs.push_back({contender, &scene, Work::step, CLOCK_MONOTONIC});
+                }
+            }
+            const auto runs = measure(jobs, plan_.repeats);
+            Cells cells{named.description};
+            for (std::size_t i = 0; i < runs.size(); i += 2) {
+                cells.push_back(figure(mean(runs[i].main)));
+                cells.push_back(fmt::format("{:.2f}", mean(runs[i + 1].main) / mean(runs[i].main)));
+            }
+            if (rival_ != nullptr) {
+                ratios.push_back(mean(runs[0].main) / mean(runs[2].main));
+                cells.push_back(fmt::format("{:.2f}", ratios.back()));
+            }
+            print_row(cells);
+        }
+        if (!ratios.empty()) {
+            add_target("Step time on two threads over Box2D 3's, geometric mean", geometric_mean(ratios),
+                       0.6);
+        }
     }
 
     void keeping() {
@@ -269,10 +314,10 @@ struct Part {
     void (Report::*run)();
 };
 
-constexpr std::array all_parts{Part{"step", &Report::step_times},   Part{"save", &Report::keeping},
-                               Part{"rollback", &Report::rollback}, Part{"idle", &Report::idle},
-                               Part{"scale", &Report::scale},       Part{"capacity", &Report::capacity},
-                               Part{"accuracy", &Report::accuracy}};
+constexpr std::array all_parts{Part{"step", &Report::step_times},   Part{"threads", &Report::threads},
+                               Part{"save", &Report::keeping},      Part{"rollback", &Report::rollback},
+                               Part{"idle", &Report::idle},         Part{"scale", &Report::scale},
+                               Part{"capacity", &Report::capacity}, Part{"accuracy", &Report::accuracy}};
 
 }  // namespace
 

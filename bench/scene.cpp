@@ -276,7 +276,7 @@ Scene match() {
 }
 
 Scene landscape(int idle) {
-    Scene scene{.sleep = true, .warm_up = 120, .ticks = 300};
+    Scene scene{.sleep = true, .warm_up = 120, .ticks = 300, .is_mostly_idle = true};
     add_walls(scene, {}, {8, 8}, 0.8_fx);
     add_mixture(scene, {0, -3.5_fx}, 100, 10, 0.25_fx);
     // Each plot is five static tiles that carry a stack of three boxes and a stack of two.

@@ -3,6 +3,7 @@
 #include <instep/core/vec2.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -103,6 +104,8 @@ struct Scene {
     int warm_up = 30;  ///< Ticks before the timing starts.
     int ticks = 200;
     Quality quality = Quality::overlap;
+    std::uint32_t threads = 1;  ///< Only for Instep and Box2D 3.
+    bool is_mostly_idle = false;
     bool is_basic = true;  ///< If not, only Instep and Box2D 3 can load it.
 };
 

@@ -7,13 +7,14 @@
 
 namespace bench {
 
-/// The CPU time, in milliseconds, that this thread spends on some work. Waiting for a core does not count.
-double milliseconds_for(auto work) {
+/// The milliseconds that some work takes. By default that is this thread's CPU time, in which waiting for a
+/// core does not count.
+double milliseconds_for(auto work, clockid_t clock = CLOCK_THREAD_CPUTIME_ID) {
     timespec start{};
     timespec end{};
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &start);
+    clock_gettime(clock, &start);
     work();
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &end);
+    clock_gettime(clock, &end);
     return static_cast<double>(end.tv_sec - start.tv_sec) * 1e3 +
            static_cast<double>(end.tv_nsec - start.tv_nsec) / 1e6;
 }

@@ -78,6 +78,7 @@ public:
         b2WorldDef world = b2DefaultWorldDef();
         world.gravity = convert({0, scene.gravity});
         world.enableSleep = scene.sleep;
+        world.workerCount = static_cast<int>(scene.threads);
         world_ = b2CreateWorld(&world);
         for (const Body& body : scene.bodies) {
             b2BodyDef def = b2DefaultBodyDef();
