@@ -12,6 +12,50 @@ namespace instep::physics {
 /// The index of nothing.
 inline constexpr std::uint32_t none = ~0U;
 
+/// The indices from `begin` to `end`.
+struct Range {
+    std::uint32_t begin;
+    std::uint32_t end;
+};
+
+template <class Item>
+std::span<const Item> slice(const std::vector<Item>& items, Range range) {
+    return {items.data() + range.begin, items.data() + range.end};
+}
+
+/// Fills `selected` with the indices for which a condition holds, without a branch to mispredict.
+template <class Condition>
+void select(Range range, std::vector<std::uint32_t>& selected, const Condition& condition) {
+    selected.resize(range.end - range.begin);
+    std::uint32_t* next = selected.data();
+    for (std::uint32_t index = range.begin; index < range.end; ++index) {
+        *next = index;
+        next += condition(index) ? 1 : 0;
+    }
+    selected.resize(static_cast<std::size_t>(next - selected.data()));
+}
+
+/// Narrows a selection in the same way.
+template <class Condition>
+void keep_selected(std::vector<std::uint32_t>& selected, const Condition& condition) {
+    std::uint32_t* next = selected.data();
+    for (const std::uint32_t index : selected) {
+        const bool kept = condition(index);
+        *next = index;
+        next += kept ? 1 : 0;
+    }
+    selected.resize(static_cast<std::size_t>(next - selected.data()));
+}
+
+/// Removes the items at some indices, which ascend, by moving the last ones there.
+template <class Item>
+void swap_remove(std::vector<Item>& items, const std::vector<std::uint32_t>& indices) {
+    for (std::size_t left = indices.size(); left-- > 0;) {
+        items[indices[left]] = items.back();
+        items.pop_back();
+    }
+}
+
 template <class Item>
 void append(std::vector<Item>& items, const std::vector<Item>& more) {
     items.insert(items.end(), more.begin(), more.end());
@@ -37,22 +81,5 @@ void sort_indices(SortOrder& order, std::size_t count, const Key& key) {
     }
     std::ranges::sort(order);
 }
-
-/// Memory for a loop that selects indices by a condition which a branch predictor could not learn. The loop
-/// stores every index, and counts only those that it keeps:
-///
-///     selected[count] = index;
-///     count += condition ? 1 : 0;
-class IndexBuffer {
-public:
-    /// Room for `most` indices, with any content.
-    std::span<std::uint32_t> room_for(std::size_t most) {
-        indices_.resize(std::max(indices_.size(), most));
-        return indices_;
-    }
-
-private:
-    std::vector<std::uint32_t> indices_;
-};
 
 }  // namespace instep::physics

@@ -1,62 +1,68 @@
 #include "collision/broad_phase.hpp"
 
-#include <numeric>
+#include <atomic>
 
 namespace instep::physics {
 namespace {
 
-/// The most proxies outside the tree when pairs are sought.
-constexpr std::size_t max_unindexed = 8;
-/// The tree is built again once its leaves have moved this many times each.
-constexpr std::size_t max_moves_per_leaf = 4;
-
-/// A list in which fewer pairs than this have changed is not worth sorting.
-constexpr std::size_t min_unsorted = 512;
+/// The fewest pairs, and searches, that are worth a chunk.
+constexpr std::size_t pair_grain = 4096;
+constexpr std::size_t search_grain = 96;
 
 }  // namespace
 
-std::uint32_t BroadPhase::add(const Proxy& proxy) {
+std::uint32_t BroadPhase::add(const Proxy& proxy, const FilterSet& filter) {
     auto index = static_cast<std::uint32_t>(proxies.size());
     if (free_.empty()) {
         proxies.emplace_back();
+        paired_aabbs_.emplace_back();
+        is_moved_.push_back(0);
     } else {
         index = free_.back();
         free_.pop_back();
     }
-    const bool moved = proxies[index].moved;
+    const Aabb fat_aabb = proxy.aabb.grown(fat_margin);
+    tree_.put(index, fat_aabb, filter, /*jumped=*/!proxies[index].aabb.overlaps(fat_aabb));
     proxies[index] = proxy;
-    proxies[index].moved = moved;
-    set_fat_aabb(index, proxy.aabb.grown(fat_margin));
-    // Queries between steps must stay quick while many bodies are being made.
-    if (proxies.size() > tree_.size() + tree_.size() / 4 + 64) {
-        std::vector<Entry> scratch;
-        rebuild(scratch);
-    }
+    mark_moved(index);
     return index;
 }
 
+/// An edit removes a proxy and adds it again, so its box is kept to tell whether it has jumped.
 void BroadPhase::remove(std::uint32_t index) {
-    proxies[index] = {.moved = proxies[index].moved};
-    set_fat_aabb(index, {});
+    proxies[index] = {.aabb = proxies[index].aabb};
+    tree_.move(index, {});
+    unpair(index);
     free_.push_back(index);
 }
 
+void BroadPhase::commit_enlarged(std::span<const std::uint32_t> indices) {
+    tree_.commit_moves(indices);
+    for (const std::uint32_t index : indices) {
+        mark_moved(index);
+    }
+}
+
+/// A crowd on one spot would be visited again for each of its shapes that falls asleep. Beyond a limit, all
+/// proxies seek their pairs again instead.
 void BroadPhase::invalidate_pairs(const Aabb& aabb) {
     if (!has_all_pairs_) {
         return;
     }
     query_awake(aabb, [&](const Entry& entry) {
-        proxies[entry.id].paired_aabb = {};
-        mark_moved(entry.id);
+        unpair(entry.id);
+        ++invalidated_;
     });
+    if (invalidated_ > 16 * proxies.size()) {
+        forget_pairs();
+    }
 }
 
 void BroadPhase::forget_pairs() {
     solid_pairs.clear();
     sensing_pairs.clear();
     for (std::uint32_t index = 0; index < proxies.size(); ++index) {
-        proxies[index].paired_aabb = {};
-        mark_moved(index);
+        unpair(index);
     }
     has_all_pairs_ = false;
 }
@@ -65,72 +71,127 @@ void BroadPhase::clear_awake() {
     proxies.clear();
     solid_pairs.clear();
     sensing_pairs.clear();
+    paired_aabbs_.clear();
+    is_moved_.clear();
     moved_.clear();
     free_.clear();
-    tree_.build({});
-}
-
-void BroadPhase::set_fat_aabb(std::uint32_t index, const Aabb& fat_aabb) {
-    proxies[index].fat_aabb = fat_aabb;
-    mark_moved(index);
-    if (index < tree_.size()) {
-        tree_.move(index, fat_aabb);
-        ++leaf_moves_;
-    }
+    tree_.clear();
 }
 
 void BroadPhase::mark_moved(std::uint32_t index) {
-    if (!proxies[index].moved) {
-        proxies[index].moved = true;
+    if (is_moved_[index] == 0) {
+        is_moved_[index] = 1;
         moved_.push_back(index);
     }
 }
 
-void BroadPhase::rebuild(std::vector<Entry>& scratch) {
-    scratch.clear();
-    for (std::uint32_t index = 0; index < proxies.size(); ++index) {
-        scratch.push_back({proxies[index].fat_aabb, index});
-    }
-    tree_.build(scratch);
-    tree_.index_leaves(proxies.size());
-    leaf_moves_ = 0;
+void BroadPhase::unpair(std::uint32_t index) {
+    paired_aabbs_[index] = {};
+    mark_moved(index);
 }
 
-/// Pairs in the order of their proxies read memory in order too, which matters once it outgrows the caches.
-void BroadPhase::sort_pairs(Scratch& scratch) {
-    scratch.starts.assign(proxies.size() + 1, 0);
-    for (const CandidatePair& pair : solid_pairs) {
-        ++scratch.starts[pair.proxy + 1];
+/// A pair that stays is one that the search will skip as known: its boxes overlap, and did so before.
+void BroadPhase::drop_outdated(Workers& workers, Scratch& scratch, std::vector<CandidatePair>& pairs) const {
+    const auto list_outdated = [&](Range range, std::vector<std::uint32_t>& outdated) {
+        const Aabb* const fat = &tree_.aabb(0);
+        const Aabb* const paired = paired_aabbs_.data();
+        select(range, outdated, [fat, paired, list = pairs.data()](std::uint32_t index) {
+            const CandidatePair& pair = list[index];
+            return (overlap_bit(fat[pair.proxy], pair.other_aabb(fat)) &
+                    overlap_bit(paired[pair.proxy], pair.other_aabb(paired))) == 0;
+        });
+    };
+    const std::span parts = workers.for_each(pairs.size(), pair_grain, scratch.indices, list_outdated);
+    for (std::size_t part = parts.size(); part-- > 0;) {
+        swap_remove(pairs, parts[part]);
     }
-    std::partial_sum(scratch.starts.begin(), scratch.starts.end(), scratch.starts.begin());
-    scratch.pairs = solid_pairs;
-    for (const CandidatePair& pair : scratch.pairs) {
-        solid_pairs[scratch.starts[pair.proxy]++] = pair;
-    }
-    unsorted_ = 0;
 }
 
-void BroadPhase::maintain(Scratch& scratch) {
-    if (moved_.empty()) {
+void BroadPhase::find_pairs_of(std::span<const std::uint32_t> moved, const Relate& relate,
+                               Found& found) const {
+    const auto keep = [&](Relation relation, const CandidatePair& pair) {
+        if (relation != Relation::ignore) {
+            (relation == Relation::solid ? found.solid : found.sensing).push_back(pair);
+        }
+    };
+    const std::span overlaps = tree_.find_overlaps(moved, found.search);
+    const Aabb* const paired = paired_aabbs_.data();
+    const std::uint8_t* const is_moved = is_moved_.data();
+    std::size_t count = 0;
+    for (const DynamicTree::Overlap overlap : overlaps) {
+        // Two proxies that both moved find each other, and the lower keeps the pair.
+        const std::uint32_t one = moved[overlap.search()];
+        const std::uint32_t other = overlap.id();
+        overlaps[count] = overlap;
+        count += (overlap_bit(paired[one], paired[other]) | (is_moved[other] & (one < other ? 0U : 1U))) ^ 1;
+    }
+    for (const DynamicTree::Overlap overlap : overlaps.first(count)) {
+        const CandidatePair pair{moved[overlap.search()], overlap.id(), {}};
+        const Proxy& one = proxies[pair.proxy];
+        const Proxy& other = proxies[pair.other];
+        const FilterSet& filter = tree_.filter(pair.proxy);
+        const FilterSet& other_filter = tree_.filter(pair.other);
+        if (one.body != other.body && filter.may_meet(other_filter)) {
+            const bool senses = ((filter.kinds | other_filter.kinds) & FilterSet::sensor) != 0;
+            keep(one.has_exceptions && other.has_exceptions ? relate(one.shape, other.shape)
+                 : senses                                   ? Relation::sensing
+                                                            : Relation::solid,
+                 pair);
+        }
+    }
+    for (const std::uint32_t index : moved) {
+        const auto visit_resting = [&](const Entry& entry) {
+            if (overlap_bit(paired[index], entry.aabb) == 0) {
+                keep(relate(proxies[index].shape, entry.id), {index, entry.id, entry.aabb});
+            }
+        };
+        statics.query(tree_.aabb(index), visit_resting);
+        sleepers.query(tree_.aabb(index), visit_resting);
+    }
+}
+
+void BroadPhase::find_pairs(Workers& workers, Scratch& scratch, std::size_t capacity, const Relate& relate) {
+    if (!moved_.empty()) {
+        tree_.maintain(scratch.entries);
+        drop_outdated(workers, scratch, solid_pairs);
+        drop_outdated(workers, scratch, sensing_pairs);
+    }
+    std::vector<std::uint32_t>& seekers = scratch.enlarged;
+    seekers.clear();
+    for (const std::uint32_t index : moved_) {
+        const FilterSet& filter = tree_.filter(index);
+        if (proxies[index].shape != none && filter.category != 0 && filter.mask != 0) {
+            seekers.push_back(index);
+        }
+    }
+    std::atomic<std::size_t> total = solid_pairs.size() + sensing_pairs.size();
+    const auto search = [&](Range range, Found& found) {
+        found.solid.clear();
+        found.sensing.clear();
+        for (std::size_t first = range.begin; first < range.end && total <= capacity;
+             first += DynamicTree::max_searches) {
+            const std::size_t before = found.solid.size() + found.sensing.size();
+            find_pairs_of({&seekers[first], std::min(DynamicTree::max_searches, range.end - first)}, relate,
+                          found);
+            total += found.solid.size() + found.sensing.size() - before;
+        }
+    };
+    const std::span parts = workers.for_each(seekers.size(), search_grain, scratch.found, search);
+    if (total > capacity) {
+        forget_pairs();
         return;
     }
-    if (proxies.size() > tree_.size() + max_unindexed || leaf_moves_ > max_moves_per_leaf * proxies.size()) {
-        rebuild(scratch.entries);
+    for (const Found& found : parts) {
+        append(solid_pairs, found.solid);
+        append(sensing_pairs, found.sensing);
     }
-    // A pair that stays is one that the search will skip as known: both its boxes overlapped before.
-    const auto outdated = [&](const CandidatePair& pair) {
-        const Proxy& proxy = proxies[pair.proxy];
-        if (!pair.both_awake()) {
-            return !proxy.fat_aabb.overlaps(pair.resting) || !proxy.paired_aabb.overlaps(pair.resting);
-        }
-        const Proxy& other = proxies[pair.other];
-        return !proxy.fat_aabb.overlaps(other.fat_aabb) || !proxy.paired_aabb.overlaps(other.paired_aabb);
-    };
-    unsorted_ += std::erase_if(solid_pairs, outdated);
-    std::erase_if(sensing_pairs, outdated);
-    if (unsorted_ > solid_pairs.size() / 8 + min_unsorted) {
-        sort_pairs(scratch);
+    has_all_pairs_ = true;
+    invalidated_ = 0;
+    for (const std::uint32_t index : moved_) {
+        paired_aabbs_[index] = tree_.aabb(index);
+        is_moved_[index] = 0;
     }
+    moved_.clear();
 }
 
 }  // namespace instep::physics

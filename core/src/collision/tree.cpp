@@ -50,13 +50,6 @@ std::size_t split(std::span<Entry> entries, int depth) {
 
 }  // namespace
 
-void Tree::Node::set(std::size_t i, const Aabb& aabb) {
-    left[i] = aabb.left;
-    bottom[i] = aabb.bottom;
-    right[i] = aabb.right;
-    top[i] = aabb.top;
-}
-
 void Tree::build(std::span<Entry> entries) {
     nodes_.clear();
     size_ = entries.size();
@@ -94,32 +87,6 @@ Aabb Tree::build_node(std::span<Entry> entries, int depth) {
     }
     nodes_[index] = node;
     return node.whole();
-}
-
-void Tree::index_leaves(std::size_t id_count) {
-    node_places_.resize(nodes_.size());
-    leaf_places_.resize(id_count);
-    for (std::uint32_t place = 0; place < nodes_.size() * width; ++place) {
-        const std::uint32_t child = nodes_[place / width].child[place % width];
-        if ((child & leaf_bit) == 0) {
-            node_places_[child] = place;
-        } else if (child != ~0U) {
-            leaf_places_[child & ~leaf_bit] = place;
-        }
-    }
-}
-
-void Tree::move(std::uint32_t id, const Aabb& aabb) {
-    std::uint32_t place = leaf_places_[id];
-    for (Aabb changed = aabb; nodes_[place / width].aabb(place % width) != changed;
-         place = node_places_[place / width]) {
-        Node& node = nodes_[place / width];
-        node.set(place % width, changed);
-        if (place < width) {
-            break;
-        }
-        changed = node.whole();
-    }
 }
 
 }  // namespace instep::physics

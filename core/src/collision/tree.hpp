@@ -14,19 +14,31 @@
 
 namespace instep::physics {
 
+/// 1 if two boxes overlap, else 0: `Aabb::overlaps` for loops that must not branch.
+inline unsigned overlap_bit(const Aabb& one, const Aabb& other) {
+#if INSTEP_HAS_AVX2
+    const __m128i a = _mm_loadu_si128(reinterpret_cast<const __m128i*>(&one));
+    const __m128i b = _mm_loadu_si128(reinterpret_cast<const __m128i*>(&other));
+    return _mm_movemask_epi8(_mm_cmpgt_epi32(_mm_unpacklo_epi64(a, b), _mm_unpackhi_epi64(b, a))) == 0 ? 1
+                                                                                                       : 0;
+#else
+    return one.overlaps(other) ? 1 : 0;
+#endif
+}
+
 /// A box and what it stands for.
 struct Entry {
     Aabb aabb;
     std::uint32_t id;
 };
 
-/// A bounding tree with four children to a node. It is built in one go; afterwards its leaves can move.
+/// A bounding tree with four children to a node. It is built in one go.
 class Tree {
 public:
     static constexpr std::size_t width = 4;
     static constexpr std::uint32_t leaf_bit = 1U << 31;
     /// The most nodes that a walk has pending, given the depth to which `build` keeps.
-    static constexpr std::size_t max_stack = 128;
+    static constexpr std::size_t max_stack = 192;
 
     /// Four boxes side by side, and for each a node's index, or an id with `leaf_bit`. Node 0 is the root.
     struct Node {
@@ -38,7 +50,12 @@ public:
 
         [[nodiscard]] Aabb aabb(std::size_t i) const { return {left[i], bottom[i], right[i], top[i]}; }
         [[nodiscard]] Aabb whole() const { return aabb(0).merged(aabb(1)).merged(aabb(2).merged(aabb(3))); }
-        void set(std::size_t i, const Aabb& aabb);
+        void set(std::size_t i, const Aabb& aabb) {
+            left[i] = aabb.left;
+            bottom[i] = aabb.bottom;
+            right[i] = aabb.right;
+            top[i] = aabb.top;
+        }
 
         /// One bit for each child that overlaps the box.
         [[nodiscard]] unsigned overlapping(const Aabb& other) const {
@@ -65,11 +82,6 @@ public:
 
     /// Replaces the content. The entries get reordered.
     void build(std::span<Entry> entries);
-
-    /// Lets `move` work, for ids that count from 0.
-    void index_leaves(std::size_t id_count);
-    /// Gives a leaf another box.
-    void move(std::uint32_t id, const Aabb& aabb);
 
     [[nodiscard]] std::size_t size() const {
         return size_;
@@ -106,13 +118,13 @@ public:
         return true;
     }
 
-private:
+protected:
+    /// Appends a subtree, its root first, and returns its box.
     Aabb build_node(std::span<Entry> entries, int depth);
 
     std::vector<Node> nodes_;
-    /// The node and child, as node * width + child, that holds each node and each id.
-    std::vector<std::uint32_t> node_places_;
-    std::vector<std::uint32_t> leaf_places_;
+
+private:
     std::size_t size_ = 0;
 };
 

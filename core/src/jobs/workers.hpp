@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/lists.hpp"
 #include "jobs/spin_wait.hpp"
 
 #include <instep/core/job_system.hpp>
@@ -18,12 +19,6 @@
 // belongs to its own items, and reads nothing that another chunk writes. What it would add to a list goes
 // into a part of its own, and the stage then commits the parts in order.
 namespace instep::physics {
-
-/// Items `begin` to `end` of a loop.
-struct Range {
-    std::uint32_t begin;
-    std::uint32_t end;
-};
 
 /// The output of one chunk.
 template <class Content>

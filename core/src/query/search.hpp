@@ -116,9 +116,6 @@ void search(const Model& model, const QueryFilter& filter, const Metric& metric,
         }
     };
     traverse(broad.tree(), metric, visit_proxy);
-    for (std::size_t index = broad.tree().size(); index < broad.proxies.size(); ++index) {
-        visit_proxy(index);
-    }
 }
 
 /// Ranks boxes by their gap to a given one along the axis on which it is wider.

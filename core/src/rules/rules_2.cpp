@@ -23,6 +23,7 @@ constexpr Stages stages_2{
     .solve = solve,
     .store_impulses = store_impulses,
     .report_hits = report_hits,
+    .apply_bounces = apply_bounces,
     .find_impacts = find_impacts,
     .deflect_sunk_bodies = deflect_sunk_bodies,
     .resolve_impacts = resolve_impacts,

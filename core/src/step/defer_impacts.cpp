@@ -1,3 +1,4 @@
+#include "step/busy_islands.hpp"
 #include "step/hits.hpp"
 #include "step/rebounds.hpp"
 #include "step/stages.hpp"
@@ -7,15 +8,13 @@
 namespace instep::physics {
 namespace {
 
-/// A contact that closes fast enough to matter.
-struct ClosingContact {
-    std::uint32_t index;
-    /// Of each point: how fast it will come down; zero if it will not.
-    std::array<Speed, 2> closing;
-};
-
 struct DeferImpactsScratch {
+    std::vector<Part<std::vector<ClosingContact>>> closing_parts;
     std::vector<ClosingContact> closing;
+    /// The contacts that would be impacts, and a body of each.
+    std::vector<ClosingContact> impacts;
+    std::vector<std::uint32_t> struck;
+    BusyIslands busy_islands;
     /// By awake index: whether a dynamic body has a point that rebounds.
     std::vector<std::uint8_t> rebounds;
     /// By awake index, unless empty: its contacts with dynamic bodies.
@@ -53,13 +52,13 @@ ClosingContact closing_contact(const DeferImpacts& stage, std::uint32_t index) {
     return found;
 }
 
-void find_closing_contacts(const DeferImpacts& stage, std::vector<ClosingContact>& found) {
+void find_closing_contacts(const DeferImpacts& stage, Range range, std::vector<ClosingContact>& found) {
     const WorldDef& settings = stage.config.settings;
     const Speed slowest = to<20>(min(settings.hit_speed, settings.bounce_speed));
     const Length min_motion = slowest / (2 * stage.config.timing.tick_rate);
     const Pose* const poses = stage.motions.poses.data();
     found.clear();
-    for (std::uint32_t index = 0; index < stage.contacts.sims.size(); ++index) {
+    for (std::uint32_t index = range.begin; index < range.end; ++index) {
         const ContactSim& sim = stage.contacts.sims[index];
         if (poses[sim.body_a].max_motion + poses[sim.body_b].max_motion <= min_motion) {
             continue;
@@ -71,17 +70,24 @@ void find_closing_contacts(const DeferImpacts& stage, std::vector<ClosingContact
     }
 }
 
-/// Has the substeps see the points that close faster than a speed as far apart.
-void defer_points(const DeferImpacts& stage, const ClosingContact& found, Speed speed) {
-    if (max(found.closing[0], found.closing[1]) < speed) {
-        return;
+/// Lists the points that close faster than a speed as impacts.
+void list_points(const DeferImpacts& stage, ClosingContact found, Speed speed) {
+    if (max(found.closing[0], found.closing[1]) >= speed) {
+        for (Speed& closing : found.closing) {
+            closing = closing >= speed ? closing : Speed{};
+        }
+        stage.scratch.as<DeferImpactsScratch>().impacts.push_back(found);
     }
+}
+
+/// Has the substeps see the points of an impact as far apart.
+void defer_points(const DeferImpacts& stage, const ClosingContact& found) {
     const ContactState& contact = stage.contacts.states[found.index];
     const ContactSim& sim = stage.contacts.sims[found.index];
     Batch& batch = stage.contacts.batch_of(contact, sim);
     const std::size_t lane = sim.lane % batch_width;
     for (std::size_t point = 0; point < contact.count; ++point) {
-        if (found.closing[point] >= speed) {
+        if (found.closing[point] > Speed{}) {
             batch.separation[point][lane] = max_separation;
             batch.impulses[point][lane] = {};
         }
@@ -91,10 +97,17 @@ void defer_points(const DeferImpacts& stage, const ClosingContact& found, Speed 
 
 /// The other fast points of a body that rebounds are deferred with it. The substeps would stop it at one that
 /// it is never going to reach.
-void defer_rebounds(const DeferImpacts& stage) {
+void list_rebounds(const DeferImpacts& stage) {
     const BodySet& bodies = stage.bodies;
     auto& scratch = stage.scratch.as<DeferImpactsScratch>();
-    find_closing_contacts(stage, scratch.closing);
+    scratch.closing.clear();
+    for (const auto& part :
+         stage.workers.for_each(stage.contacts.sims.size(), contact_grain, scratch.closing_parts,
+                                [&](Range range, std::vector<ClosingContact>&found) {
+                                    find_closing_contacts(stage, range, found);
+                                })) {
+        append(scratch.closing, part);
+    }
     const auto rebound_speed_of = [&](const ClosingContact& found) {
         const ContactState& contact = stage.contacts.states[found.index];
         return rebound_speed(stage.config, bodies.shapes[contact.shape_a], bodies.shapes[contact.shape_b]);
@@ -110,20 +123,20 @@ void defer_rebounds(const DeferImpacts& stage) {
     for (const ClosingContact& found : scratch.closing) {
         const ContactSim& sim = stage.contacts.sims[found.index];
         if ((scratch.rebounds[sim.body_a] | scratch.rebounds[sim.body_b]) != 0) {
-            defer_points(stage, found,
-                         min(rebound_speed_of(found), to<20>(stage.config.settings.bounce_speed)));
+            list_points(stage, found,
+                        min(rebound_speed_of(found), to<20>(stage.config.settings.bounce_speed)));
         }
     }
 }
 
 /// The substeps take several nearly parallel surfaces at once, and lose far more speed on them than a body
 /// that meets one after the other.
-void defer_skimming(const DeferImpacts& stage) {
+void list_skimming(const DeferImpacts& stage) {
     const std::vector<std::uint32_t>& skimming = stage.skimming_bodies;
     for (std::uint32_t index = 0; index < stage.contacts.sims.size(); ++index) {
         const ContactSim& sim = stage.contacts.sims[index];
         if (sim.body_b == 0 && std::binary_search(skimming.begin(), skimming.end(), sim.body_a)) {
-            defer_points(stage, closing_contact(stage, index), stage.config.tolerances().sleep_speed);
+            list_points(stage, closing_contact(stage, index), stage.config.tolerances().sleep_speed);
         }
     }
 }
@@ -156,7 +169,7 @@ bool is_lone_blow(const DeferImpacts& stage, Direction normal, std::uint32_t hea
 /// The substeps stop a heavy body on a light one that cannot give way only slowly: it sinks in, and is then
 /// thrown back by the warm start. How badly grows with the ratio of the masses times the speed. Small ratios
 /// abound in piles and ragdolls, where an impact is costly, so there they must be far more severe.
-void defer_heavy_blows(const DeferImpacts& stage) {
+void list_heavy_blows(const DeferImpacts& stage) {
     constexpr Speed min_severity = whole<20>(8);
     constexpr Speed min_crowded_severity = whole<20>(256);
     constexpr Ratio great_ratio_share = whole_ratio / 16;
@@ -188,9 +201,18 @@ void defer_heavy_blows(const DeferImpacts& stage) {
         const ClosingContact found = closing_contact(stage, index);
         if (max(found.closing[0], found.closing[1]) >= speed) {
             const bool lone = is_lone_blow(stage, contacts.states[index].normal, heavy, light);
-            defer_points(stage, found, lone ? speed : crowded_speed);
+            list_points(stage, found, lone ? speed : crowded_speed);
         }
     }
+}
+
+/// Even in a busy island, a bullet is a bullet, and an arrow sticks.
+bool must_be_exact(const DeferImpacts& stage, std::uint32_t index) {
+    const BodySet& bodies = stage.bodies;
+    const ContactState& contact = stage.contacts.states[index];
+    const ContactSim& sim = stage.contacts.sims[index];
+    return bodies.sims[sim.body_a].bullet || bodies.sims[sim.body_b].bullet ||
+           bodies.shapes[contact.shape_a].stop_on_hit || bodies.shapes[contact.shape_b].stop_on_hit;
 }
 
 }  // namespace
@@ -219,14 +241,41 @@ void find_skimming_bodies(const FindSkimmingBodies& stage) {
 }
 
 void defer_impacts(const DeferImpacts& stage) {
+    auto& scratch = stage.scratch.as<DeferImpactsScratch>();
+    std::vector<ClosingContact>& impacts = scratch.impacts;
+    impacts.clear();
     if (stage.bodies.rebounding_count > 0) {
-        defer_rebounds(stage);
+        list_rebounds(stage);
     }
+    const std::size_t rebounds = impacts.size();
     if (stage.contacts.may_be_uneven) {
-        defer_heavy_blows(stage);
+        list_heavy_blows(stage);
     }
+    const std::size_t blows = impacts.size();
     if (!stage.skimming_bodies.empty()) {
-        defer_skimming(stage);
+        list_skimming(stage);
+    }
+
+    if (impacts.empty() && stage.fast_pairs.empty()) {
+        return;
+    }
+
+    // A body that skims may have many contacts, and yet be alone.
+    scratch.struck.clear();
+    for (const ClosingContact& found : std::span(impacts).first(blows)) {
+        scratch.struck.push_back(stage.contacts.sims[found.index].body_a);
+    }
+    scratch.busy_islands.find(stage.config, stage.contacts, scratch.struck, stage.motions);
+    const Speed bounce_speed = to<20>(stage.config.settings.bounce_speed);
+    for (std::size_t i = 0; i < impacts.size(); ++i) {
+        const ClosingContact& found = impacts[i];
+        if (!stage.motions.is_busy(stage.contacts.sims[found.index].body_a) ||
+            must_be_exact(stage, found.index)) {
+            defer_points(stage, found);
+        } else if (i < rebounds && stage.contacts.sims[found.index].restitution > 0 &&
+                   max(found.closing[0], found.closing[1]) >= bounce_speed) {
+            stage.bounces.push_back(found);
+        }
     }
 }
 

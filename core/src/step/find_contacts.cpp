@@ -8,8 +8,22 @@
 namespace instep::physics {
 namespace {
 
-struct FindContactsScratch {
-    IndexBuffer selected;
+/// What testing some pairs leaves to commit.
+struct Tested {
+    std::vector<NewContact> contacts;
+    std::vector<FastPair> fast_pairs;
+    /// The indices of the pairs that leave the list.
+    std::vector<std::uint32_t> indices;
+    /// Of stale contacts.
+    std::vector<ShapePair> ended;
+    std::vector<CandidatePair> parted;
+
+    void clear() {
+        contacts.clear();
+        fast_pairs.clear();
+        ended.clear();
+        parted.clear();
+    }
 };
 
 /// What came of testing a pair that has no contact in the array.
@@ -24,7 +38,7 @@ struct PairResult {
 
 /// Gives a pair a new contact if it needs one. The broad phase is a cache, so its pairs are filtered again.
 PairResult test_pair(const FindContacts& stage, std::uint32_t one, std::uint32_t other,
-                     const ContactState* old) {
+                     const ContactState* old, Tested& tested) {
     const CollisionView& view = stage.view;
     const NarrowPhase& narrow = *view.config.rules->narrow_phase;
     if (!view.bodies.shapes[one].alive || !view.bodies.shapes[other].alive) {
@@ -45,26 +59,27 @@ PairResult test_pair(const FindContacts& stage, std::uint32_t one, std::uint32_t
     }
     ContactSim sim = sim_of(pair, contact);
     if (too_fast(view.config.timing, contact, sim, pair.a.sweep.displacement, pair.b.sweep.displacement)) {
-        stage.fast_pairs.push_back({contact.shape_a, contact.shape_b});
+        tested.fast_pairs.push_back({contact.shape_a, contact.shape_b});
         return apart;
     }
     if (old != nullptr) {
         narrow.inherit(view.tolerances, contact, *old);
     }
     sim.fresh = true;
-    stage.new_contacts.push_back({contact, sim});
+    tested.contacts.push_back({contact, sim});
     return {PairResult::Kind::contact};
 }
 
-void test_stale_contacts(const FindContacts& stage) {
+void test_stale_contacts(const FindContacts& stage, Range range, Tested& tested) {
     const CollisionView& view = stage.view;
-    for (const ContactState& stale : stage.stale_contacts) {
-        const PairResult::Kind kind = test_pair(stage, stale.shape_a, stale.shape_b, &stale).kind;
+    tested.clear();
+    for (const ContactState& stale : slice(stage.stale_contacts, range)) {
+        const PairResult::Kind kind = test_pair(stage, stale.shape_a, stale.shape_b, &stale, tested).kind;
         if (kind != PairResult::Kind::contact && stale.touching != 0) {
-            stage.contact_end.push_back(view.bodies.pair_of(stale));
+            tested.ended.push_back(view.bodies.pair_of(stale));
         }
         if (kind == PairResult::Kind::apart) {
-            stage.pairs.push_back(
+            tested.parted.push_back(
                 candidate_for(view.tolerances, view.bodies, view.broad, stale.shape_a, stale.shape_b));
         }
     }
@@ -75,34 +90,56 @@ std::uint32_t other_body(const Proxy* proxies, const CandidatePair& pair) {
     return pair.both_awake() ? proxies[pair.other].body : 0;
 }
 
-/// Selects the pairs that the narrow phase must test. A pair is spared if its swept boxes are apart, or if
-/// its last separating axis still holds: the gap along it, less all motion since and all that is to come in
-/// this tick, is beyond the contact margin.
-std::span<const std::uint32_t> select_pairs(const FindContacts& stage) {
+/// Whether the circles around two awake shapes stay farther apart than a margin all through the tick.
+INSTEP_INLINE bool circles_stay_apart(Point between, Point translation, Length reaches) {
+    // The squares below fit for lengths of up to 32 m.
+    constexpr Length longest = whole<20>(32);
+    const Vector<10> from = to<10>(between);
+    const Vector<10> along_path = to<10>(translation);
+    const Q<10> reach = to<10>(reaches) + Q<10>{3};
+    const Q<20> path_squared = dot(along_path, along_path);
+    const Q<20> approach = min(max(-dot(from, along_path), Q<20>{}), path_squared);
+    const Q<20> clearance = dot(from, from) - reach * reach;
+    // The least of |from + t path|² - reach² for t in [0, 1] is at t = approach / |path|².
+    const Q<40> least = clearance * path_squared + approach * (approach + dot(from, along_path) * 2);
+    const Length size = abs(between.x) + abs(between.y) + abs(translation.x) + abs(translation.y) + reaches;
+    return ((size < longest ? 1U : 0U) & (clearance > Q<20>{} ? 1U : 0U) & (least >= Q<40>{} ? 1U : 0U)) != 0;
+}
+
+/// Selects the pairs that the narrow phase must test. A pair is spared if its swept boxes or circles are
+/// apart, or if its last separating axis still holds: the gap along it, less all motion since and all that is
+/// to come in this tick, is beyond the contact margin.
+void select_pairs(const FindContacts& stage, Range range, std::vector<std::uint32_t>& selected) {
     // The narrow phase may see a gap as this much smaller than it is. Beyond the largest offset, poses may
     // wrap.
     constexpr Length gap_error = axis_preference * 10;
     constexpr Length max_offset = whole<20>(100);
     const Length margin = stage.view.tolerances.contact_margin + gap_error;
-    const std::span<CandidatePair> pairs = stage.pairs;
+    CandidatePair* const pairs = stage.pairs.data();
     const Proxy* const proxies = stage.view.broad.proxies.data();
     const Aabb* const swept = stage.swept_aabbs.data();
     const Pose* const poses = stage.poses.data();
     const Displacement* const displacements = stage.view.displacements.data();
     const BodySim* const sims = stage.view.bodies.sims.data();
-    const std::span selected = stage.scratch.as<FindContactsScratch>().selected.room_for(pairs.size());
 
-    std::size_t overlapping = 0;
-    for (std::uint32_t index = 0; index < pairs.size(); ++index) {
+    select(range, selected, [&](std::uint32_t index) {
         CandidatePair& pair = pairs[index];
-        const bool overlaps =
-            swept[pair.proxy].overlaps(pair.both_awake() ? swept[pair.other] : pair.resting);
+        const bool overlaps = overlap_bit(swept[pair.proxy], pair.other_aabb(swept)) != 0;
         pair.gap = overlaps ? pair.gap : CandidatePair::unknown_gap;
-        selected[overlapping] = index;
-        overlapping += overlaps ? 1 : 0;
-    }
-    std::size_t count = 0;
-    for (const std::uint32_t index : selected.first(overlapping)) {
+        return overlaps;
+    });
+    keep_selected(selected, [&](std::uint32_t index) {
+        const CandidatePair& pair = pairs[index];
+        if (!pair.both_awake()) {
+            return true;
+        }
+        const Proxy& a = proxies[pair.proxy];
+        const Proxy& b = proxies[pair.other];
+        return !circles_stay_apart(wrap(poses[a.body].center - poses[b.body].center),
+                                   displacements[a.body].translation - displacements[b.body].translation,
+                                   a.reach + b.reach + margin);
+    });
+    keep_selected(selected, [&](std::uint32_t index) {
         const CandidatePair& pair = pairs[index];
         const std::uint32_t a = proxies[pair.proxy].body;
         const std::uint32_t b = other_body(proxies, pair);
@@ -113,41 +150,56 @@ std::span<const std::uint32_t> select_pairs(const FindContacts& stage) {
         const Length coming =
             min(along(pair.normal, displacements[a].translation - displacements[b].translation), Length{});
         const Length spare = pair.gap + along(pair.normal, since.offset) + coming - arcs - margin;
-        selected[count] = index;
-        count += min(spare, max_offset - abs(since.offset.x) - abs(since.offset.y)) > Length{} ? 0 : 1;
-    }
-    return selected.first(count);
+        return min(spare, max_offset - abs(since.offset.x) - abs(since.offset.y)) <= Length{};
+    });
 }
 
-/// From the last to the first, so that removing a pair moves none that is still to be tested.
-void test_pairs(const FindContacts& stage, std::span<const std::uint32_t> selected) {
+void test_pairs(const FindContacts& stage, Range range, Tested& tested) {
     const BroadPhase& broad = stage.view.broad;
     const Proxy* const proxies = broad.proxies.data();
-    std::vector<CandidatePair>& pairs = stage.pairs;
-    for (std::size_t left = selected.size(); left > 0;) {
-        CandidatePair& pair = pairs[selected[--left]];
-        const CandidatePair& soon = pairs[selected[left - std::min(left, prefetch_lead)]];
+    std::vector<std::uint32_t>& selected = tested.indices;
+    tested.clear();
+    select_pairs(stage, range, selected);
+    std::size_t next = 0;
+    keep_selected(selected, [&](std::uint32_t index) {
+        CandidatePair& pair = stage.pairs[index];
+        const CandidatePair& soon =
+            stage.pairs[selected[std::min(next++ + prefetch_lead, selected.size() - 1)]];
         SweptShape::prefetch(stage.view.bodies, proxies[soon.proxy].shape, proxies[soon.proxy].body);
         SweptShape::prefetch(stage.view.bodies, other_shape(broad, soon), other_body(proxies, soon));
         const PairResult result =
-            test_pair(stage, proxies[pair.proxy].shape, other_shape(broad, pair), nullptr);
-        if (result.kind == PairResult::Kind::apart) {
-            pair.relative_pose = RelativePose::of(stage.poses[proxies[pair.proxy].body],
-                                                  stage.poses[other_body(proxies, pair)]);
-            pair.normal = wrap(result.normal);
-            pair.gap = pack(result.gap);
-        } else {
-            pair = pairs.back();
-            pairs.pop_back();
-        }
-    }
+            test_pair(stage, proxies[pair.proxy].shape, other_shape(broad, pair), nullptr, tested);
+        pair.relative_pose =
+            RelativePose::of(stage.poses[proxies[pair.proxy].body], stage.poses[other_body(proxies, pair)]);
+        pair.normal = wrap(result.normal);
+        pair.gap = pack(result.gap);
+        return result.kind != PairResult::Kind::apart;
+    });
+}
+
+void commit(const FindContacts& stage, const Tested& tested) {
+    append(stage.new_contacts, tested.contacts);
+    append(stage.fast_pairs, tested.fast_pairs);
+    append(stage.contact_end, tested.ended);
+    append(stage.pairs, tested.parted);
 }
 
 }  // namespace
 
 void find_contacts(const FindContacts& stage) {
-    test_stale_contacts(stage);
-    test_pairs(stage, select_pairs(stage));
+    auto& parts = stage.scratch.as<std::vector<Part<Tested>>>();
+    for (const Tested& tested :
+         stage.workers.for_each(stage.stale_contacts.size(), narrow_phase_grain, parts,
+                                [&](Range range, Tested&part) { test_stale_contacts(stage, range, part); })) {
+        commit(stage, tested);
+    }
+    const std::span tested =
+        stage.workers.for_each(stage.pairs.size(), 8 * narrow_phase_grain, parts,
+                               [&](Range range, Tested& part) { test_pairs(stage, range, part); });
+    for (std::size_t part = tested.size(); part-- > 0;) {
+        commit(stage, tested[part]);
+        swap_remove(stage.pairs, tested[part].indices);
+    }
 }
 
 }  // namespace instep::physics

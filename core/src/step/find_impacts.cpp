@@ -5,14 +5,32 @@
 #include <utility>
 
 namespace instep::physics {
+namespace {
+
+struct Swept {
+    std::vector<Impact> impacts;
+    std::vector<Impact> sensor_crossings;
+};
+
+}  // namespace
 
 void find_impacts(const FindImpacts& stage) {
     const CollisionView& view = stage.view;
     std::vector<Impact>& impacts = stage.impacts;
     impacts.clear();
     stage.sensor_crossings.clear();
-    for (const std::uint32_t index : stage.fast_bodies) {
-        sweep_body(view, index, view.bodies.sims[index].bullet, impacts, stage.sensor_crossings);
+    const auto sweep = [&](Range range, Swept& swept) {
+        swept.impacts.clear();
+        swept.sensor_crossings.clear();
+        for (const std::uint32_t index : slice(stage.fast_bodies, range)) {
+            sweep_body(view, index, view.bodies.sims[index].bullet, swept.impacts, swept.sensor_crossings);
+        }
+    };
+    auto& parts = stage.scratch.as<std::vector<Part<Swept>>>();
+    for (const Swept& swept :
+         stage.workers.for_each(stage.fast_bodies.size(), 2 * narrow_phase_grain, parts, sweep)) {
+        append(impacts, swept.impacts);
+        append(stage.sensor_crossings, swept.sensor_crossings);
     }
     for (const auto& [a, b] : stage.fast_pairs) {
         if (const auto fraction =

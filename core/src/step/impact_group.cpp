@@ -52,7 +52,9 @@ std::uint32_t ImpactGroup::member_for(std::uint32_t body) {
         solver_.bodies.push_back({.velocity = {to<32>(velocity.x), to<32>(velocity.y), to<32>(velocity.spin)},
                                   .inertia = bodies.sims[body].inertia,
                                   .mass = bodies[bodies.awake[body].slot].mass_data.mass});
-        (*paths_)[body].bullet = bullets_;
+        if (bullets_) {
+            paths_->mark_bullet(body);
+        }
     }
     return member_of_[body];
 }

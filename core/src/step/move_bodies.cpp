@@ -39,22 +39,29 @@ bool is_still(const Config& config, const Motion& motion, const BodySim& sim,
     return speed < limit && rough_length(displacement.translation) * config.timing.tick_rate < limit * 2;
 }
 
+/// What moving some bodies leaves to commit.
+struct Moved {
+    std::vector<std::uint32_t> enlarged;
+    std::vector<BodyId> out_of_range;
+    bool may_sleep = false;
+};
+
 void move_proxies(const Tolerances& tolerances, const BodySim& sim, Point center, Point translation,
-                  BroadPhase& broad) {
+                  BroadPhase& broad, std::vector<std::uint32_t>& enlarged) {
     for (std::uint32_t index = sim.first_proxy; index != none;) {
         Proxy& proxy = broad.proxies[index];
-        proxy.aabb = aabb_around(center + rotated<20>(sim.rotation, exact(proxy.arm)), sim.rotation,
-                                 proxy.half, proxy.radius);
-        if (!proxy.fat_aabb.contains(proxy.aabb)) {
-            broad.enlarge(index, proxy.aabb.swept(tolerances.aabb_margin, {}), translation);
+        const Aabb aabb = aabb_around(center + rotated<20>(sim.rotation, exact(proxy.arm)), sim.rotation,
+                                      proxy.half, proxy.radius);
+        proxy.aabb = aabb;
+        if (!broad.tree().aabb(index).contains(aabb) &&
+            broad.stage_enlarge(index, aabb.swept(tolerances.aabb_margin, translation), translation)) {
+            enlarged.push_back(index);
         }
         index = proxy.next;
     }
 }
 
-}  // namespace
-
-bool move_bodies(const MoveBodies& stage) {
+void move_range(const MoveBodies& stage, Range range, Moved& moved) {
     constexpr Speed max_speed = to<20>(limits::max_speed);
     const Config& config = stage.config;
     const BodyMotions& motions = stage.motions;
@@ -63,7 +70,9 @@ bool move_bodies(const MoveBodies& stage) {
     const bool periodic = stage.tick % config.tolerances().island_interval == 0;
     bool may_sleep = false;
 
-    for (std::size_t index = 1, count = bodies.awake.size(); index < count; ++index) {
+    moved.enlarged.clear();
+    moved.out_of_range.clear();
+    for (std::size_t index = std::max(range.begin, 1U); index < range.end; ++index) {
         AwakeBody& body = bodies.awake[index];
         BodySim& sim = bodies.sims[index];
         Motion& motion = body.motion;
@@ -85,7 +94,7 @@ bool move_bodies(const MoveBodies& stage) {
 
         const bool at_edge = stop_at_edge(bodies, body);
         if (at_edge && body.at_edge == 0) {
-            stage.out_of_range.push_back(bodies.id(body.slot));
+            moved.out_of_range.push_back(bodies.id(body.slot));
         }
         body.at_edge = at_edge ? 1 : 0;
 
@@ -94,7 +103,23 @@ bool move_bodies(const MoveBodies& stage) {
                     (still && (body.still_ticks + 1 == ready || (periodic && body.still_ticks >= ready)));
         body.still_ticks = still ? std::min(body.still_ticks + 1, ready) : 0;
 
-        move_proxies(config.tolerances(), sim, to<20>(motion.center), displacement.translation, stage.broad);
+        move_proxies(config.tolerances(), sim, to<20>(motion.center), displacement.translation, stage.broad,
+                     moved.enlarged);
+    }
+    moved.may_sleep = may_sleep;
+}
+
+}  // namespace
+
+bool move_bodies(const MoveBodies& stage) {
+    auto& parts = stage.scratch.as<std::vector<Part<Moved>>>();
+    bool may_sleep = false;
+    for (const Moved& moved :
+         stage.workers.for_each(stage.bodies.awake.size(), body_grain, parts,
+                                [&](Range range, Moved&part) { move_range(stage, range, part); })) {
+        stage.broad.commit_enlarged(moved.enlarged);
+        append(stage.out_of_range, moved.out_of_range);
+        may_sleep = may_sleep || moved.may_sleep;
     }
     return may_sleep;
 }

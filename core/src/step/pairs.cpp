@@ -1,5 +1,6 @@
 #include "step/pairs.hpp"
 
+#include "step/step_data.hpp"
 #include "world/proxies.hpp"
 #include "world/shape_pair.hpp"
 
@@ -21,29 +22,38 @@ std::uint32_t proxy_of(const BodySet& bodies, const BroadPhase& broad, std::uint
 
 void enlarge_proxies(const Tolerances& tolerances, const BodySet& bodies,
                      const std::vector<Displacement>& displacements, BroadPhase& broad,
-                     std::vector<Aabb>& swept_aabbs) {
-    const Length margin = tolerances.aabb_margin;
-    const std::size_t count = broad.proxies.size();
-    swept_aabbs.resize(count);
-    for (std::uint32_t index = 0; index < count; ++index) {
-        const Proxy& proxy = broad.proxies[index];
-        if (proxy.shape == none) {
-            swept_aabbs[index] = {};
-            continue;
-        }
-        const Displacement& displacement = displacements[proxy.body];
-        swept_aabbs[index] = swept_aabb(margin, proxy.aabb, displacement, bodies.sims[proxy.body].max_extent);
-        broad.enlarge(index, swept_aabbs[index], displacement.translation);
+                     std::vector<Aabb>& swept_aabbs, Workers& workers, BroadPhase::Scratch& scratch) {
+    swept_aabbs.resize(broad.proxies.size());
+    const auto enlarge = [&](Range range, std::vector<std::uint32_t>& enlarged) {
+        const Length margin = tolerances.aabb_margin;
+        select(range, enlarged, [&](std::uint32_t index) {
+            const Proxy& proxy = broad.proxies[index];
+            if (proxy.shape == none) {
+                swept_aabbs[index] = {};
+                return false;
+            }
+            const Displacement& displacement = displacements[proxy.body];
+            const Aabb swept =
+                swept_aabb(margin, proxy.aabb, displacement, bodies.sims[proxy.body].max_extent);
+            swept_aabbs[index] = swept;
+            return broad.stage_enlarge(index, swept, displacement.translation);
+        });
+    };
+    scratch.enlarged.clear();
+    for (const auto& part :
+         workers.for_each(broad.proxies.size(), 2 * body_grain, scratch.indices, enlarge)) {
+        append(scratch.enlarged, part);
     }
+    broad.commit_enlarged(scratch.enlarged);
 }
 
 void find_pairs(const Rules& rules, const BodySet& bodies, const JointSet& joints, BroadPhase& broad,
-                BroadPhase::Scratch& scratch) {
+                Workers& workers, BroadPhase::Scratch& scratch) {
     constexpr std::size_t pairs_per_proxy = 16;
     const std::size_t capacity = rules.limits_pairs ? pairs_per_proxy * broad.proxies.size() +
                                                           2 * std::size_t{limits::max_crowded_pairs}
                                                     : ~std::size_t{0};
-    broad.find_pairs(scratch, capacity, [&](std::uint32_t one, std::uint32_t other) {
+    broad.find_pairs(workers, scratch, capacity, [&](std::uint32_t one, std::uint32_t other) {
         return relation_of(bodies, joints, one, other);
     });
 }

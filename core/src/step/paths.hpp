@@ -42,6 +42,11 @@ public:
 
     [[nodiscard]] Path& operator[](std::uint32_t body) { return paths_[body]; }
 
+    /// Has a body swept against moving ones from now on. In a busy island, only a true bullet is.
+    void mark_bullet(std::uint32_t body) {
+        paths_[body].bullet = !motions_->is_busy(body) || model_->bodies.sims[body].bullet;
+    }
+
     /// Wakes the body of a shape, and returns its awake index.
     std::uint32_t wake(std::uint32_t shape);
 

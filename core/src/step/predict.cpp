@@ -14,23 +14,15 @@ Speed tick_change(Speed speed, Speed added, Ratio decay, Speed limit) {
     return bound(decay == whole_ratio ? undamped : to_mirrored<20>(undamped * decay), limit) - speed;
 }
 
-}  // namespace
-
-void predict(const Predict& stage) {
+void predict_bodies(const Predict& stage, Range range) {
     constexpr Speed max_speed = to<20>(limits::max_speed);
     const BodySet& bodies = stage.bodies;
-    const Timing& timing = stage.config.timing;
+    const Timing timing = stage.config.timing;
     BodyMotions& motions = stage.motions;
-    const std::size_t count = bodies.awake.size();
-    motions.poses.resize(count);
-    motions.displacements.resize(count);
-    motions.initial_velocities.resize(count);
-    motions.velocities.resize(count);
-    motions.integrators.resize(count);
     const Ratio per_substep = whole_ratio / timing.substeps;
     const Q<32> turns_per_tick = to<32>(timing.turns_per_metre * timing.substeps);
 
-    for (std::size_t index = stage.first; index < count; ++index) {
+    for (std::size_t index = stage.first + range.begin; index < stage.first + range.end; ++index) {
         const AwakeBody& body = bodies.awake[index];
         const BodySim& sim = bodies.sims[index];
         const Vector<20> linear = to<20>(body.motion.velocity);
@@ -65,6 +57,20 @@ void predict(const Predict& stage) {
             wrap(to<20>(body.motion.center)), body.motion.angle,
             wrap(rough_length(displacement.translation) + displacement.arc_length(sim.max_extent))};
     }
+}
+
+}  // namespace
+
+void predict(const Predict& stage) {
+    BodyMotions& motions = stage.motions;
+    const std::size_t count = stage.bodies.awake.size();
+    motions.poses.resize(count);
+    motions.displacements.resize(count);
+    motions.initial_velocities.resize(count);
+    motions.velocities.resize(count);
+    motions.integrators.resize(count);
+    stage.workers.for_each(count - stage.first, body_grain,
+                           [&](Range range) { predict_bodies(stage, range); });
 }
 
 }  // namespace instep::physics

@@ -17,7 +17,7 @@ Displacement unhindered_displacement(const ReportHits& stage, std::uint32_t body
 
 /// A point that the substeps stopped, and its speed when the tick began.
 void report_point(const ReportHits& stage, const ContactState& contact, const ContactSim& sim,
-                  std::size_t point, Speed initial) {
+                  std::size_t point, Speed initial, std::vector<HitEvent>& hits) {
     const BodyMotions& motions = stage.motions;
     const Displacement a = unhindered_displacement(stage, sim.body_a);
     const Displacement b = unhindered_displacement(stage, sim.body_b);
@@ -31,18 +31,17 @@ void report_point(const ReportHits& stage, const ContactState& contact, const Co
                        stage.config.timing.substeps;
     const Speed closing = initial + to<20>(gain * time);
     if (closing >= to<20>(stage.config.settings.hit_speed)) {
-        stage.hits.push_back(make_hit(stage.bodies, contact, point, closing, a.until(time), b.until(time)));
+        hits.push_back(make_hit(stage.bodies, contact, point, closing, a.until(time), b.until(time)));
     }
 }
 
-}  // namespace
-
 /// The solve has stopped each contact, so a hit goes by how its bodies moved before that.
-void report_hits(const ReportHits& stage) {
+void report_range(const ReportHits& stage, Range range, std::vector<HitEvent>& hits) {
     const std::vector<Velocity>& velocities = stage.motions.initial_velocities;
     const WorldDef& settings = stage.config.settings;
     const Speed slowest = to<20>(min(settings.hit_speed, settings.bounce_speed));
-    for (const std::uint32_t index : stage.struck_contacts) {
+    hits.clear();
+    for (const std::uint32_t index : slice(stage.struck_contacts, range)) {
         const ContactState& contact = stage.contacts.states[index];
         const ContactSim& sim = stage.contacts.sims[index];
         const auto closing_at = [&](std::size_t point) {
@@ -61,8 +60,19 @@ void report_hits(const ReportHits& stage) {
         }
         const std::size_t point = closing[1] > closing[0] ? 1 : 0;
         if (closing[point] > Speed{}) {
-            report_point(stage, contact, sim, point, closing[point]);
+            report_point(stage, contact, sim, point, closing[point], hits);
         }
+    }
+}
+
+}  // namespace
+
+void report_hits(const ReportHits& stage) {
+    auto& parts = stage.scratch.as<std::vector<Part<std::vector<HitEvent>>>>();
+    for (const auto& hits : stage.workers.for_each(
+             stage.struck_contacts.size(), contact_grain, parts,
+             [&](Range range, std::vector<HitEvent>&part) { report_range(stage, range, part); })) {
+        append(stage.hits, hits);
     }
 }
 

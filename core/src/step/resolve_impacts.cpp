@@ -115,8 +115,8 @@ private:
         const BodySet& bodies = view_.bodies;
         if (bodies.owner_of(a).bullet || !bodies.owner_of(b).is_static() || bodies.shapes[a].rebounds() ||
             bodies.shapes[b].rebounds()) {
-            paths_[body_of(a)].bullet = true;
-            paths_[body_of(b)].bullet = true;
+            paths_.mark_bullet(body_of(a));
+            paths_.mark_bullet(body_of(b));
         }
     }
 

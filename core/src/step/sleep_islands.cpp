@@ -1,9 +1,9 @@
+#include "base/union_find.hpp"
 #include "step/stages.hpp"
 #include "world/awake_bodies.hpp"
 #include "world/islands.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 namespace instep::physics {
 namespace {
@@ -16,47 +16,13 @@ struct SleepScratch {
     std::vector<std::uint32_t> erased;
 };
 
-/// Sets of awake bodies, each with its lowest index as its root. The ground's set holds all that must stay
-/// awake.
-class UnionFind {
-public:
-    UnionFind(std::vector<std::uint32_t>& parents, std::size_t count) : parents_(&parents) {
-        parents.resize(count);
-        std::iota(parents.begin(), parents.end(), 0U);
-    }
-
-    std::uint32_t root(std::uint32_t index) {
-        std::vector<std::uint32_t>& parents = *parents_;
-        while (parents[index] != index) {
-            parents[index] = parents[parents[index]];
-            index = parents[index];
-        }
-        return index;
-    }
-
-    void unite(std::uint32_t one, std::uint32_t other) {
-        one = root(one);
-        other = root(other);
-        (*parents_)[std::max(one, other)] = std::min(one, other);
-    }
-
-    /// A static body joins nothing together.
-    void connect(std::uint32_t one, std::uint32_t other) {
-        if (one != 0 && other != 0) {
-            unite(one, other);
-        }
-    }
-
-private:
-    std::vector<std::uint32_t>* parents_;
-};
-
 /// The islands that may sleep, without their contacts. It fills in `island_of`, with `none` for other bodies.
 std::vector<Island> find_still_islands(const Model& model, const ContactSet& contacts,
                                        SleepScratch& scratch) {
     const std::vector<AwakeBody>& awake = model.bodies.awake;
     const std::uint32_t count = model.bodies.awake_size();
     const std::uint32_t ready = model.config.ticks_until_sleep();
+    // The ground's set holds all that must stay awake.
     UnionFind sets(scratch.parents, count);
     for (std::uint32_t index = 1; index < count; ++index) {
         if (awake[index].still_ticks < ready) {

@@ -5,7 +5,8 @@
 // The stages of a step, in order. Each is a function of one struct, which names all that it touches: what is
 // const is read, and the rest is written. step/step.cpp connects them.
 //
-// A stage that is given the whole `Model` wakes or removes things, and so must run on one thread.
+// A stage that is given the `Workers` computes in parallel, and commits in order. One that is given the whole
+// `Model` wakes or removes things, and so must run on one thread.
 namespace instep::physics {
 
 /// Takes the contacts that edits have made stale out of the array, merges in those of the islands that edits
@@ -24,6 +25,7 @@ struct Predict {
     const BodySet& bodies;
     std::uint32_t first;
     BodyMotions& motions;
+    Workers& workers;
 };
 void predict(const Predict& stage);
 
@@ -54,6 +56,7 @@ struct FindContacts {
     std::vector<FastPair>& fast_pairs;
     std::vector<ShapePair>& contact_end;
     StageScratch& scratch;
+    Workers& workers;
 };
 void find_contacts(const FindContacts& stage);
 
@@ -94,19 +97,24 @@ struct UpdateManifolds {
     std::vector<FastPair>& fast_pairs;
     std::vector<ShapePair>& contact_end;
     StageScratch& scratch;
+    Workers& workers;
 };
 void update_manifolds(const UpdateManifolds& stage);
 
 /// Keeps the points that are about to bounce, to stop on a hit, to take a heavy blow or to deflect a skimming
-/// body from the substeps, and lists their pairs for `resolve_impacts`.
+/// body from the substeps, and lists their pairs for `resolve_impacts`. In a busy island it keeps none, and
+/// lists the `bounces`.
 struct DeferImpacts {
     const Config& config;
     const BodySet& bodies;
-    const BodyMotions& motions;
     const std::vector<std::uint32_t>& skimming_bodies;
+    const std::vector<FastPair>& fast_pairs;
+    BodyMotions& motions;
     ContactSet& contacts;
     std::vector<FastPair>& deferred_pairs;
+    std::vector<ClosingContact>& bounces;
     StageScratch& scratch;
+    Workers& workers;
 };
 void defer_impacts(const DeferImpacts& stage);
 
@@ -140,6 +148,7 @@ struct StoreImpulses {
     std::vector<std::uint32_t>& fast_bodies;
     std::vector<std::uint32_t>& struck_contacts;
     StageScratch& scratch;
+    Workers& workers;
 };
 void store_impulses(const StoreImpulses& stage);
 
@@ -151,8 +160,19 @@ struct ReportHits {
     ContactSet& contacts;
     BodyMotions& motions;
     std::vector<HitEvent>& hits;
+    StageScratch& scratch;
+    Workers& workers;
 };
 void report_hits(const ReportHits& stage);
+
+/// Gives the contacts of busy islands, which the substeps have stopped, their restitution.
+struct ApplyBounces {
+    const BodySet& bodies;
+    const std::vector<ClosingContact>& bounces;
+    ContactSet& contacts;
+    std::vector<Velocity>& velocities;
+};
+void apply_bounces(const ApplyBounces& stage);
 
 /// Sweeps the fast bodies and pairs along their displacements. It replaces `impacts`, in the order of time,
 /// and `sensor_crossings`.
@@ -162,6 +182,8 @@ struct FindImpacts {
     const std::vector<FastPair>& fast_pairs;
     std::vector<Impact>& impacts;
     std::vector<Impact>& sensor_crossings;
+    StageScratch& scratch;
+    Workers& workers;
 };
 void find_impacts(const FindImpacts& stage);
 
@@ -199,6 +221,8 @@ struct SweepSensors {
     std::vector<Aabb>& swept_aabbs;
     std::vector<Impact>& sensor_crossings;
     StageScratch& scratch;
+    BroadPhase::Scratch& broad_scratch;
+    Workers& workers;
 };
 void sweep_sensors(const SweepSensors& stage);
 
@@ -211,6 +235,8 @@ struct MoveBodies {
     BodySet& bodies;
     BroadPhase& broad;
     std::vector<BodyId>& out_of_range;
+    StageScratch& scratch;
+    Workers& workers;
 };
 bool move_bodies(const MoveBodies& stage);
 
@@ -277,6 +303,7 @@ struct Stages {
     Function<Solve> solve = skip;
     Function<StoreImpulses> store_impulses = skip;
     Function<ReportHits> report_hits = skip;
+    Function<ApplyBounces> apply_bounces = skip;
     Function<FindImpacts> find_impacts = skip;
     Function<DeflectSunkBodies, bool> deflect_sunk_bodies = skip;
     Function<ResolveImpacts> resolve_impacts = skip;

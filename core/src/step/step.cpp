@@ -16,6 +16,7 @@ struct StepMemory::Buffers {
     std::vector<NewContact> new_contacts;
     std::vector<FastPair> fast_pairs;
     std::vector<FastPair> deferred_pairs;
+    std::vector<ClosingContact> bounces;
     std::vector<std::uint32_t> skimming_bodies;
     std::vector<JointLoad> joint_loads;
     std::vector<std::uint32_t> fast_bodies;
@@ -35,8 +36,11 @@ struct StepMemory::Buffers {
         StageScratch defer_impacts;
         StageScratch solve;
         StageScratch store_impulses;
+        StageScratch report_hits;
+        StageScratch find_impacts;
         StageScratch resolve_impacts;
         StageScratch sweep_sensors;
+        StageScratch move_bodies;
         StageScratch update_sensors;
         StageScratch sleep_islands;
     } scratch;
@@ -46,6 +50,8 @@ struct StepMemory::Buffers {
         stale_contacts.clear();
         fast_pairs.clear();
         deferred_pairs.clear();
+        bounces.clear();
+        motions.busy.clear();
         skimming_bodies.clear();
         joint_loads.clear();
         fast_bodies.clear();
@@ -140,37 +146,41 @@ void step(WorldState& world, StepMemory& memory, JobSystem* jobs, Profiler* prof
 
     // 2. Predict.
     phase.next("predict");
-    stages.predict({config, bodies, 0, motions});
+    stages.predict({config, bodies, 0, motions, workers});
     const std::uint32_t predicted = bodies.awake_size();
 
     // 3. Collide.
     phase.next("collide");
-    enlarge_proxies(view.tolerances, bodies, motions.displacements, broad, data.swept_aabbs);
-    find_pairs(*config.rules, bodies, joints, broad, scratch.find_pairs);
+    enlarge_proxies(view.tolerances, bodies, motions.displacements, broad, data.swept_aabbs, workers,
+                    scratch.find_pairs);
+    find_pairs(*config.rules, bodies, joints, broad, workers, scratch.find_pairs);
     stages.limit_contacts({view, broad, contacts, data.stale_contacts, data.unswept_bodies,
                            events.contact_end, events.crowded, scratch.limit_pairs});
     stages.find_contacts({view, motions.poses, data.swept_aabbs, data.stale_contacts, broad.solid_pairs,
-                          data.new_contacts, data.fast_pairs, events.contact_end, scratch.find_contacts});
+                          data.new_contacts, data.fast_pairs, events.contact_end, scratch.find_contacts,
+                          workers});
     stages.wake_touched({model, data.new_contacts, scratch.wake_touched});
     if (bodies.awake_size() > predicted) {
-        stages.predict({config, bodies, predicted, motions});
+        stages.predict({config, bodies, predicted, motions, workers});
     }
     stages.find_skimming_bodies({bodies, motions.displacements, data.new_contacts, data.skimming_bodies});
     stages.add_contacts(
         {bodies, data.new_contacts, model.pending.woken_contacts, contacts, scratch.add_contacts});
     stages.update_manifolds({view, motions.poses, contacts, broad.solid_pairs, data.fast_pairs,
-                             events.contact_end, scratch.update_manifolds});
+                             events.contact_end, scratch.update_manifolds, workers});
     release_removed_shapes(model);
 
     // 4. Solve.
     phase.next("solve");
-    stages.defer_impacts({config, bodies, motions, data.skimming_bodies, contacts, data.deferred_pairs,
-                          scratch.defer_impacts});
+    stages.defer_impacts({config, bodies, data.skimming_bodies, data.fast_pairs, motions, contacts,
+                          data.deferred_pairs, data.bounces, scratch.defer_impacts, workers});
     stages.solve({config, bodies, joints.sims, joints.awake, contacts.colours, motions, data.joint_loads,
                   data.fast_bodies, scratch.solve, contacts, workers});
     stages.store_impulses({config, bodies, motions.poses, contacts, events.contact_begin, events.contact_end,
-                           data.fast_bodies, data.struck_contacts, scratch.store_impulses});
-    stages.report_hits({config, bodies, data.struck_contacts, contacts, motions, events.hits});
+                           data.fast_bodies, data.struck_contacts, scratch.store_impulses, workers});
+    stages.report_hits(
+        {config, bodies, data.struck_contacts, contacts, motions, events.hits, scratch.report_hits, workers});
+    stages.apply_bounces({bodies, data.bounces, contacts, motions.velocities});
 
     // 5. Sweep. Deflecting a body changes its displacement, so impacts are then sought once more.
     phase.next("sweep");
@@ -181,9 +191,11 @@ void step(WorldState& world, StepMemory& memory, JobSystem* jobs, Profiler* prof
         std::ranges::any_of(data.fast_bodies, [&](std::uint32_t index) { return bodies.sims[index].bullet; });
     const auto find_impacts = [&] {
         if (bullets) {
-            enlarge_proxies(view.tolerances, bodies, motions.displacements, broad, data.swept_aabbs);
+            enlarge_proxies(view.tolerances, bodies, motions.displacements, broad, data.swept_aabbs, workers,
+                            scratch.find_pairs);
         }
-        stages.find_impacts({view, data.fast_bodies, data.fast_pairs, data.impacts, data.sensor_crossings});
+        stages.find_impacts({view, data.fast_bodies, data.fast_pairs, data.impacts, data.sensor_crossings,
+                             scratch.find_impacts, workers});
     };
     find_impacts();
     if (stages.deflect_sunk_bodies({view, data.impacts, motions})) {
@@ -194,18 +206,19 @@ void step(WorldState& world, StepMemory& memory, JobSystem* jobs, Profiler* prof
                             events.joints_broken, scratch.resolve_impacts});
     stages.add_contacts(
         {bodies, data.new_contacts, model.pending.woken_contacts, contacts, scratch.add_contacts});
-    stages.sweep_sensors({view, broad, data.swept_aabbs, data.sensor_crossings, scratch.sweep_sensors});
+    stages.sweep_sensors({view, broad, data.swept_aabbs, data.sensor_crossings, scratch.sweep_sensors,
+                          scratch.find_pairs, workers});
 
     // 6. Move.
     phase.next("move");
-    const bool may_sleep =
-        stages.move_bodies({config, world.tick, motions, bodies, broad, events.out_of_range});
+    const bool may_sleep = stages.move_bodies(
+        {config, world.tick, motions, bodies, broad, events.out_of_range, scratch.move_bodies, workers});
 
     // 7. Break, sense and sleep.
     phase.next("sense");
     stages.break_joints({data.joint_loads, model, events.joints_broken});
     if (bodies.sensor_count > 0 || !world.overlaps.empty()) {
-        find_pairs(*config.rules, bodies, joints, broad, scratch.find_pairs);
+        find_pairs(*config.rules, bodies, joints, broad, workers, scratch.find_pairs);
         stages.limit_overlaps({view, world.overlaps.size(), broad, events.crowded, scratch.limit_pairs});
         stages.update_sensors({view, statics_were_edited, data.sensor_crossings, motions.stops,
                                world.overlaps, events.sensor_enter, events.sensor_leave,

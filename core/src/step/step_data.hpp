@@ -11,6 +11,11 @@
 // What the stages of a step hand to each other. None of it outlasts the step.
 namespace instep::physics {
 
+/// The fewest bodies, contacts, and pairs for the narrow phase that are worth a chunk of a parallel loop.
+inline constexpr std::size_t body_grain = 256;
+inline constexpr std::size_t contact_grain = 512;
+inline constexpr std::size_t narrow_phase_grain = 48;
+
 /// How each awake body moves in this tick, by awake index.
 struct BodyMotions {
     /// Where it begins, and how fast.
@@ -25,12 +30,23 @@ struct BodyMotions {
     std::vector<Vector<32>> translations;
     /// Once impacts are resolved: how much of its displacement it makes.
     std::vector<TickFraction> stops;
+    /// Once impacts are deferred: see step/busy_islands.hpp.
+    std::vector<std::uint8_t> busy;
+
+    [[nodiscard]] bool is_busy(std::uint32_t body) const { return body < busy.size() && busy[body] != 0; }
 };
 
 /// Two shapes, in the roles of a contact, that close too fast for one.
 struct FastPair {
     std::uint32_t shape_a;
     std::uint32_t shape_b;
+};
+
+/// A contact that closes fast enough to matter.
+struct ClosingContact {
+    std::uint32_t index;
+    /// Of each point: how fast it will come down; zero if it will not.
+    std::array<Speed, 2> closing;
 };
 
 /// Two shapes that a sweep found to meet within the tick.

@@ -2,8 +2,17 @@
 #include "step/stages.hpp"
 
 namespace instep::physics {
+namespace {
 
-void store_impulses(const StoreImpulses& stage) {
+/// What storing some contacts leaves to commit.
+struct Stored {
+    std::vector<ShapePair> begun;
+    std::vector<ShapePair> ended;
+    std::vector<std::uint32_t> sunk_bodies;
+    std::vector<std::uint32_t> struck;
+};
+
+void store_range(const StoreImpulses& stage, Range range, Stored& stored) {
     const Config& config = stage.config;
     const std::int64_t rate = config.timing.rate;
     ContactSet& contacts = stage.contacts;
@@ -17,9 +26,10 @@ void store_impulses(const StoreImpulses& stage) {
     const Length min_motion =
         to<20>(min(config.settings.hit_speed, config.settings.bounce_speed)) / (2 * config.timing.tick_rate);
 
-    const std::span struck = stage.scratch.as<IndexBuffer>().room_for(states.size());
-    std::size_t count = 0;
-    for (std::uint32_t index = 0; index < states.size(); ++index) {
+    stored.begun.clear();
+    stored.ended.clear();
+    stored.sunk_bodies.clear();
+    select(range, stored.struck, [&](std::uint32_t index) {
         ContactState& contact = states[index];
         const ContactSim& sim = sims[index];
         const Batch& batch = contacts.batch_of(contact, sim);
@@ -34,17 +44,29 @@ void store_impulses(const StoreImpulses& stage) {
         const unsigned touching = pushed | (separation <= touching_within[contact.touching] ? 1 : 0);
         if (touching != contact.touching) {
             contact.touching = static_cast<std::uint8_t>(touching);
-            (touching != 0 ? stage.contact_begin : stage.contact_end)
-                .push_back(stage.bodies.pair_of(contact));
+            (touching != 0 ? stored.begun : stored.ended).push_back(stage.bodies.pair_of(contact));
         }
         if (contact.colour >= first_static_colour &&
             -separation > deep_overlap(stage.bodies.sims[sim.body_a].min_extent) * rate) {
-            stage.fast_bodies.push_back(sim.body_a);
+            stored.sunk_bodies.push_back(sim.body_a);
         }
-        struck[count] = index;
-        count += pushed & (poses[sim.body_a].max_motion + poses[sim.body_b].max_motion > min_motion ? 1 : 0);
+        return (pushed &
+                (poses[sim.body_a].max_motion + poses[sim.body_b].max_motion > min_motion ? 1 : 0)) != 0;
+    });
+}
+
+}  // namespace
+
+void store_impulses(const StoreImpulses& stage) {
+    auto& parts = stage.scratch.as<std::vector<Part<Stored>>>();
+    for (const Stored& stored :
+         stage.workers.for_each(stage.contacts.states.size(), 2 * contact_grain, parts,
+                                [&](Range range, Stored&part) { store_range(stage, range, part); })) {
+        append(stage.contact_begin, stored.begun);
+        append(stage.contact_end, stored.ended);
+        append(stage.fast_bodies, stored.sunk_bodies);
+        append(stage.struck_contacts, stored.struck);
     }
-    stage.struck_contacts.assign(struck.data(), struck.data() + count);
 }
 
 }  // namespace instep::physics

@@ -63,8 +63,9 @@ void sweep_body(const CollisionView& view, std::uint32_t awake_index, bool bulle
         broad.statics.query(swept, visit_resting);
         if (bullet) {
             broad.sleepers.query(swept, visit_resting);
-            broad.query_awake(
-                swept, [&](const Entry& entry) { sweep_pair(shape, swept, broad.proxies[entry.id].shape); });
+            broad.query_awake(swept, index, [&](const Entry& entry) {
+                sweep_pair(shape, swept, broad.proxies[entry.id].shape);
+            });
         }
     }
 }

@@ -48,7 +48,7 @@ void find_sensing_pairs(const CollisionView& view, std::uint32_t awake_index, st
         const Aabb swept = own.grown(view.tolerances.aabb_margin);
         broad.statics.query(swept, [&](const Entry& entry) { add(entry.id); });
         broad.sleepers.query(swept, [&](const Entry& entry) { add(entry.id); });
-        broad.query_awake(swept, [&](const Entry& entry) { add(broad.proxies[entry.id].shape); });
+        broad.query_awake(swept, index, [&](const Entry& entry) { add(broad.proxies[entry.id].shape); });
     }
     const auto key = [](const FastPair& pair) { return pair_key(pair.shape_a, pair.shape_b); };
     std::ranges::sort(pairs, {}, key);
@@ -67,7 +67,8 @@ void sweep_sensors(const SweepSensors& stage) {
             continue;
         }
         if (!std::exchange(enlarged, true)) {
-            enlarge_proxies(view.tolerances, view.bodies, view.displacements, stage.broad, stage.swept_aabbs);
+            enlarge_proxies(view.tolerances, view.bodies, view.displacements, stage.broad, stage.swept_aabbs,
+                            stage.workers, stage.broad_scratch);
         }
         find_sensing_pairs(view, index, pairs);
         for (const auto& [one, other] : pairs) {

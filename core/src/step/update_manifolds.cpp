@@ -8,22 +8,19 @@
 namespace instep::physics {
 namespace {
 
-struct ManifoldScratch {
-    IndexBuffer outdated;
-    std::vector<std::uint32_t> ended;
+/// What updating some contacts leaves to commit.
+struct Updated {
+    /// The indices of those that end, and the pairs that they become.
+    std::vector<std::uint32_t> indices;
+    std::vector<CandidatePair> parted;
+    std::vector<ShapePair> ended;
+    std::vector<FastPair> fast_pairs;
 };
 
-/// Clears the colours whose lanes are to be assigned again, and returns a bit for each.
-std::uint32_t clear_fragmented_colours(std::array<Colour, colour_count>& colours) {
-    std::uint32_t cleared = 0;
-    for (std::size_t colour = 0; colour < colour_count; ++colour) {
-        if (colours[colour].fragmented() || overflows(static_cast<std::uint8_t>(colour))) {
-            colours[colour].clear();
-            cleared |= 1U << colour;
-        }
-    }
-    return cleared;
-}
+struct ManifoldScratch {
+    std::vector<Part<Updated>> parts;
+    std::vector<std::uint32_t> ended;
+};
 
 /// A contact's gaps are worked out from the pose that its manifold was made for, so no error builds up.
 INSTEP_INLINE void set_separations(Batch& batch, const ContactState& contact, const ContactSim& sim,
@@ -34,28 +31,26 @@ INSTEP_INLINE void set_separations(Batch& batch, const ContactState& contact, co
     }
 }
 
-/// Readies every contact for the solver with the manifold that it has, and returns those whose manifolds must
+/// Readies contacts for the solver with the manifolds that they have, and selects those whose manifolds must
 /// be made again. Keeping a manifold for as long as its shapes hardly move against each other is Box2D's
 /// contact recycling: https://github.com/erincatto/box2d/blob/617d32ab/src/physics_world.c#L508
-std::span<const std::uint32_t> reuse_manifolds(const UpdateManifolds& stage, IndexBuffer& buffer) {
+void reuse_manifolds(const UpdateManifolds& stage, Range range, std::uint32_t reassigned,
+                     std::vector<std::uint32_t>& outdated) {
     ContactSet& contacts = stage.contacts;
     const Timing& timing = stage.view.config.timing;
-    const std::uint32_t cleared = clear_fragmented_colours(contacts.colours);
     const std::span<const ContactState> states = contacts.states;
     ContactSim* const sims = contacts.sims.data();
     const Pose* const poses = stage.poses.data();
     const Displacement* const displacements = stage.view.displacements.data();
     const std::int64_t rate = timing.rate;
     const Length max_approach = timing.max_approach;
-    const std::span outdated = buffer.room_for(states.size());
-    std::size_t count = 0;
-    for (std::uint32_t index = 0; index < states.size(); ++index) {
+    select(range, outdated, [&](std::uint32_t index) {
         const ContactState& contact = states[index];
         ContactSim& sim = sims[index];
         const Pose& a = poses[sim.body_a];
         const Pose& b = poses[sim.body_b];
-        if ((cleared & (1U << contact.colour)) != 0) {
-            contacts.assign_lane(stage.view.bodies, contact, sim);
+        if ((reassigned & (1U << contact.colour)) != 0) {
+            contacts.fill_lane(stage.view.bodies, contact, sim);
         }
         const PoseDelta delta = PoseDelta::between(contact.relative_pose, RelativePose::of(a, b));
         set_separations(contacts.batch_of(contact, sim), contact, sim, delta, rate);
@@ -64,14 +59,13 @@ std::span<const std::uint32_t> reuse_manifolds(const UpdateManifolds& stage, Ind
             remake = remake ||
                      too_fast(timing, contact, sim, displacements[sim.body_a], displacements[sim.body_b]);
         }
-        outdated[count] = index;
-        count += (remake ? 1 : 0) & (std::exchange(sim.fresh, false) ? 0 : 1);
-    }
-    return outdated.first(count);
+        return ((remake ? 1 : 0) & (std::exchange(sim.fresh, false) ? 0 : 1)) != 0;
+    });
 }
 
 /// Makes a contact's manifold again. Returns whether the contact goes on.
-bool remake_manifold(const UpdateManifolds& stage, ContactState& contact, ContactSim& sim) {
+bool remake_manifold(const UpdateManifolds& stage, ContactState& contact, ContactSim& sim,
+                     std::vector<FastPair>& fast_pairs) {
     const CollisionView& view = stage.view;
     const NarrowPhase& narrow = *view.config.rules->narrow_phase;
     const SweptPair pair = view.pair(contact.shape_a, contact.shape_b);
@@ -85,7 +79,7 @@ bool remake_manifold(const UpdateManifolds& stage, ContactState& contact, Contac
     set_levers(sim, fresh, a, b);
     contact = fresh;
     if (too_fast(view.config.timing, contact, sim, pair.a.sweep.displacement, pair.b.sweep.displacement)) {
-        stage.fast_pairs.push_back({contact.shape_a, contact.shape_b});
+        fast_pairs.push_back({contact.shape_a, contact.shape_b});
         return false;
     }
     Batch& batch = stage.contacts.batch_of(contact, sim);
@@ -96,29 +90,49 @@ bool remake_manifold(const UpdateManifolds& stage, ContactState& contact, Contac
     return true;
 }
 
+void update_range(const UpdateManifolds& stage, Range range, std::uint32_t reassigned, Updated& updated) {
+    const CollisionView& view = stage.view;
+    ContactSet& contacts = stage.contacts;
+    std::vector<std::uint32_t>& outdated = updated.indices;
+    updated.parted.clear();
+    updated.ended.clear();
+    updated.fast_pairs.clear();
+    reuse_manifolds(stage, range, reassigned, outdated);
+    std::size_t next = 0;
+    keep_selected(outdated, [&](std::uint32_t index) {
+        const std::uint32_t soon = outdated[std::min(next++ + prefetch_lead, outdated.size() - 1)];
+        SweptShape::prefetch(view.bodies, contacts.states[soon].shape_a, contacts.sims[soon].body_a);
+        SweptShape::prefetch(view.bodies, contacts.states[soon].shape_b, contacts.sims[soon].body_b);
+        ContactState& contact = contacts.states[index];
+        if (remake_manifold(stage, contact, contacts.sims[index], updated.fast_pairs)) {
+            return false;
+        }
+        if (contact.touching != 0) {
+            updated.ended.push_back(view.bodies.pair_of(contact));
+        }
+        updated.parted.push_back(
+            candidate_for(view.tolerances, view.bodies, view.broad, contact.shape_a, contact.shape_b));
+        return true;
+    });
+}
+
 }  // namespace
 
 void update_manifolds(const UpdateManifolds& stage) {
-    const CollisionView& view = stage.view;
     ContactSet& contacts = stage.contacts;
     auto& scratch = stage.scratch.as<ManifoldScratch>();
-    const std::span outdated = reuse_manifolds(stage, scratch.outdated);
+    const std::uint32_t reassigned = contacts.reassign_lanes();
     scratch.ended.clear();
-    for (std::size_t i = 0; i < outdated.size(); ++i) {
-        const std::uint32_t soon = outdated[std::min(i + prefetch_lead, outdated.size() - 1)];
-        SweptShape::prefetch(view.bodies, contacts.states[soon].shape_a, contacts.sims[soon].body_a);
-        SweptShape::prefetch(view.bodies, contacts.states[soon].shape_b, contacts.sims[soon].body_b);
-        ContactState& contact = contacts.states[outdated[i]];
-        ContactSim& sim = contacts.sims[outdated[i]];
-        if (!remake_manifold(stage, contact, sim)) {
-            if (contact.touching != 0) {
-                stage.contact_end.push_back(view.bodies.pair_of(contact));
-            }
-            contacts.release(contact, sim, /*has_overflow_lane=*/true);
-            stage.pairs.push_back(
-                candidate_for(view.tolerances, view.bodies, view.broad, contact.shape_a, contact.shape_b));
-            scratch.ended.push_back(outdated[i]);
-        }
+    for (const Updated& updated : stage.workers.for_each(
+             contacts.states.size(), contact_grain / 2, scratch.parts,
+             [&](Range range, Updated&part) { update_range(stage, range, reassigned, part); })) {
+        append(scratch.ended, updated.indices);
+        append(stage.pairs, updated.parted);
+        append(stage.contact_end, updated.ended);
+        append(stage.fast_pairs, updated.fast_pairs);
+    }
+    for (const std::uint32_t index : scratch.ended) {
+        contacts.release(contacts.states[index], contacts.sims[index], /*has_overflow_lane=*/true);
     }
     contacts.erase(scratch.ended);
 }

@@ -76,9 +76,7 @@ void ContactSet::insert(const BodySet& bodies, std::vector<NewContact>& added, S
     sort_indices(order, added.size(), [&](std::uint32_t index) { return added[index].state.key(); });
     // Lanes are assigned in the order of the array, so that walking it walks each colour's batches.
     for (const auto& [key, index] : order) {
-        if (!overflows(added[index].state.colour)) {
-            assign_lane(bodies, added[index].state, added[index].sim);
-        }
+        assign_lane(bodies, added[index].state, added[index].sim);
     }
     // A merge in place, from the back.
     std::size_t old_count = states.size();
@@ -104,20 +102,46 @@ void ContactSet::restore(const BodySet& bodies, bool statics_edited) {
     sims.reserve(states.size());
     for (const ContactState& contact : states) {
         ContactSim& sim = sims.emplace_back(reclaim_colour(bodies, statics_edited, contact));
-        if (sim.body_a != 0 && !overflows(contact.colour)) {
+        if (sim.body_a != 0) {
             assign_lane(bodies, contact, sim);
         }
     }
 }
 
 void ContactSet::assign_lane(const BodySet& bodies, const ContactState& contact, ContactSim& sim) {
-    sim.lane = colours[contact.colour].take_lane(overflows(contact.colour));
     may_resist_rolling = may_resist_rolling || sim.rolling_arm.raw != 0;
     may_be_uneven = may_be_uneven || sim.uneven();
     may_be_overloaded =
         may_be_overloaded || contact.overloaded != 0 || (sim.lopsided() && bodies.sims[sim.body_b].dynamic);
+    if (overflows(contact.colour)) {
+        may_overflow_ = true;
+    } else {
+        sim.lane = colours[contact.colour].take_lane(/*overflow=*/false);
+        fill_lane(bodies, contact, sim);
+    }
+}
+
+void ContactSet::fill_lane(const BodySet& bodies, const ContactState& contact, const ContactSim& sim) {
     prepare(batch_of(contact, sim), contact, sim, bodies.sims[sim.body_a].inertia,
             bodies.sims[sim.body_b].inertia);
+}
+
+std::uint32_t ContactSet::reassign_lanes() {
+    std::uint32_t cleared = may_overflow_ ? overflow_colours : 0;
+    for (std::size_t colour = 0; colour < colour_count; ++colour) {
+        cleared |= colours[colour].fragmented() ? 1U << colour : 0;
+        if ((cleared & (1U << colour)) != 0) {
+            colours[colour].clear();
+        }
+    }
+    for (std::size_t index = 0; cleared != 0 && index < states.size(); ++index) {
+        if (const std::uint8_t colour = states[index].colour; (cleared & (1U << colour)) != 0) {
+            sims[index].lane = colours[colour].take_lane(overflows(colour));
+        }
+    }
+    may_overflow_ =
+        !colours[dynamic_overflow].batches().empty() || !colours[static_overflow].batches().empty();
+    return cleared;
 }
 
 void ContactSet::release(const ContactState& contact, const ContactSim& sim, bool has_overflow_lane) {

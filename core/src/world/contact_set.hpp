@@ -63,9 +63,11 @@ public:
     /// Works out all that is derived, for states that were loaded.
     void restore(const BodySet& bodies, bool statics_edited);
 
-    /// Gives a contact that has its colour a lane, and fills it. An overflow contact is given one anew in
-    /// every tick.
-    void assign_lane(const BodySet& bodies, const ContactState& contact, ContactSim& sim);
+    /// Gives the contacts of the fragmented colours new lanes, and those of the overflow colours, which have
+    /// none between steps. Returns a bit for each such colour. Their lanes are yet to be filled.
+    std::uint32_t reassign_lanes();
+    /// Fills a contact's lane, all but its separations.
+    void fill_lane(const BodySet& bodies, const ContactState& contact, const ContactSim& sim);
 
     /// Frees a contact's colour and lane. An overflow contact has a lane only if the caller says so.
     void release(const ContactState& contact, const ContactSim& sim, bool has_overflow_lane = false);
@@ -92,11 +94,14 @@ private:
     [[nodiscard]] std::uint32_t colours_at(const ContactSim& sim) const {
         return body_colours_[sim.body_a] | body_colours_[sim.body_b];
     }
+    void assign_lane(const BodySet& bodies, const ContactState& contact, ContactSim& sim);
     void claim_colour(const BodySet& bodies, const ContactState& contact, const ContactSim& sim);
     ContactSim reclaim_colour(const BodySet& bodies, bool statics_edited, const ContactState& contact);
 
     /// By awake index: one bit for each colour among a dynamic body's contacts. It grows as it is needed.
     std::vector<std::uint32_t> body_colours_;
+    /// False only if no contact has an overflow colour.
+    bool may_overflow_ = false;
 };
 
 }  // namespace instep::physics

@@ -13,13 +13,12 @@ void add_proxies(BodySet& bodies, BroadPhase& broad, std::uint32_t awake_index) 
                            .arm = sweep.arm,
                            .half = shape.hull.half,
                            .radius = shape.hull.radius,
+                           .reach = pack(max_extent_of(sweep) + to<20>(shape.hull.radius)),
                            .shape = index,
                            .body = awake_index,
                            .next = first,
-                           .inert = shape.filter.category == 0 || shape.filter.mask == 0,
-                           .default_filter = body.is_dynamic() && !shape.sensor && shape.filter.group == 0 &&
-                                             (shape.filter.category & shape.filter.mask & 1) != 0,
-                           .has_exceptions = body.joint_count > 0 || !body.excluded.empty()});
+                           .has_exceptions = body.joint_count > 0 || !body.excluded.empty()},
+                          FilterSet::of(shape.filter, shape.sensor, body.is_dynamic()));
     });
 }
 
