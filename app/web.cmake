@@ -1,7 +1,7 @@
 # instep::app for the browser: the page in place of the command line, and of the rest what the two share.
 set(shared
-    common/console common/invocation common/json common/zone_timer
-    match/bot match/event_printer match/network match/setup match/ticket
+    common/console common/invocation common/json
+    match/bot match/event_printer match/network match/seat_input match/setup match/ticket
     viewer/frame_canvas viewer/kill_cam viewer/live_view viewer/overlays viewer/painter viewer/panels
     viewer/playback viewer/renderer)
 list(TRANSFORM shared REPLACE "(.+)" "src/\\1.cpp")

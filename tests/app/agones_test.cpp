@@ -167,6 +167,28 @@ TEST_CASE("a fleet's host reports its life, starts on allocation and ends when i
     CHECK(match.host().events("agones").back().at("state") == "Shutdown");
 }
 
+TEST_CASE("a fleet's resumed match waits for all who were playing") {
+    const Folder folder;
+    {
+        Match saved(folder, "--dedicated --players 2 --max-players 3 --ticks 10 --save match.iss");
+        saved.join("--bot 1 --ticket one").event("admitted");
+        saved.join("--bot 2 --ticket two");
+        REQUIRE(saved.host().wait() == 0);
+    }
+    Sidecar sidecar;
+    Match match(folder, "--dedicated --agones --resume match.iss --ticks 20", sidecar.launch());
+    match.host().event("agones");
+    sidecar.set_state("Allocated");
+    match.host().event("agones", [](const Json& event) { return event.at("state") == "Allocated"; });
+    Process& first = match.join("--bot 1 --ticket one");
+    // The host decides on the start in every update, and this takes it several.
+    REQUIRE(eventually([&] { return sidecar.players().size() == 1; }));
+    Process& second = match.join("--bot 2 --ticket two");
+    CHECK(second.event("started") == Json{{"event", "started"}, {"tick", 10}, {"player", 1}});
+    require_agreement({&match.host(), &first, &second});
+    CHECK(match.host().events("left").empty());
+}
+
 TEST_CASE("a fleet's match outlasts a sidecar that is silent, garbled or has no list") {
     const auto mood = GENERATE(Sidecar::Mood::silent, Sidecar::Mood::garbled, Sidecar::Mood::without_list);
     const Folder folder;

@@ -1,5 +1,6 @@
 #include "cli/parser.hpp"
 #include "commands/commands.hpp"
+#include "match/setup.hpp"
 #include "viewer/commands.hpp"
 #include "windows/fine_timer.hpp"
 #include "windows/utf8.hpp"
@@ -78,8 +79,9 @@ int detail::run_program(int argc, const char* const* argv, const GameAdapter& ga
     const auto& arguments = std::get<app::Arguments>(parsed);
     app::Console console(arguments);
     app::ZoneTimer timer(options.profiler);
+    const bool shows_zones = arguments.stats || app::wants_window(arguments);
     try {
-        const int status = app::dispatch({arguments, game, console, options, timer});
+        const int status = app::dispatch({arguments, game, console, options, shows_zones ? &timer : nullptr});
         if (!console.output_error().empty()) {
 #ifdef SIGPIPE
             // Standard error may be the same closed pipe, and the exit status should still tell what

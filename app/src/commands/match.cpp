@@ -21,7 +21,7 @@ constexpr const char* loopback = "127.0.0.1";
 constexpr std::uint32_t demo_players = 4;
 constexpr std::uint32_t headless_demo_seconds = 10;
 constexpr double default_sidecar_seconds = 30;
-constexpr double default_empty_seconds = 60;
+constexpr double default_fleet_empty_seconds = 60;
 
 /// The window, if the flags allow one and it opens; otherwise it says what happens `instead`.
 std::unique_ptr<MatchWindow> try_window(const Invocation& call, const std::string& place, BodyViews* views,
@@ -41,7 +41,10 @@ std::unique_ptr<MatchWindow> try_window(const Invocation& call, const std::strin
 int run_session(const Invocation& call, SessionBase session, BodyViews* views, const std::string& place,
                 Agones* fleet = nullptr) {
     const Arguments& arguments = call.arguments;
-    SessionRunner::Options options{.place = place, .fleet = fleet};
+    SessionRunner::Options options{.place = place, .fleet = fleet, .empty_seconds = arguments.empty_timeout};
+    if (fleet != nullptr && !options.empty_seconds) {
+        options.empty_seconds = default_fleet_empty_seconds;
+    }
     if (arguments.bot) {
         options.bot.emplace(call.game, *arguments.bot);
     }
@@ -88,17 +91,13 @@ int join_by_address(const Invocation& call, JoinPlan& plan, const Result<std::st
     return status;
 }
 
-std::unique_ptr<Agones> fleet_for(const Invocation& call, const HostPlan& plan) {
+std::unique_ptr<Agones> fleet_for(const Invocation& call) {
     const Arguments& arguments = call.arguments;
     if (!arguments.agones) {
         return nullptr;
     }
     return std::make_unique<Agones>(
-        call.console,
-        Agones::Options{
-            .start_players = plan.options.start_players.value_or(1),
-            .sidecar_timeout = from_seconds(arguments.sidecar_timeout.value_or(default_sidecar_seconds)),
-            .empty_timeout = from_seconds(arguments.empty_timeout.value_or(default_empty_seconds))});
+        call.console, from_seconds(arguments.sidecar_timeout.value_or(default_sidecar_seconds)));
 }
 
 std::string unused_demo_name() {
@@ -115,7 +114,7 @@ std::string unused_demo_name() {
 int host_command(const Invocation& call) {
     const Arguments& arguments = call.arguments;
     HostPlan plan = plan_hosting(call);
-    const std::unique_ptr<Agones> fleet = fleet_for(call, plan);
+    const std::unique_ptr<Agones> fleet = fleet_for(call);
 
     // A host that is shielded by an IPv4 router must not become reachable over IPv6 unasked.
     const std::string address =

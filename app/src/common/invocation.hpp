@@ -21,8 +21,8 @@ struct Invocation {
     const GameAdapter& game;
     Console& console;
     const detail::ProgramOptions& options;
-    /// Times this machine's own session.
-    ZoneTimer& timer;
+    /// Times this machine's own session for `--stats` and for the window. It is null without them.
+    ZoneTimer* timer = nullptr;
 };
 
 /// The state of tick 0, on the scene that the arguments name, if any.

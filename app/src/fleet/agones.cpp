@@ -47,39 +47,26 @@ std::string refusal_text(const HttpResponse& response) {
                        printable(json_string_at(response.body, "/message").value_or(response.body)));
 }
 
-double seconds_in(std::chrono::nanoseconds time) {
-    return std::chrono::duration<double>(time).count();
-}
-
 }  // namespace
 
-Agones::Agones(Console& console, const Options& options)
+Agones::Agones(Console& console, std::chrono::nanoseconds sidecar_timeout)
     : console_(&console),
-      options_(options),
+      sidecar_timeout_(sidecar_timeout),
       port_(sidecar_port()),
       http_(value_or_throw(open_http_client(port_))) {}
 
 bool Agones::update(SessionBase& session, Time now) {
-    const SeatSet players = connected_players(session);
-    exchange(players, now);
+    exchange(connected_players(session), now);
     const Time began = began_.value_or(now);
     began_ = began;
-    if (!allocated_ || players != 0) {
-        last_needed_ = now;
-    }
     if (ending_) {
         return false;
     }
-    if (!ready_ && now - began > options_.sidecar_timeout) {
+    if (!ready_ && now - began > sidecar_timeout_) {
         console_->warn(fmt::format("the Agones sidecar on port {} did not accept this server within {} s",
-                                   port_, seconds_in(options_.sidecar_timeout)));
+                                   port_, std::chrono::duration<double>(sidecar_timeout_).count()));
         gave_up_ = ending_ = true;
-    } else if (now - last_needed_ > options_.empty_timeout) {
-        console_->warn(
-            fmt::format("no player for {} s, so the server ends", seconds_in(options_.empty_timeout)));
-        ending_ = true;
-    } else if (allocated_ && !started_ &&
-               std::popcount(players) >= static_cast<int>(options_.start_players)) {
+    } else if (allocated_ && !started_ && detail::has_enough_players(session)) {
         started_ = true;
         if (const Status begun = session.start_simulation(nullptr); !begun) {
             console_->warn(begun.error().message);

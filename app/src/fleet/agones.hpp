@@ -15,21 +15,15 @@ namespace instep::app {
 /// Runs a dedicated host as an Agones GameServer, through the REST interface of its sidecar.
 class Agones {
 public:
-    struct Options {
-        /// The match starts once the server is allocated and this many are seated.
-        std::uint32_t start_players = 0;
-        /// How long to wait for the sidecar's first answer. It may start after this process.
-        std::chrono::nanoseconds sidecar_timeout{};
-        /// How long an allocated server may have no player.
-        std::chrono::nanoseconds empty_timeout{};
-    };
+    /// Reads the sidecar's port from the environment. The sidecar may start after this process, and has
+    /// `sidecar_timeout` for its first answer.
+    Agones(Console& console, std::chrono::nanoseconds sidecar_timeout);
 
-    /// Reads the sidecar's port from the environment.
-    Agones(Console& console, const Options& options);
-
-    /// Reports on the session, which must have `manual_start`, and starts its match. It never blocks. Returns
-    /// false once the server should end.
+    /// Reports on the session, which must have `manual_start`, and starts its match once the server is
+    /// allocated and has enough players. It never blocks. Returns false once the server should end.
     bool update(SessionBase& session, std::chrono::nanoseconds now);
+
+    [[nodiscard]] bool allocated() const { return allocated_; }
 
     /// Puts the code of the host's room into an annotation.
     void set_room(const std::string& code) { unreported_room_ = code; }
@@ -51,7 +45,7 @@ private:
     void note_failure(const std::string& cause);
 
     Console* console_;
-    Options options_;
+    Time sidecar_timeout_;
     std::uint16_t port_ = 0;
     std::unique_ptr<HttpClient> http_;
     /// Set while a request is under way.
@@ -64,7 +58,6 @@ private:
     Time retry_at_{};
     Time health_due_{};
     Time state_due_{};
-    Time last_needed_{};
 
     bool ready_ = false;
     bool gave_up_ = false;

@@ -1,9 +1,12 @@
 #include "match/session_runner.hpp"
 
 #include "match/event_printer.hpp"
+#include "match/seat_input.hpp"
 #include "match/stop_signals.hpp"
 #include "match/ticket.hpp"
 #include "windows/modal_loop_worker.hpp"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <thread>
@@ -20,30 +23,27 @@ SessionRunner::SessionRunner(const Invocation& call, SessionBase session, Option
     : call_(&call), session_(std::move(session)), options_(std::move(options)) {}
 
 void SessionRunner::read_input(int seat, std::span<std::uint8_t> input) {
-    const Simulation& state = session_.current_simulation();
-    std::optional<Bytes> command;
-    if (options_.bot) {
-        command = options_.bot->play(state, seat, input);
-    } else if (options_.window != nullptr) {
-        const Controls controls = options_.window->take_controls();
-        call_->game.controls(state, controls, seat, input);
-        command = call_->game.command(state, controls, seat);
+    Bot* bot = options_.bot ? &*options_.bot : nullptr;
+    std::optional<Controls> controls;
+    if (bot == nullptr && options_.window != nullptr) {
+        controls = options_.window->take_controls();
     }
-    if (const Status sent = command ? session_.submit_bytes(seat, *command) : Status();
+    if (const Status sent = play_seat(session_, call_->game, seat, input, bot, controls);
         !sent && !leaving_ && !options_.silent) {
-        call_->console.warn("a command was not sent: " + sent.error().message);
+        call_->console.warn(sent.error().message);
     }
 }
 
 bool SessionRunner::has_been_empty(std::chrono::nanoseconds now) {
-    const std::optional<double> timeout = call_->arguments.empty_timeout;
+    const bool in_reserve = options_.fleet != nullptr && !options_.fleet->allocated();
     const auto plays = [](const PeerInfo& peer) { return peer.connected && !peer.seats.empty(); };
-    if (!timeout || std::any_of(session_.peers().begin(), session_.peers().end(), plays)) {
+    if (!options_.empty_seconds || in_reserve ||
+        std::any_of(session_.peers().begin(), session_.peers().end(), plays)) {
         empty_since_.reset();
         return false;
     }
     empty_since_ = empty_since_.value_or(now);
-    return now - *empty_since_ >= std::chrono::duration<double>(*timeout);
+    return now - *empty_since_ >= std::chrono::duration<double>(*options_.empty_seconds);
 }
 
 void SessionRunner::update(std::chrono::nanoseconds now) {
@@ -56,16 +56,21 @@ void SessionRunner::update(std::chrono::nanoseconds now) {
             call_->options.on_event(session_, event);
         }
     }
-    const bool wanted =
-        options_.fleet != nullptr ? options_.fleet->update(session_, now) : !has_been_empty(now);
+    const bool wanted = options_.fleet == nullptr || options_.fleet->update(session_, now);
     if (finished_ || match_lost_ || !wanted) {
+        leave();
+    } else if (!leaving_ && has_been_empty(now)) {
+        if (options_.fleet != nullptr) {
+            call_->console.warn(
+                fmt::format("no player for {} s, so the server ends", *options_.empty_seconds));
+        }
         leave();
     }
     const std::optional<double> interval = call_->arguments.stats;
     if (interval && !options_.silent && session_.phase() == SessionPhase::playing && now >= statistics_due_) {
         statistics_due_ = now + std::chrono::duration_cast<std::chrono::nanoseconds>(
                                     std::chrono::duration<double>(*interval));
-        print_statistics(call_->console, session_, zones_.read(call_->timer, session_.confirmed_tick()));
+        print_statistics(call_->console, session_, zones_.read(*call_->timer, session_.confirmed_tick()));
     }
 }
 

@@ -25,6 +25,8 @@ public:
         std::string place;
         /// It starts the match, and may end it.
         Agones* fleet = nullptr;
+        /// It ends once it has had no player for this long. In a fleet, that counts from its allocation.
+        std::optional<double> empty_seconds;
     };
 
     SessionRunner(const Invocation& call, SessionBase session, Options options);

@@ -38,8 +38,12 @@ detail::AfterTickHook injected_desync(const Invocation& call) {
     };
 }
 
+Profiler* own_profiler(const Invocation& call) {
+    return call.timer != nullptr ? call.timer : call.options.profiler;
+}
+
 detail::SimulationHooks own_hooks(const Invocation& call) {
-    return {injected_desync(call), &call.timer};
+    return {injected_desync(call), own_profiler(call)};
 }
 
 /// Refuses a file that has something to lose. An empty one, such as mktemp makes, has not.
@@ -81,7 +85,7 @@ void plan_locally(const Invocation& call, SessionPlan<Options>& plan) {
         throw CommandError{
             fmt::format("--reports {}: there is no such folder", path_text(arguments.reports))};
     }
-    local.profiler = &call.timer;
+    local.profiler = own_profiler(call);
     if (arguments.profile) {
         Result<Bytes> profile = plan.options.local_players != 0 ? call.game.profile(*arguments.profile)
                                                                 : Error{"this peer has no player"};
@@ -150,7 +154,7 @@ HostPlan plan_hosting(const Invocation& call, std::uint32_t players) {
     const Arguments& arguments = call.arguments;
     std::optional<MatchSettings> saved;
     if (!arguments.resume.empty()) {
-        saved = value_or_throw(read_snapshot(to_path(arguments.resume))).header.settings;
+        saved = value_or_throw(detail::read_snapshot_header(to_path(arguments.resume))).settings;
     } else if (!arguments.ticket.empty() && arguments.relays.empty()) {
         throw CommandError{"--ticket requires --relay or --resume"};
     }
@@ -161,10 +165,10 @@ HostPlan plan_hosting(const Invocation& call, std::uint32_t players) {
         throw CommandError{fmt::format("--players {} is more than {} {}", players,
                                        saved ? "the save's seats," : "--max-players", seats)};
     }
-    // The file is about to be overwritten, so it must hold nothing else.
-    own_ticket(arguments);
 
     HostPlan plan;
+    // Even without a save: the file is about to be overwritten, so it must hold nothing else.
+    plan.ticket = own_ticket(arguments);
     plan.start = saved ? call.game.blank(own_hooks(call)) : create_start(call, seats, own_hooks(call));
     plan.options =
         host_options(arguments, seats, saved ? saved->tick_rate : call.game.tick_rate(*plan.start));
@@ -189,7 +193,7 @@ SessionBase begin_hosting(const Invocation& call, std::unique_ptr<Transport> tra
     SessionBase session = value_or_throw(
         SessionBase::host(std::move(transport), std::move(plan.start), plan.options, plan.profiles));
     if (!arguments.resume.empty()) {
-        throw_if_failed(session.load_match(to_path(arguments.resume), own_ticket(arguments)));
+        throw_if_failed(session.load_match(to_path(arguments.resume), plan.ticket));
     }
     start_recording(session, replay, arguments.force);
     return session;

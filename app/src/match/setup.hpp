@@ -17,7 +17,12 @@ struct SessionPlan {
     /// Follows the game's world if there may be a window, and is null otherwise.
     std::shared_ptr<BodyViews> views;
 };
-using HostPlan = SessionPlan<HostOptions>;
+
+struct HostPlan : SessionPlan<HostOptions> {
+    /// Names the host's own seats in a save.
+    std::string ticket;
+};
+
 using JoinPlan = SessionPlan<JoinOptions>;
 
 /// `players` is the number to start with unless the flags give one.

@@ -43,14 +43,10 @@ std::optional<Frame> KillCam::frame(const SessionBase& session, Clock::time_poin
     const Playback::Info& info = playback_->info();
     const double position =
         info.first_tick + std::chrono::duration<double>(now - started_at_).count() * info.tick_rate;
-    while (playback_->frame().tick < position) {
-        if (!playback_->step()) {
-            stop();
-            return std::nullopt;
-        }
+    std::optional<Frame> shown = playback_->play_to(position);
+    if (!shown) {
+        stop();
     }
-    Frame shown = playback_->frame();
-    shown.fraction = 1 - (shown.tick - position);
     return shown;
 }
 

@@ -14,7 +14,7 @@ class PlayWindow final : public MatchWindow {
 public:
     PlayWindow(const Invocation& call, std::unique_ptr<Window> window, std::string place, BodyViews* views)
         : game_(&call.game),
-          timer_(&call.timer),
+          timer_(call.timer),
           window_(std::move(window)),
           view_(call.game, views),
           place_(std::move(place)) {}

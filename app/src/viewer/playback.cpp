@@ -251,6 +251,17 @@ std::unique_ptr<Playback> open_report(const Source& source, const GameAdapter& g
 
 }  // namespace
 
+std::optional<Frame> Playback::play_to(double position) {
+    while (frame().tick < position) {
+        if (!step()) {
+            return std::nullopt;
+        }
+    }
+    Frame shown = frame();
+    shown.fraction = 1 - (shown.tick - position);
+    return shown;
+}
+
 std::unique_ptr<Playback> play_replay(const GameAdapter& game, ReplayPlayer player) {
     return std::make_unique<ReplayPlayback>(game, std::move(player));
 }

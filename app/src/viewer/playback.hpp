@@ -38,6 +38,9 @@ public:
     [[nodiscard]] virtual Frame frame() const = 0;
     /// Goes one tick on; false if it cannot.
     virtual bool step() = 0;
+    /// Steps on to a position in ticks, which may lie between two, and gives the frame of that instant.
+    /// Nothing if it ends before then.
+    std::optional<Frame> play_to(double position);
     /// Goes to a tick within the file, or as near as damage allows.
     virtual void seek(std::uint32_t tick) = 0;
     /// Damage or a mismatch that has been met; empty if none has.

@@ -78,8 +78,7 @@ Arguments match_arguments(const PageRequest& request, PageMatch::Kind kind) {
 /// What the page shows: a match, a replay or neither.
 class Page {
 public:
-    Page(const GameAdapter& game, const detail::ProgramOptions& options)
-        : game_(&game), options_(&options), timer_(options.profiler) {}
+    Page(const GameAdapter& game, const detail::ProgramOptions& options) : game_(&game), options_(&options) {}
 
     /// The answer is JSON, with `error` after a failure. It is valid until the next request.
     const std::string& answer(std::string_view request, ByteView file) {
@@ -122,8 +121,7 @@ private:
         if (arguments_.profile) {
             value_or_throw(game_->profile(*arguments_.profile));
         }
-        match_.emplace(Invocation{arguments_, *game_, console_, *options_, timer_}, kind,
-                       request.text("ticket"));
+        match_.emplace(Invocation{arguments_, *game_, console_, *options_}, kind, request.text("ticket"));
     }
 
     void control_match(const std::string& action) {
@@ -179,7 +177,6 @@ private:
     const detail::ProgramOptions* options_;
     Arguments arguments_;
     Console console_{arguments_};
-    ZoneTimer timer_;
     std::optional<PageMatch> match_;
     std::unique_ptr<PageReplay> replay_;
     std::string answer_;

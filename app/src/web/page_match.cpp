@@ -2,6 +2,7 @@
 
 #include "match/event_printer.hpp"
 #include "match/network.hpp"
+#include "match/seat_input.hpp"
 #include "web/imports.hpp"
 
 #include <fmt/format.h>
@@ -83,8 +84,7 @@ PageMatch::PageMatch(const Invocation& call, Kind kind, const std::string& ticke
         prepare(plan);
         plan.options.ticket = ticket;
         plan.options.connect_timeout = page_connect_timeout;
-        session_ = value_or_throw(
-            SessionBase::join(std::move(transport), std::move(plan.start), plan.options, plan.profiles));
+        session_ = begin_joining(call, std::move(transport), plan);
     } else {
         HostPlan plan = plan_hosting(call);
         prepare(plan);
@@ -95,8 +95,7 @@ PageMatch::PageMatch(const Invocation& call, Kind kind, const std::string& ticke
                 bot_seats |= seat_bit(seat);
             }
         }
-        session_ = value_or_throw(
-            SessionBase::host(std::move(transport), std::move(plan.start), plan.options, plan.profiles));
+        session_ = begin_hosting(call, std::move(transport), plan, /*replay=*/"");
     }
     throw_if_failed(
         session_->record(std::make_unique<BoundedRecording>(recording_), {.embed_context = true}));
@@ -104,18 +103,15 @@ PageMatch::PageMatch(const Invocation& call, Kind kind, const std::string& ticke
 }
 
 void PageMatch::read_input(int seat, std::span<std::uint8_t> input) {
-    const Simulation& state = session_->current_simulation();
-    std::optional<Bytes> command;
-    if (const auto bot = bots_.find(seat); bot != bots_.end()) {
-        command = bot->second.play(state, seat, input);
-    } else {
+    const auto found = bots_.find(seat);
+    Bot* bot = found != bots_.end() ? &found->second : nullptr;
+    std::optional<Controls> controls;
+    if (bot == nullptr) {
         const auto [raw, pointer] = read_page_controls();
-        const Controls controls = view_->complete(raw, pointer);
-        call_.game.controls(state, controls, seat, input);
-        command = call_.game.command(state, controls, seat);
+        controls = view_->complete(raw, pointer);
     }
-    if (const Status sent = command ? session_->submit_bytes(seat, *command) : Status(); !sent && !over_) {
-        report_warning("a command was not sent: " + sent.error().message);
+    if (const Status sent = play_seat(*session_, call_.game, seat, input, bot, controls); !sent && !over_) {
+        report_warning(sent.error().message);
     }
 }
 

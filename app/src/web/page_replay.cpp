@@ -29,16 +29,14 @@ void PageReplay::draw(Painter& painter) {
     const Clock::time_point now = Clock::now();
     const double seconds = std::chrono::duration<double>(now - std::exchange(drawn_at_, now)).count();
     position_ += paused_ ? 0 : std::min(seconds, longest_frame_seconds) * playback_->info().tick_rate;
-    while (playback_->frame().tick < position_) {
-        if (!playback_->step()) {
-            position_ = playback_->frame().tick;
-            paused_ = true;
-        }
+    std::optional<Frame> frame = playback_->play_to(position_);
+    if (!frame) {
+        paused_ = true;
+        position_ = playback_->frame().tick;
+        frame = playback_->play_to(position_);
     }
-    Frame frame = playback_->frame();
-    frame.fraction = 1 - (frame.tick - position_);
-    renderer_.track(frame);
-    renderer_.draw(painter, frame);
+    renderer_.track(*frame);
+    renderer_.draw(painter, *frame);
 }
 
 Json PageReplay::status() const {

@@ -81,13 +81,11 @@ Admission decide_admission(const JoinAttempt& attempt, const Roster& roster, con
                        "the match is full: it allows " + std::to_string(options.spectators) + " spectators"};
     }
     PeerInfo newcomer{.id = roster.next_id(), .address = attempt.connection->address()};
-    SeatSet taken = roster.taken_seats();
     for (const Bytes& profile : request.profiles) {
-        newcomer.seats.push_back({std::countr_one(taken), profile});
-        taken |= taken + 1;
+        newcomer.seats.push_back({.profile = profile});
     }
-    const bool fits =
-        newcomer.seats.empty() || newcomer.seats.back().seat < static_cast<int>(options.match.seats);
+    SeatSet taken = roster.taken_seats();
+    const bool fits = take_free_seats(newcomer, taken, options.match.seats);
     // A default profile says nothing of who this is, so it counts only where no other seat is left.
     const Member* awaited =
         !fits || has_own_profile(newcomer, *host.game) ? find_awaited(roster, newcomer) : nullptr;

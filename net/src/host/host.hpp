@@ -42,6 +42,7 @@ public:
     Status send_message(ByteView message, std::span<const PeerId> recipients) override;
 
     Status swap_seats(int first, int second);
+    [[nodiscard]] bool has_enough_players() const;
     Status start(std::unique_ptr<Simulation> state);
     Status set_speed(std::uint32_t percent);
     Status end_match();
@@ -55,7 +56,6 @@ private:
     [[nodiscard]] PeerStats client_stats(const Member& member) const;
 
     void receive();
-    [[nodiscard]] bool has_enough_players() const;
     void start_if_ready();
     void forget_save();
     void begin_match(std::unique_ptr<Simulation> state);

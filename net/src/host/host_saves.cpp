@@ -1,8 +1,6 @@
 // How a host saves a match, and seats the players of one that it has loaded. Those who have yet to come are
 // members whose seats are held, as if they had dropped.
 
-#include <bit>
-
 #include "host/host.hpp"
 
 namespace instep::net {
@@ -67,13 +65,9 @@ Result<Seating> plan_seating(const SavedSeats& saved, const Roster& roster, cons
 
     SeatSet taken = saved.playing | saved.held;
     for (const Member* member : members) {
-        for (SeatInfo& seat : seating.present.emplace_back(member->info).seats) {
-            seat.seat = std::countr_one(taken);
-            if (seat.seat >= static_cast<int>(host.config.settings.seats)) {
-                return Error{"peer " + std::to_string(member->info.id) +
-                             " is not known to be in the save, which has no free seat for it"};
-            }
-            taken |= seat_bit(seat.seat);
+        if (!take_free_seats(seating.present.emplace_back(member->info), taken, host.config.settings.seats)) {
+            return Error{"peer " + std::to_string(member->info.id) +
+                         " is not known to be in the save, which has no free seat for it"};
         }
     }
     return seating;

@@ -1,6 +1,7 @@
 #include "host/roster.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace instep::net {
 
@@ -240,6 +241,17 @@ void Roster::add_traffic(PeerStats& stats) const {
         stats.bytes_sent += member->connection->bytes_sent();
         stats.bytes_received += member->connection->bytes_received();
     }
+}
+
+bool take_free_seats(PeerInfo& peer, SeatSet& taken, std::uint32_t seats) {
+    for (SeatInfo& player : peer.seats) {
+        player.seat = std::countr_one(taken);
+        if (player.seat >= static_cast<int>(seats)) {
+            return false;
+        }
+        taken |= seat_bit(player.seat);
+    }
+    return true;
 }
 
 PeerStats stats_of(const Member& member) {

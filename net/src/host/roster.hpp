@@ -91,6 +91,10 @@ private:
     std::uint64_t past_bytes_received_ = 0;
 };
 
+/// Gives a peer's players the lowest seats that are not `taken`, and adds them to those. False if a match of
+/// `seats` has too few left.
+[[nodiscard]] bool take_free_seats(PeerInfo& peer, SeatSet& taken, std::uint32_t seats);
+
 /// The statistics of a client as the host sees them, but for those about hashes.
 PeerStats stats_of(const Member& member);
 

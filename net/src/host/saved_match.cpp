@@ -1,8 +1,7 @@
 #include "host/saved_match.hpp"
 
-#include <sodium.h>
-
 #include "protocol/checks.hpp"
+#include "protocol/hex.hpp"
 #include "protocol/to_client.hpp"
 
 namespace instep::net {
@@ -10,25 +9,16 @@ namespace {
 
 constexpr const char* seats_key = "instep.seats";
 
-std::string to_hex(const Bytes& bytes) {
-    std::string text(2 * bytes.size() + 1, '\0');
-    sodium_bin2hex(text.data(), text.size(), bytes.data(), bytes.size());
-    text.pop_back();
-    return text;
-}
-
 Result<SavedSeats> read_seats(const Metadata& metadata) {
     const auto found = metadata.find(seats_key);
     if (found == metadata.end()) {
         return SavedSeats{};
     }
-    const std::string& text = found->second;
-    Bytes bytes(text.size() / 2);
-    if (bytes.empty() || sodium_hex2bin(bytes.data(), bytes.size(), text.data(), text.size(), nullptr,
-                                        nullptr, nullptr) != 0) {
+    const std::optional<Bytes> bytes = from_hex(found->second);
+    if (!bytes) {
         return Error{"they are not hexadecimal"};
     }
-    return from_bytes<SavedSeats>(bytes);
+    return from_bytes<SavedSeats>(*bytes);
 }
 
 Status check_seats(const SavedSeats& saved, std::uint32_t seats) {

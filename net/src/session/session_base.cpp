@@ -4,6 +4,7 @@
 
 #include "host/host.hpp"
 #include "protocol/checks.hpp"
+#include "protocol/hex.hpp"
 #include "session/session_driver.hpp"
 #include "session/setup.hpp"
 
@@ -180,7 +181,7 @@ std::span<const PeerInfo> SessionBase::peers() const {
 
 std::string SessionBase::ticket() const {
     const std::optional<net::Token> token = driver_->role().ticket();
-    return token ? net::ticket_text(*token) : std::string();
+    return token ? net::to_hex(*token) : std::string();
 }
 
 PeerStats SessionBase::stats() const {
@@ -215,6 +216,11 @@ Status SessionBase::swap_seats(int first, int second) {
 Status SessionBase::start_simulation(std::unique_ptr<Simulation> start) {
     const Status status = check_host(*driver_);
     return status ? driver_->role().as_host()->start(std::move(start)) : status;
+}
+
+bool detail::has_enough_players(const SessionBase& session) {
+    const net::Host* host = session.driver_->role().as_host();
+    return host != nullptr && host->has_enough_players();
 }
 
 Status SessionBase::record(const std::filesystem::path& path, IfExists if_exists, Metadata metadata) {

@@ -3,6 +3,7 @@
 #include <sodium.h>
 
 #include "protocol/checks.hpp"
+#include "protocol/hex.hpp"
 
 namespace instep::net {
 namespace {
@@ -70,11 +71,6 @@ Status prepare(const Status& options, const Simulation* game, std::uint32_t play
     return status;
 }
 
-std::string ticket_text(const Token& ticket) {
-    std::array<char, 2 * Token{}.size() + 1> text{};
-    return sodium_bin2hex(text.data(), text.size(), ticket.data(), ticket.size());
-}
-
 Result<std::optional<Token>> parse_ticket(std::string_view text) {
     constexpr std::string_view space = " \t\r\n";
     constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
@@ -85,10 +81,11 @@ Result<std::optional<Token>> parse_ticket(std::string_view text) {
         return std::optional<Token>();
     }
     Token ticket{};
-    if (text.size() != 2 * ticket.size() || sodium_hex2bin(ticket.data(), ticket.size(), text.data(),
-                                                           text.size(), nullptr, nullptr, nullptr) != 0) {
+    const std::optional<Bytes> bytes = from_hex(text);
+    if (!bytes || bytes->size() != ticket.size()) {
         return Error{"the ticket is not " + std::to_string(2 * ticket.size()) + " hexadecimal digits"};
     }
+    std::copy(bytes->begin(), bytes->end(), ticket.begin());
     return std::optional(ticket);
 }
 

@@ -17,8 +17,6 @@ Status check_options(const JoinOptions& options);
 Status prepare(const Status& options, const Simulation* game, std::uint32_t players,
                std::vector<Bytes>& profiles);
 
-std::string ticket_text(const Token& ticket);
-
 /// Nothing for an empty text. Space around it, as a file has, is ignored.
 Result<std::optional<Token>> parse_ticket(std::string_view text);
 

@@ -50,6 +50,14 @@ Result<Bytes> encode_snapshot(const Simulation& state, const SnapshotOptions& op
     return std::move(chunks.pending());
 }
 
+Result<FileHeader> detail::read_snapshot_header(const Source& source) {
+    auto chunks = open_as(source, FileKind::snapshot);
+    if (!chunks) {
+        return chunks.error();
+    }
+    return read_header(*chunks);
+}
+
 Result<SnapshotFile> read_snapshot(const Source& source) {
     auto chunks = detail::open_as(source, FileKind::snapshot);
     if (!chunks) {

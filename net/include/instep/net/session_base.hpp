@@ -26,6 +26,15 @@ namespace net {
 class SessionDriver;
 }
 
+class SessionBase;
+
+namespace detail {
+
+/// Whether a host's first match would start now, were it not for `manual_start`.
+[[nodiscard]] bool has_enough_players(const SessionBase& session);
+
+}  // namespace detail
+
 /// One machine's part in a match, on a `Simulation` of any game. It reads no clock and never blocks, but for
 /// a tenth of a second to stretch a password. Use it from one thread at a time. A call that is the host's
 /// alone, or that comes at the wrong time, returns an error and does nothing.
@@ -180,6 +189,8 @@ public:
     [[nodiscard]] Status status() const;
 
 private:
+    friend bool detail::has_enough_players(const SessionBase& session);
+
     explicit SessionBase(std::unique_ptr<net::SessionDriver> driver);
 
     std::unique_ptr<net::SessionDriver> driver_;

@@ -61,6 +61,9 @@ Result<FileHeader> load_snapshot(const Source& source, Simulation& state, const 
 
 namespace detail {
 
+/// Reads no more of a snapshot file than its header.
+Result<FileHeader> read_snapshot_header(const Source& source);
+
 /// `Simulation::load`, which also checks the loaded fields against the description, if there is one. The
 /// error is safe to print.
 Status load_captured(const CapturedState& captured, Simulation& state);
