@@ -8,11 +8,13 @@
 #include <instep/replay/verify.hpp>
 
 #include <cstdio>
+#include <fstream>
+#include <iterator>
 
 #include "frozen/1.0/games/catalog.hpp"
 #include "frozen/1.0/games/physics_game.hpp"
+#include "frozen/later_games.hpp"
 #include "frozen/observe.hpp"
-#include "later_games.hpp"
 
 namespace cross {
 namespace {
@@ -20,20 +22,15 @@ namespace {
 using instep::Error;
 using instep::Status;
 
-// The goldens of release 1.0, in tests/frozen. Nothing records them again.
-std::vector<Golden> first_goldens() {
+// Those of the first release, those of its games under each later rules, and those of later games.
+std::vector<Golden> all_goldens() {
     std::vector<Golden> all = value_goldens();
-    for (Golden& golden : physics_goldens()) {
-        all.push_back(std::move(golden));
-    }
+    const auto add = [&](std::vector<Golden> more) {
+        std::move(more.begin(), more.end(), std::back_inserter(all));
+    };
+    add(physics_goldens());
     all.push_back(edits_golden());
-    return all;
-}
-
-// The goldens of the rules that no release has yet, in tests/cross/golden. Add those of new features here.
-std::vector<Golden> unreleased_goldens() {
-    std::vector<Golden> all;
-    for (std::uint32_t rules = INSTEP_FROZEN_RULES + 1; rules <= instep::newest_rules; ++rules) {
+    for (std::uint32_t rules = 2; rules <= instep::newest_rules; ++rules) {
         for (Golden& golden : world_goldens_under(rules)) {
             // Whether a body reaches the world's edge is down to chance. With this seed some do.
             if (golden.name.starts_with("extremes")) {
@@ -42,8 +39,7 @@ std::vector<Golden> unreleased_goldens() {
             all.push_back(std::move(golden));
         }
     }
-    all.push_back(fairground_golden());
-    all.push_back(quarry_golden());
+    add(later_goldens());
     return all;
 }
 
@@ -171,8 +167,20 @@ std::string frozen_folder(const std::string& tests, const char* release) {
     return tests + "/frozen/" + release + "/files";
 }
 
+// The folder of the release that has frozen a golden, if one has.
+std::optional<std::string> released_in(const std::string& tests, const Golden& golden) {
+    for (const char* release : {INSTEP_FROZEN_RELEASES}) {
+        if (std::string folder = frozen_folder(tests, release);
+            std::ifstream(folder + "/" + golden.name + ".isr")) {
+            return folder;
+        }
+    }
+    return std::nullopt;
+}
+
 int record_all(const std::string& tests) {
-    const std::vector<Golden> goldens = unreleased_goldens();
+    std::vector<Golden> goldens = all_goldens();
+    std::erase_if(goldens, [&](const Golden& golden) { return released_in(tests, golden).has_value(); });
     int failures = 0;
     for (const Golden& golden : goldens) {
         failures += failures_in(golden.name, record(golden, unreleased_folder(tests)));
@@ -185,14 +193,12 @@ int check_goldens(const Folders& folders) {
     std::printf("kernel=%s\n", std::string(to_string(instep::World().kernel())).c_str());
     int failures = failures_in("faulty", check_faulty(frozen_folder(folders.tests, "1.0")));
     std::uint32_t ticks = 0;
-    const auto check_each = [&](const std::vector<Golden>& goldens, const std::string& folder) {
-        for (const Golden& golden : goldens) {
-            failures += failures_in(golden.name, check(golden, folder, folders));
-            ticks += golden.ticks;
-        }
-    };
-    check_each(first_goldens(), frozen_folder(folders.tests, "1.0"));
-    check_each(unreleased_goldens(), unreleased_folder(folders.tests));
+    for (const Golden& golden : all_goldens()) {
+        const std::string folder =
+            released_in(folders.tests, golden).value_or(unreleased_folder(folders.tests));
+        failures += failures_in(golden.name, check(golden, folder, folders));
+        ticks += golden.ticks;
+    }
     if (failures == 0) {
         std::printf("ticks=%s\n", std::to_string(ticks).c_str());
     }

@@ -52,6 +52,8 @@ install_newest() {
 run_checker() {
     local command
     mapfile -t command < <(cat "$root/build/$1"/tests/cross/checker-*.command)
+    # An x86-64 processor runs 32-bit code itself, eight times as fast, unless its kernel forbids that.
+    if [[ ${command[0]} == *qemu-i386 && $("${command[1]}" 2>&1) == usage:* ]]; then command=("${command[1]}"); fi
     timeout 900 "${command[@]}" "${@:2}" 2>&1 | tr -d '\r'
 }
 
@@ -129,12 +131,14 @@ newest_target() {
 
 cross_update() {
     local output
+    cmake -P "$tests/frozen/seal.cmake"
     need_for release
     cross_build release
     mkdir -p "$tests/cross/golden"
     output=$(run_checker release record "$tests") || { echo "$output" >&2; return 1; }
     if [[ $(field recorded "$output") == 0 ]]; then
         say "there is nothing to record: all rules are released, and their replays are frozen"
+        return 1
     else
         say "recorded $(field recorded "$output") replays in tests/cross/golden; now run ./dev cross"
     fi

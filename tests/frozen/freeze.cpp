@@ -1,5 +1,6 @@
 // Completes the frozen set of a release: a sample of each kind of file, and the lists of what this library
-// reads from all of them. It never overwrites a file. docs/determinism.md says when to run it.
+// reads from all of them. It never overwrites a file. `./dev freeze` runs it.
+#include <instep/replay/detail/partial_description.hpp>
 #include <instep/replay/player.hpp>
 #include <instep/replay/testing.hpp>
 
@@ -7,16 +8,20 @@
 #include <cstdio>
 #include <set>
 
-#include "1.0/games/catalog.hpp"
+#include "later_games.hpp"
 #include "observe.hpp"
 #include "replay/matches.hpp"
 #include "replay/yard.hpp"
+#include "sample_match.hpp"
 
 namespace frozen {
 namespace {
 
 namespace fs = std::filesystem;
 using instep::Bytes;
+
+/// Larger states, as that of a crowd past the limit on contacts, would swell the repository.
+constexpr std::size_t max_sample_state_bytes = std::size_t{1} << 18U;
 
 void require(const instep::Status& status) {
     if (!status) {
@@ -91,13 +96,16 @@ private:
     std::vector<const std::string*> open_;
 };
 
-// Snapshots that between them hold every path that any state of the replay has: sleeping islands, edits that
-// wait for the next step, each kind of event, and so on. Each is the one that adds most to those before it.
+// Snapshots that between them hold every path that any small state of the replay has: sleeping islands, edits
+// that wait for the next step, each kind of event, and so on. Each is the one that adds most to those before
+// it.
 void write_snapshots(const fs::path& replay, instep::ReplayPlayer& player) {
     std::vector<std::set<std::string>> uncovered(1);
     while (player.advance()) {
         PathCollector collector;
-        player.state().describe(collector);
+        if (player.state().save().size() <= max_sample_state_bytes) {
+            player.state().describe(collector);
+        }
         uncovered.push_back(std::move(collector.paths));
     }
     for (;;) {
@@ -117,7 +125,7 @@ void write_snapshots(const fs::path& replay, instep::ReplayPlayer& player) {
     }
 }
 
-// The report of a guest that ran its last tick twice.
+// The report of a guest that ran its last tick twice, whole and in the form that a large state gives it.
 void write_report(fs::path replay, instep::ReplayPlayer& player) {
     constexpr std::uint32_t agreed_tick = 341;
     require(player.seek(agreed_tick));
@@ -135,6 +143,20 @@ void write_report(fs::path replay, instep::ReplayPlayer& player) {
     report.sides[1] = {{2, false, guest->hash()}, build, capture_state(*guest, report.tick)};
     report.peers = {report.sides[0].peer, report.sides[1].peer};
     write_if_missing(replay.replace_extension(".isd"), encode_report(report).value());
+
+    auto& [host, other] = report.sides;
+    require(instep::detail::keep_differences(host.state->description, other.state->description, false));
+    host.state->snapshot.clear();
+    other.state->snapshot.clear();
+    report.last_agreed.reset();
+    write_if_missing(replay.replace_extension().concat("-partial.isd"), encode_report(report).value());
+}
+
+void write_match(const fs::path& release) {
+    const instep::Result<SampleMatch> match = play_sample_match();
+    require(match ? instep::Status() : match.error());
+    write_if_missing(sample_path(release / "files", "outpost", ".isr"), match->replay);
+    write_if_missing(sample_path(release / "saves", "outpost", ".iss"), match->save);
 }
 
 void write_expected(const fs::path& folder, Observer observe) {
@@ -161,21 +183,24 @@ void write_expected(const fs::path& folder, Observer observe) {
 void freeze(const fs::path& release) {
     const fs::path files = release / "files";
     if (fs::exists(release / "SHA256SUMS") || !fs::is_directory(files) ||
-        !fs::is_directory(release / "scenes")) {
+        !fs::is_directory(release / "scenes") || !fs::is_directory(release / "saves")) {
         require(instep::Error{release.string() +
-                              " must have the folders files and scenes, and no SHA256SUMS yet"});
+                              " must have the folders files, scenes and saves, and no SHA256SUMS yet"});
     }
-    write_skirmish(files);
-    write_yard(files);
     for (const fs::path& path : files_in(files)) {
-        if (path.stem().string().starts_with("edits") && path.extension() == ".isr") {
-            auto player = instep::ReplayPlayer::open(path, *cross::edits_golden().start).value();
-            write_snapshots(path, player);
+        const auto game = cross::any_game_named(instep::inspect_file(path).value().header.identity.game);
+        auto player = instep::ReplayPlayer::open(path, *game).value();
+        write_snapshots(path, player);
+        if (path.stem().string().starts_with("edits")) {
             write_report(path, player);
         }
     }
+    write_skirmish(files);
+    write_yard(files);
+    write_match(release);
     write_expected(files, observe_file);
     write_expected(release / "scenes", observe_scene);
+    write_expected(release / "saves", observe_save);
 }
 
 }  // namespace

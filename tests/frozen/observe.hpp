@@ -19,6 +19,12 @@ instep::Result<Observations> observe_file(const std::string& path);
 /// Loads a scene and runs it. It needs instep::app, so it is built apart.
 instep::Result<Observations> observe_scene(const std::string& path);
 
+/// Resumes a saved match with each ticket that it keeps, and with none. It needs instep::net.
+instep::Result<Observations> observe_save(const std::string& path);
+
+/// The metadata of a frozen save has its players' tickets, under keys that begin with this.
+inline constexpr const char* ticket_key = "ticket of ";
+
 /// The name of the list of observations in a folder. Each line is "FILE: NAME = VALUE".
 inline constexpr const char* expected_file = "expected.txt";
 

@@ -6,7 +6,7 @@
 #include <instep/replay/verify.hpp>
 
 #include "1.0/games/answer.hpp"
-#include "1.0/games/catalog.hpp"
+#include "later_games.hpp"
 #include "observe.hpp"
 
 namespace frozen {
@@ -128,6 +128,10 @@ Status observe_snapshot(Observations& found, const std::string& path, Simulation
         return file ? header.error() : file.error();
     }
     found["loaded hash"] = instep::hash_text(game.hash());
+    if (const auto migrated = load_snapshot(path, game, {.migrate = true}); !migrated) {
+        return migrated.error();
+    }
+    found["hash when loaded by name"] = instep::hash_text(game.hash());
     return observe_state(found, "the state", file->state, game);
 }
 
@@ -165,6 +169,10 @@ Status observe_report(Observations& found, const std::string& path, Simulation& 
     }
     found["records, peers and sides"] = contents.text();
     found["exact, minority"] = words(report->tick_is_exact, minority(*report).size());
+    // The report of a large state has only the parts of the descriptions that differ.
+    if (report->sides[0].state && report->sides[0].state->snapshot.empty()) {
+        return observe_differences(found, *report);
+    }
     for (const auto& [name, state] : {std::pair{"the last agreed state", &report->last_agreed},
                                       std::pair{"the host's state", &report->sides[0].state},
                                       std::pair{"the guest's state", &report->sides[1].state}}) {
@@ -181,7 +189,8 @@ Status observe_report(Observations& found, const std::string& path, Simulation& 
 }
 
 Status observe_replay(Observations& found, const std::string& path, const Simulation& game) {
-    auto player = instep::ReplayPlayer::open(path, game, {.checkpoint_bytes = 0});
+    auto player =
+        instep::ReplayPlayer::open(path, game, {.checkpoint_bytes = 0, .use_embedded_context = true});
     if (!player) {
         return player.error();
     }
@@ -203,6 +212,9 @@ Status observe_replay(Observations& found, const std::string& path, const Simula
             bytes.add_bytes(player->state().save());
         }
     }
+    for (const std::string& asset : player->changed_assets()) {
+        found["changed asset " + asset] = words(player->used_embedded_context());
+    }
     found["effects"] = effects.text();
     found["saved bytes"] = bytes.text();
     found["described paths and values"] = paths.text();
@@ -212,8 +224,8 @@ Status observe_replay(Observations& found, const std::string& path, const Simula
 
 // Seeking and verifying read the keyframes and the index, which playing passes over.
 Status observe_keyframes(Observations& found, const std::string& path, const Simulation& game) {
-    auto player = instep::ReplayPlayer::open(path, game);
-    const auto verified = verify_replay(path, game);
+    auto player = instep::ReplayPlayer::open(path, game, {.use_embedded_context = true});
+    const auto verified = verify_replay(path, game, {.use_embedded_context = true});
     if (!player || !verified) {
         return player ? verified.error() : player.error();
     }
@@ -242,7 +254,7 @@ instep::Result<Observations> observe_file(const std::string& path) {
     if (!info) {
         return info.error();
     }
-    const auto game = cross::game_named(info->header.identity.game);
+    const auto game = cross::any_game_named(info->header.identity.game);
     if (!game || !info->complete) {
         return Error{game ? "it does not open whole" : "its game is none of the frozen ones"};
     }

@@ -1,5 +1,5 @@
 // Each random draw has a statement or a list element of its own: arguments are evaluated in no fixed order.
-#include "later_games.hpp"
+#include "frozen/1.0/games/games.hpp"
 
 #include <instep/core/character.hpp>
 #include <instep/core/explosion.hpp>
