@@ -70,6 +70,10 @@ if(INSTEP_BUILD_EXAMPLES)
     endif()
 endif()
 
+if(INSTEP_JOIN_FOR_LINT)
+    include(cmake/InstepLint.cmake)
+endif()
+
 if(INSTEP_INSTALL)
     include(cmake/InstepPackage.cmake)
 endif()

@@ -60,6 +60,14 @@ function(instep_module module)
             -include ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/compatibility/range_algorithms.hpp)
     endif()
 
+    # The linker keeps the first copy of an inline function. Under the sanitizers the tests and app are not optimised,
+    # and their copies would slow every library down, so the libraries come first.
+    if(PROJECT_IS_TOP_LEVEL AND CMAKE_BUILD_TYPE STREQUAL "Sanitize" AND CMAKE_SYSTEM_NAME STREQUAL "Linux"
+            AND NOT module STREQUAL "app")
+        target_link_options(instep_${module} INTERFACE
+            $<BUILD_INTERFACE:LINKER:--whole-archive$<COMMA>$<TARGET_FILE:instep_${module}>$<COMMA>--no-whole-archive>)
+    endif()
+
     if(INSTEP_INSTALL)
         install(TARGETS instep_${module} EXPORT instep_${module} COMPONENT ${module}
             INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})

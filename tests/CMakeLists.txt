@@ -10,6 +10,8 @@ if(Catch2_VERSION_MAJOR GREATER_EQUAL 3)
 else()
     add_library(instep_catch_main STATIC support/main.cpp)
     target_compile_options(instep_catch_main PRIVATE -O0)
+    # Catch2 itself is not under test.
+    target_compile_options(instep_catch_main PRIVATE $<$<CONFIG:Sanitize>:-fno-sanitize=undefined>)
     target_link_libraries(instep_catch_main PUBLIC Catch2::Catch2)
     target_link_libraries(instep_test_support INTERFACE instep_catch_main)
 endif()

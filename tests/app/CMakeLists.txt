@@ -16,6 +16,7 @@ find_package(Threads REQUIRED)
 add_executable(app_test_games games/main.cpp)
 target_link_libraries(app_test_games PRIVATE instep::app)
 instep_warnings(app_test_games)
+instep_optimise_lightly(app_test_games)
 
 add_library(app_test_plugin SHARED plugin/plugin.cpp)
 set_target_properties(app_test_plugin PROPERTIES

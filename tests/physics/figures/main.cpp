@@ -254,4 +254,5 @@ int main() {
     measure_piles();
     measure_mass_ratios();
     measure_speed();
+    return 0;
 }
