@@ -34,6 +34,12 @@ struct EndColumns {
     VectorColumns<20> gain;
 };
 
+template <int Bits>
+INSTEP_INLINE void put(VectorColumns<Bits>& columns, std::size_t lane, PackedVector<Bits> value) {
+    columns.x[lane] = value.x;
+    columns.y[lane] = value.y;
+}
+
 /// A `LineRow` of each joint.
 struct LineColumns {
     VectorColumns<30> direction;
@@ -57,6 +63,9 @@ struct alignas(64) JointBatch {
     JointKind kind;
     /// The lanes in use, from the first.
     std::uint32_t count;
+    /// Whether any of the bodies is kinematic. Batches on several threads may share that, so it is not
+    /// written.
+    bool has_kinematic;
     alignas(32) std::array<std::uint32_t, batch_width> body_a;
     std::array<std::uint32_t, batch_width> body_b;
     Column<30> share_b;
@@ -99,6 +108,9 @@ struct alignas(64) JointBatch {
     LineColumns line;
     LineColumns side;
 
+    /// The bodies that are dynamic, and 0 for the others.
+    std::array<std::uint32_t, batch_width> dynamic_a;
+    std::array<std::uint32_t, batch_width> dynamic_b;
     std::array<const JointSim*, batch_width> sims;
 };
 
@@ -124,12 +136,21 @@ inline constexpr int tension_bits = 12;
 struct JointKernels {
     void (*update_jacobians)(const JointPass&);
     void (*warm_start)(const JointPass&);
-    void (*solve)(const JointPass&);
-    void (*relax)(const JointPass&);
-    /// Adds to the spins of `tensions` as joints/joint_tension.hpp says, and returns whether it did.
-    bool (*add_tensions)(const JointPass&, Velocity* tensions);
-    /// Applies the impulses of the motors and target joints to other velocities than those of the pass.
-    void (*apply_motors)(const JointPass&, Velocity* velocities);
+    /// A pass goes over all batches forward and then backward: first for the rigid rows, then for the drives.
+    struct Sweeps {
+        void (*forward)(const JointPass&);
+        void (*backward)(const JointPass&);
+        void (*drives_forward)(const JointPass&);
+        void (*drives_backward)(const JointPass&);
+    };
+    Sweeps solve;
+    /// Once the bodies have moved.
+    Sweeps relax;
+    /// Adds to the spins of the pass's velocities as joints/joint_tension.hpp says, and returns whether it
+    /// did.
+    bool (*add_tensions)(const JointPass&);
+    /// Applies the impulses of the motors and target joints.
+    void (*apply_motors)(const JointPass&);
 
     static const JointKernels portable;
     static const JointKernels avx2;

@@ -4,9 +4,12 @@
 
 namespace instep::physics {
 
+bool JointIslands::Group::is_hinged_tree() const {
+    return hinged && !grounded && !locked && loops() == 0 && bodies >= min_limbs && bodies <= max_limbs;
+}
+
 bool JointIslands::Group::is_ragdoll() const {
-    return !grounded && !locked && loops() == 0 && bodies >= min_limbs && bodies <= max_limbs &&
-           max_degree <= max_limb_degree && lowest_class > 0 &&
+    return is_hinged_tree() && max_degree <= max_limb_degree && lowest_class > 0 &&
            highest_class - lowest_class <= max_limb_class_span;
 }
 
@@ -45,6 +48,7 @@ void JointIslands::find_groups() {
             ++group.joints;
             group.grounded = group.grounded || std::min(link.body_a, link.body_b) == 0;
             group.locked = group.locked || link.is_locked;
+            group.hinged = group.hinged && link.kind.type == JointType::revolute;
             group.lowest_class = std::min(group.lowest_class, link.limb_class);
             group.highest_class = std::max(group.highest_class, link.limb_class);
         }
@@ -65,6 +69,7 @@ void JointIslands::gather_islands() {
             island.joints.clear();
             island.max_degree = group.max_degree;
             island.has_loops = group.loops() > 0 || group.locked;
+            island.is_hinged_tree = group.is_hinged_tree();
         }
         if (group.island != JointIsland::no_node) {
             islands_[group.island].bodies.push_back(body);

@@ -35,6 +35,8 @@ struct JointIsland {
     /// The most joints on one body; and whether joints may close a loop, be it through the ground or a lock.
     std::uint32_t max_degree = 0;
     bool has_loops = false;
+    /// Whether it is a small tree of hinges that nothing holds: see joints/tree_solver.hpp.
+    bool is_hinged_tree = false;
 
     /// What the sparsity was worked out from, and whether that succeeded.
     std::vector<Sparsity::Edge> analysed_edges;
@@ -93,9 +95,11 @@ private:
         std::uint16_t highest_class = 0;
         bool grounded = false;
         bool locked = false;
+        bool hinged = true;
         std::uint32_t island = JointIsland::no_node;
 
         [[nodiscard]] std::uint32_t loops() const { return joints + (grounded ? 0 : 1) - bodies; }
+        [[nodiscard]] bool is_hinged_tree() const;
         [[nodiscard]] bool is_ragdoll() const;
     };
 

@@ -19,7 +19,8 @@ template <class L>
 class JointKernel {
 public:
     static constexpr JointKernels table() {
-        return {update_jacobians, warm_start, solve, relax, add_tensions, apply_motors};
+        return {update_jacobians, warm_start,  sweeps</*Relaxing=*/false>(), sweeps</*Relaxing=*/true>(),
+                add_tensions,     apply_motors};
     }
 
 private:
@@ -33,7 +34,7 @@ private:
         });
     }
 
-    static bool add_tensions(const JointPass& pass, Velocity* tensions) {
+    static bool add_tensions(const JointPass& pass) {
         bool any = false;
         each(pass, [&](JointBatch& batch, std::size_t lane) INSTEP_INLINE_LAMBDA {
             JointLanes<L> joints{batch, lane, {}, {}};
@@ -41,22 +42,22 @@ private:
             if (tension.matters()) {
                 any = true;
                 update_jacobian(pass, joints);
-                JointLanes<L> sums = gather(batch, lane, tensions);
+                JointLanes<L> sums = gather(batch, lane, pass.velocities);
                 tension.add(pass, sums.a.spin, sums.b.spin);
-                scatter(sums, tensions);
+                scatter(sums, pass.velocities);
             }
         });
         return any;
     }
 
     /// A motor of speed zero is a brake, which adds no energy.
-    static void apply_motors(const JointPass& pass, Velocity* velocities) {
+    static void apply_motors(const JointPass& pass) {
         each(pass, [&](JointBatch& batch, std::size_t lane) INSTEP_INLINE_LAMBDA {
             const JointType type = batch.kind.type;
             if (type != JointType::target && !batch.kind.has_motor) {
                 return;
             }
-            JointLanes<L> joints = gather(batch, lane, velocities);
+            JointLanes<L> joints = gather(batch, lane, pass.velocities);
             const JointImpulses<Column<20>>& impulses = batch.impulses;
             const L motor = pick(size_of(joints.at(batch.motor_speed)), joints.at(impulses.motor), L::all(0));
             if (type == JointType::target) {
@@ -66,7 +67,7 @@ private:
             } else {
                 LineLanes<L>{joints, batch.line}.apply(motor);
             }
-            scatter(joints, velocities);
+            scatter(joints, pass.velocities);
         });
     }
 
@@ -116,16 +117,16 @@ private:
         }
     }
 
-    static void solve(const JointPass& pass) { sweep</*Relaxing=*/false>(pass); }
-
-    /// Runs once the bodies have moved.
-    static void relax(const JointPass& pass) { sweep</*Relaxing=*/true>(pass); }
-
     /// The drives come after the rigid rows have made up for their fade, or they would answer it.
     template <bool Relaxing>
-    INSTEP_INLINE static void sweep(const JointPass& pass) {
+    static constexpr JointKernels::Sweeps sweeps() {
+        return {sweep_forward<Relaxing>, sweep_backward<Relaxing>, drive<Relaxing, /*Backward=*/false>,
+                drive<Relaxing, /*Backward=*/true>};
+    }
+
+    template <bool Relaxing>
+    static void sweep_forward(const JointPass& pass) {
         using Parts = JointParts<L, Relaxing>;
-        bool any_drives = false;
         each(pass, [&](JointBatch& batch, std::size_t lane) INSTEP_INLINE_LAMBDA {
             JointLanes<L> joints = gather(batch, lane, pass.velocities);
             if constexpr (Relaxing) {
@@ -134,11 +135,15 @@ private:
             }
             if (has_extra_rows(batch.kind)) {
                 solve_stops(Parts(joints, pass), joints);
-                any_drives = any_drives || has_drives(batch.kind);
             }
             solve_anchors(Parts(joints, pass), joints);
             scatter(joints, pass.velocities);
         });
+    }
+
+    template <bool Relaxing>
+    static void sweep_backward(const JointPass& pass) {
+        using Parts = JointParts<L, Relaxing>;
         each</*Backward=*/true>(pass, [&](JointBatch& batch, std::size_t lane) INSTEP_INLINE_LAMBDA {
             JointLanes<L> joints = gather(batch, lane, pass.velocities);
             solve_anchors(Parts(joints, pass), joints);
@@ -147,22 +152,17 @@ private:
             }
             scatter(joints, pass.velocities);
         });
-        if (any_drives) {
-            const auto drive = [&](JointBatch& batch, std::size_t lane) {
-                if (has_drives(batch.kind)) {
-                    JointLanes<L> joints = gather(batch, lane, pass.velocities);
-                    solve_drives(Parts(joints, pass), joints);
-                    scatter(joints, pass.velocities);
-                }
-            };
-            each(pass, drive);
-            each</*Backward=*/true>(pass, drive);
-        }
     }
 
-    /// Whether it has rows that are not rigid. A distance joint's line has a damper.
-    INSTEP_INLINE static bool has_drives(JointKind kind) {
-        return kind.has_spring || kind.has_motor || kind.type == JointType::distance;
+    template <bool Relaxing, bool Backward>
+    static void drive(const JointPass& pass) {
+        each<Backward>(pass, [&](JointBatch& batch, std::size_t lane) INSTEP_INLINE_LAMBDA {
+            if (has_drives(batch.kind)) {
+                JointLanes<L> joints = gather(batch, lane, pass.velocities);
+                solve_drives(JointParts<L, Relaxing>(joints, pass), joints);
+                scatter(joints, pass.velocities);
+            }
+        });
     }
 
     template <bool Backward = false, class Act>
@@ -180,8 +180,9 @@ private:
     }
 
     INSTEP_INLINE static void scatter(const JointLanes<L>& joints, Velocity* into) {
-        L::scatter(into, &joints.batch.body_a[joints.lane], joints.a);
-        L::scatter(into, &joints.batch.body_b[joints.lane], joints.b);
+        const JointBatch& batch = joints.batch;
+        L::scatter(into, &(batch.has_kinematic ? batch.dynamic_a : batch.body_a)[joints.lane], joints.a);
+        L::scatter(into, &(batch.has_kinematic ? batch.dynamic_b : batch.body_b)[joints.lane], joints.b);
     }
 
     INSTEP_INLINE static void update_jacobian(const JointPass& pass, JointLanes<L>& joints) {

@@ -51,6 +51,11 @@ static constexpr bool is_rod(JointKind kind) {
     return kind.type == JointType::distance && !kind.has_spring && !kind.has_motor && !kind.has_limits;
 }
 
+/// Whether it has rows that are not rigid. A distance joint's line has a damper.
+static constexpr bool has_drives(JointKind kind) {
+    return kind.has_spring || kind.has_motor || kind.type == JointType::distance;
+}
+
 /// Whether it is anything but a free hinge.
 static constexpr bool has_extra_rows(JointKind kind) {
     return kind.type != JointType::revolute || has_angle_row(kind);

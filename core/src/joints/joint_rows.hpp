@@ -34,6 +34,18 @@ INSTEP_INLINE L size_of(L value) {
     return max(value, L::all(0) - value);
 }
 
+/// Whether any lane is not zero.
+template <class L>
+INSTEP_INLINE bool any_of(L value) {
+    alignas(32) std::int32_t lanes[L::width];
+    value.store(lanes);
+    std::int32_t any = 0;
+    for (const std::int32_t lane : lanes) {
+        any |= lane;
+    }
+    return any != 0;
+}
+
 /// Half a substep times a speed.
 template <class L>
 INSTEP_INLINE L half_step(const JointPass& pass, L speed) {

@@ -17,12 +17,6 @@ std::uint32_t number_of(JointKind kind) {
            (kind.has_motor ? 2 : 0) + (kind.has_spring ? 1 : 0);
 }
 
-template <int Bits>
-void put(VectorColumns<Bits>& columns, std::size_t lane, PackedVector<Bits> value) {
-    columns.x[lane] = value.x;
-    columns.y[lane] = value.y;
-}
-
 void put(LineColumns& columns, std::size_t lane, const LineRow& row) {
     put(columns.direction, lane, row.direction);
     columns.arm_a[lane] = row.arm_a;
@@ -33,11 +27,11 @@ void put(LineColumns& columns, std::size_t lane, const LineRow& row) {
 }
 
 void fill(JointBatch& batch, std::size_t lane, const JointSim& sim) {
-    batch.kind = sim.kind;
-    batch.count = static_cast<std::uint32_t>(lane + 1);
     batch.sims[lane] = &sim;
     batch.body_a[lane] = sim.body_a;
     batch.body_b[lane] = sim.body_b;
+    batch.dynamic_a[lane] = sim.dynamic_a ? sim.body_a : 0;
+    batch.dynamic_b[lane] = sim.dynamic_b ? sim.body_b : 0;
     batch.share_b[lane] = sim.pair_mass.share_b;
     put(batch.a.anchor, lane, sim.anchor_a);
     put(batch.b.anchor, lane, sim.anchor_b);
@@ -111,6 +105,8 @@ void JointSchedule::arrange(std::span<const JointLink> links, std::span<const st
     }
     std::ranges::sort(used_groups_);
     batch_count_ = 0;
+    colours_.clear();
+    std::uint32_t colour = idle;
     for (const std::uint32_t group : used_groups_) {
         const std::size_t first = batch_count_;
         batch_count_ += (std::exchange(groups_[group], static_cast<std::uint32_t>(first * batch_width)) +
@@ -120,17 +116,47 @@ void JointSchedule::arrange(std::span<const JointLink> links, std::span<const st
         // Lanes that stay empty join the ground to itself, and do nothing.
         const std::size_t first_partial = group >= joint_overflow * kind_count ? first : batch_count_ - 1;
         std::fill(batches_.data() + first_partial, batches_.data() + batch_count_, JointBatch{});
+        if (std::exchange(colour, group / kind_count) != group / kind_count) {
+            colours_.push_back({static_cast<std::uint32_t>(first), 0, colour == joint_overflow});
+        }
+        colours_.back().count += static_cast<std::uint32_t>(batch_count_ - first);
     }
+    has_drives_ = false;
     for (Placement& placement : placements_) {
         if (placement.position != idle) {
             const std::uint32_t width = placement.position >= joint_overflow * kind_count ? batch_width : 1;
             placement.position =
                 std::exchange(groups_[placement.position], groups_[placement.position] + width);
+            JointBatch& batch = batches_[placement.position / batch_width];
+            batch.kind = placement.kind;
+            batch.count = placement.position % batch_width + 1;
+            has_drives_ = has_drives_ || has_drives(placement.kind);
         }
     }
 }
 
-void JointSchedule::load(std::size_t index, const SpringSim& spring) {
+void JointSchedule::sweep(Workers& workers, const JointPass& pass, const JointKernels::Sweeps& sweeps) const {
+    sweep(workers, pass, sweeps.forward);
+    sweep</*Backward=*/true>(workers, pass, sweeps.backward);
+    if (has_drives_) {
+        sweep(workers, pass, sweeps.drives_forward);
+        sweep</*Backward=*/true>(workers, pass, sweeps.drives_backward);
+    }
+}
+
+void JointSchedule::define(std::size_t index, const JointSim& sim) {
+    if (const std::uint32_t position = placements_[index].position; position != idle) {
+        fill(batches_[position / batch_width], position % batch_width, sim);
+    }
+}
+
+void JointSchedule::find_kinematic_bodies() {
+    for (JointBatch& batch : batches()) {
+        batch.has_kinematic = batch.dynamic_a != batch.body_a || batch.dynamic_b != batch.body_b;
+    }
+}
+
+void JointSchedule::define(std::size_t index, const SpringSim& spring) {
     const Placement& placement = placements_[index];
     if (placement.position == idle) {
         return;
@@ -145,13 +171,11 @@ void JointSchedule::load(std::size_t index, const SpringSim& spring) {
     columns.max_error[lane] = pack(min(quotient<20>(max_joint_bias, stiffness), whole<20>(2000) / coarse));
 }
 
-void JointSchedule::load(std::size_t index, const JointSim& sim, const StoredImpulses& impulses,
-                         Q<20> angle) {
+void JointSchedule::load(std::size_t index, const StoredImpulses& impulses, Q<20> angle) {
     const Placement& placement = placements_[index];
     if (placement.position == idle) {
         return;
     }
-    fill(batches_[placement.position / batch_width], placement.position % batch_width, sim);
     JointImpulses<Column<20>>& columns = batches_[placement.position / batch_width].impulses;
     const std::size_t lane = placement.position % batch_width;
     columns.x[lane] = impulses.x;

@@ -22,13 +22,7 @@ public:
 
     /// Whether any lane has more than its `calm_impulse`. The others add nothing.
     [[nodiscard]] INSTEP_INLINE bool matters() const {
-        alignas(32) std::int32_t sizes[L::width];
-        max(size_of(impulse_.x), size_of(impulse_.y)).store(sizes);
-        std::int32_t any = 0;
-        for (const std::int32_t size : sizes) {
-            any |= size;
-        }
-        return any != 0;
+        return any_of(max(size_of(impulse_.x), size_of(impulse_.y)));
     }
 
     /// Adds h² K / 2I to each body's sum, with `tension_bits`. The Jacobians must be up to date.

@@ -8,31 +8,6 @@
 namespace instep::physics {
 namespace {
 
-/// The fastest that a body with contacts is corrected along each axis, which leaves them time to push back.
-constexpr Speed max_touching_correction = whole<20>(2);
-
-/// A correction without its part against what contacts have added to the body's velocity. Contacts never see
-/// a correction, which could otherwise drag the body through a wall.
-Velocity yielding_to(const Velocity& correction, const Velocity& push, const Inertia& inertia) {
-    // Inner products in the metric of the mass matrix, all times `weight`.
-    const Q<8> weight = max(to<8>(inertia.inv_inertia), Q<8>{1});
-    const auto product = [&](const Velocity& one, const Velocity& other) {
-        return to<28>(dot(one.linear(), other.linear())) * weight + to<36>(one.spin * other.spin);
-    };
-    const Q<36> against = product(correction, push);
-    if (against.raw >= 0) {
-        return correction;
-    }
-    const Q<20> share = quotient<20>(against, max(product(push, push), Q<36>{1}));
-    const auto without = [&](Packed<20> all, Packed<20> part) {
-        return wrap(all - to_mirrored<20>(share * part));
-    };
-    return {without(correction.x, push.x),
-            without(correction.y, push.y),
-            without(correction.spin, push.spin),
-            {}};
-}
-
 /// Up to this many radians, three terms of each series are right to the last bit or two.
 constexpr Ratio max_slight_turn = whole_ratio / 10;
 
@@ -62,6 +37,7 @@ void JointSolver::survey_joints() {
     links_.resize(count);
     spring_loads_.clear();
     hinges_.clear();
+    breakable_.clear();
     const auto is_locked = [&](std::uint32_t body) { return has_lock(stage.bodies.sims[body]); };
     for (std::uint32_t index = 0; index < count; ++index) {
         const JointSim& sim = stage.joint_sims[index];
@@ -72,7 +48,7 @@ void JointSolver::survey_joints() {
             hinges_.push_back({index, sim.body_a, sim.body_b, sim.reference});
         }
         if (sim.breakable) {
-            stage.joint_loads.push_back({index, {}});
+            breakable_.push_back(index);
         }
         if (sim.kind.has_spring) {
             const bool bends = sim.kind.type == JointType::revolute || sim.kind.type == JointType::weld;
@@ -100,71 +76,24 @@ Turns JointSolver::angle_of_joint(std::uint32_t joint) const {
                                                   sim.reference);
 }
 
-/// Works out where the jointed bodies are after the substeps so far.
-void JointSolver::update_poses() {
+/// Works out where a body is after the substeps so far.
+INSTEP_INLINE void JointSolver::update_pose(const StartPose& pose) {
     const Q<32> substep = stage_->config.timing.substep;
     const Q<36> turns_per_radian = to<36>(stage_->config.timing.turns_per_metre);
-    const Integrator* const integrators = stage_->motions.integrators.data();
-    for (const auto& [body, start, angle, start_rotation, inv_rim] : jointed_) {
-        const std::array<Speed, 4>& sum = integrators[body].sum;
-        const PackedVector<20> center = wrap(start + to<20>(Vector<20>{sum[0], sum[1]} * substep));
-        const Q<20> spin_sum = to<20>(sum[2] * inv_rim);
-        const Ratio turn = to_mirrored<30>(spin_sum * substep);
-        const Rotation rotation = abs(turn) <= max_slight_turn
-                                      ? turned_slightly(start_rotation, turn)
-                                      : Rotation::from(angle + angle_of(to<32>(spin_sum * turns_per_radian)));
-        positions_[body] = {center.x, center.y, wrap(to<20>(spin_sum * substep)), {}};
-        rotations_[body] = {{rotation.cos_raw}, {rotation.sin_raw}, {}, {}};
-    }
+    const auto& [body, start, angle, start_rotation, inv_rim] = pose;
+    const std::array<Speed, 4>& sum = stage_->motions.integrators[body].sum;
+    const PackedVector<20> center = wrap(start + to<20>(Vector<20>{sum[0], sum[1]} * substep));
+    const Q<20> spin_sum = to<20>(sum[2] * inv_rim);
+    const Ratio turn = to_mirrored<30>(spin_sum * substep);
+    const Rotation rotation = abs(turn) <= max_slight_turn
+                                  ? turned_slightly(start_rotation, turn)
+                                  : Rotation::from(angle + angle_of(to<32>(spin_sum * turns_per_radian)));
+    positions_[body] = {center.x, center.y, wrap(to<20>(spin_sum * substep)), {}};
+    rotations_[body] = {{rotation.cos_raw}, {rotation.sin_raw}, {}, {}};
 }
 
-void JointSolver::begin_direct() {
+void JointSolver::define_iterated() {
     const Solve& stage = *stage_;
-    const std::span islands = islands_.direct();
-    corrected_.clear();
-    direct_.resize(std::max(direct_.size(), islands.size()));
-    const DirectSolver::Context context{
-        &stage.config.timing, {positions_.data(), rotations_.data()}, direct_bodies_.data()};
-    for (std::size_t index = 0; index < islands.size(); ++index) {
-        const JointIsland& island = islands[index];
-        if (island.joints.empty()) {
-            continue;
-        }
-        for (const std::uint32_t body : island.bodies) {
-            corrected_.push_back(body);
-            direct_bodies_[body].mass = stage.bodies[stage.bodies.awake[body].slot].mass_data.mass;
-            direct_bodies_[body].locked = {stage.bodies.sims[body].lock_x, stage.bodies.sims[body].lock_y};
-        }
-        island_joints_.clear();
-        for (const std::uint32_t joint : island.joints) {
-            const JointSim& sim = *sims_[joint];
-            for (const std::uint32_t body : {sim.body_a, sim.body_b}) {
-                direct_bodies_[body].inertia = stage.bodies.sims[body].inertia;
-                direct_bodies_[body].max_spin = stage.bodies.sims[body].max_spin;
-            }
-            island_joints_.push_back({&sim, total_radians(angle_of_joint(joint)), spring_of(sim),
-                                      stage.joints[joint].solver.wide()});
-        }
-        direct_[index].begin(context, island, island_joints_, stage.motions.velocities.data());
-    }
-}
-
-void JointSolver::find_touching() {
-    touching_.assign(stage_->bodies.awake.size(), 0);
-    for (Colour& colour : stage_->colours) {
-        for (const Batch& batch : colour.batches()) {
-            for (std::size_t lane = 0; lane < batch_width; ++lane) {
-                if (batch.body_a[lane] != 0) {
-                    touching_[batch.body_a[lane]] = touching_[batch.body_b[lane]] = 1;
-                }
-            }
-        }
-    }
-}
-
-void JointSolver::begin_iterated() {
-    const Solve& stage = *stage_;
-    const Timing& timing = stage.config.timing;
     const std::span joints = islands_.iterated_joints();
     if (!spring_loads_.empty() && !joints.empty()) {
         crowding_.assign(stage.bodies.awake.size(), {});
@@ -174,15 +103,32 @@ void JointSolver::begin_iterated() {
             crowding_[sim.body_b] += to<16>(sim.pair_mass.share_b);
         }
     }
-    for (std::size_t index = 0; index < joints.size(); ++index) {
-        const JointSim& sim = *sims_[joints[index]];
-        schedule_.load(index, sim, stage.joints[joints[index]].solver.impulses,
-                       has_angle_row(sim.kind) ? total_radians(angle_of_joint(joints[index])) : Q<20>{});
-        if (sim.kind.has_spring) {
-            schedule_.load(index, spring_of(sim).iterated(max(crowding_[sim.body_a], crowding_[sim.body_b]),
-                                                          timing.rate));
+    stage.workers.for_each(joints.size(), item_grain, [&](Range range) {
+        for (std::uint32_t index = range.begin; index < range.end; ++index) {
+            const JointSim& sim = *sims_[joints[index]];
+            schedule_.define(index, sim);
+            if (sim.kind.has_spring) {
+                schedule_.define(index,
+                                 spring_of(sim).iterated(max(crowding_[sim.body_a], crowding_[sim.body_b]),
+                                                         stage.config.timing.rate));
+            }
         }
-    }
+    });
+    schedule_.find_kinematic_bodies();
+}
+
+void JointSolver::begin_iterated() {
+    const Solve& stage = *stage_;
+    const Timing& timing = stage.config.timing;
+    const std::span joints = islands_.iterated_joints();
+    stage.workers.for_each(joints.size(), item_grain, [&](Range range) {
+        for (std::uint32_t index = range.begin; index < range.end; ++index) {
+            const std::uint32_t joint = joints[index];
+            schedule_.load(
+                index, stage.joints[joint].solver.impulses,
+                has_angle_row(schedule_.kind_of(index)) ? total_radians(angle_of_joint(joint)) : Q<20>{});
+        }
+    });
     kernels_ = &kernels_for<JointKernels>(stage.config.kernel);
     pass_ = {schedule_.batches().data(),
              schedule_.batches().size(),
@@ -192,20 +138,19 @@ void JointSolver::begin_iterated() {
              pack(Q<0>{timing.rate}),
              pack(to<30>(timing.substep) / 2),
              pack(max_joint_impulse / timing.rate)};
-    strained_.begin({&stage, &islands_, links_, kernels_, pass_, rotations_.data()});
+    strained_.begin({&stage, &islands_, links_, &schedule_, kernels_, pass_, rotations_.data()});
     strained_.size_dampers();
-    kernels_->update_jacobians(pass_);
+    schedule_.sweep(stage.workers, pass_, kernels_->update_jacobians);
 }
 
-void JointSolver::begin(const Solve& stage) {
-    stage_ = stage.joint_sims.size() == 0 ? nullptr : &stage;
-    if (stage_ == nullptr) {
-        return;
-    }
+void JointSolver::list_bodies() {
+    const Solve& stage = *stage_;
     const std::size_t count = stage.bodies.awake.size();
     positions_.resize(count);
     rotations_.resize(count);
+    rotations_[0] = {{Rotation{}.cos_raw}, {}, {}, {}};
     jointed_.clear();
+    known_locked_.swap(locked_);
     locked_.clear();
     moved_by_joints_.clear();
     for (std::uint32_t body = 1; body < count; ++body) {
@@ -222,26 +167,35 @@ void JointSolver::begin(const Solve& stage) {
             }
         }
     }
-    survey_joints();
-    if (islands_.update(links_, count)) {
-        schedule_.arrange(links_, islands_.iterated_joints(), count);
+}
+
+void JointSolver::begin(const Solve& stage) {
+    stage_ = stage.joint_sims.size() == 0 ? nullptr : &stage;
+    if (stage_ == nullptr) {
+        known_sims_ = {};
+        return;
     }
-    rotations_[0] = {{Rotation{}.cos_raw}, {}, {}, {}};
-    corrections_.resize(count);
-    direct_bodies_.resize(count);
-    begin_direct();
-    if (!corrected_.empty()) {
-        find_touching();
+    list_bodies();
+    bool rearranged = false;
+    if (!stage.joint_sims.shares_all(known_sims_) || locked_ != known_locked_) {
+        survey_joints();
+        rearranged = islands_.update(links_, stage.bodies.awake.size());
+        if (rearranged) {
+            schedule_.arrange(links_, islands_.iterated_joints(), stage.bodies.awake.size());
+        }
+        define_iterated();
     }
+    begin_direct(rearranged);
     begin_iterated();
+    known_sims_ = stage.joint_sims;
 
     load_sums_.clear();
-    for (const JointLoad& load : stage.joint_loads) {
-        const std::uint32_t island =
-            islands_.island_of(std::max(links_[load.index].body_a, links_[load.index].body_b));
+    for (const std::uint32_t joint : breakable_) {
+        stage.joint_loads.push_back({joint, {}});
+        const std::uint32_t island = islands_.island_of(std::max(links_[joint].body_a, links_[joint].body_b));
         const std::span<const std::uint32_t> joints =
             island == JointIsland::no_node ? islands_.iterated_joints() : islands_.direct()[island].joints;
-        load_sums_.push_back({island, place_in(joints, load.index), {}});
+        load_sums_.push_back({island, place_in(joints, joint), {}});
     }
 }
 
@@ -250,61 +204,36 @@ void JointSolver::solve() {
         return;
     }
     Velocity* const velocities = pass_.velocities;
-    Velocity* const corrections = corrections_.data();
     Integrator* const integrators = stage_->motions.integrators.data();
     strained_.watch();
-    for (const std::uint32_t body : moved_by_joints_) {
+    each(moved_by_joints_, light_grain, [=](std::uint32_t body) {
         integrators[body].free = minus(integrators[body].free, velocities[body]);
-    }
-    for (std::size_t index = 0; index < islands_.direct().size(); ++index) {
-        if (!islands_.direct()[index].joints.empty()) {
-            direct_[index].solve(velocities, corrections);
-        }
-    }
+    });
+    solve_direct();
     strained_.damp_spins();
-    kernels_->warm_start(pass_);
+    schedule_.sweep(stage_->workers, pass_, kernels_->warm_start);
     hold_locked_axes(stage_->bodies, locked_, velocities);
-    kernels_->solve(pass_);
+    schedule_.sweep(stage_->workers, pass_, kernels_->solve);
     hold_locked_axes(stage_->bodies, locked_, velocities);
-    for (const std::uint32_t body : moved_by_joints_) {
+    each(moved_by_joints_, light_grain, [=](std::uint32_t body) {
         integrators[body].free = plus(integrators[body].free, velocities[body]);
-    }
-}
-
-void JointSolver::add_corrections() {
-    if (stage_ == nullptr) {
-        return;
-    }
-    Velocity* const velocities = pass_.velocities;
-    Velocity* const corrections = corrections_.data();
-    const Integrator* const integrators = stage_->motions.integrators.data();
-    for (const std::uint32_t body : corrected_) {
-        if (touching_[body] != 0) {
-            corrections[body].x = wrap(bound(corrections[body].x, max_touching_correction));
-            corrections[body].y = wrap(bound(corrections[body].y, max_touching_correction));
-        }
-        const Velocity push = minus(velocities[body], integrators[body].free);
-        if ((push.x.raw | push.y.raw) != 0) {
-            corrections[body] = yielding_to(corrections[body], push, stage_->bodies.sims[body].inertia);
-        }
-        velocities[body] = plus(velocities[body], corrections[body]);
-    }
+    });
 }
 
 /// Adds this substep's impulses to the sums by which joints break.
 void JointSolver::add_loads() {
-    for (LoadSum& load : load_sums_) {
+    each(load_sums_, item_grain, [&](LoadSum& load) {
         JointSolverState iterated;
         if (load.island == JointIsland::no_node) {
             schedule_.store(load.number, iterated.impulses);
         }
         const WideImpulses now = load.island == JointIsland::no_node
                                      ? iterated.wide()
-                                     : direct_[load.island].impulses(load.number);
+                                     : direct_[load.island].solver.impulses(load.number);
         for (const auto part : WideImpulses::parts()) {
             load.sum.*part += now.*part / stage_->config.timing.substeps;
         }
-    }
+    });
 }
 
 void JointSolver::relax() {
@@ -314,25 +243,20 @@ void JointSolver::relax() {
     Velocity* const velocities = pass_.velocities;
     const Velocity* const corrections = corrections_.data();
     Integrator* const integrators = stage_->motions.integrators.data();
-    for (const std::uint32_t body : corrected_) {
-        velocities[body] = minus(velocities[body], corrections[body]);
-    }
-    for (const std::uint32_t body : moved_by_joints_) {
+    each(corrected_, light_grain,
+         [=](std::uint32_t body) { velocities[body] = minus(velocities[body], corrections[body]); });
+    each(moved_by_joints_, light_grain, [=](std::uint32_t body) {
         integrators[body].free = minus(integrators[body].free, velocities[body]);
-    }
-    update_poses();
-    for (std::size_t index = 0; index < islands_.direct().size(); ++index) {
-        if (!islands_.direct()[index].joints.empty()) {
-            direct_[index].relax(velocities);
-        }
-    }
+    });
+    each(jointed_, item_grain, [&](const StartPose& start) { update_pose(start); });
+    relax_direct();
     strained_.size_dampers();
     strained_.damp_spins();
-    kernels_->relax(pass_);
+    schedule_.sweep(stage_->workers, pass_, kernels_->relax);
     hold_locked_axes(stage_->bodies, locked_, velocities);
-    for (const std::uint32_t body : moved_by_joints_) {
+    each(moved_by_joints_, light_grain, [=](std::uint32_t body) {
         integrators[body].free = plus(integrators[body].free, velocities[body]);
-    }
+    });
     strained_.absorb_rebound();
     add_loads();
 }
@@ -342,25 +266,23 @@ void JointSolver::finish() {
         return;
     }
     const Solve& stage = *stage_;
-    for (std::size_t index = 0; index < islands_.direct().size(); ++index) {
-        const std::vector<std::uint32_t>& joints = islands_.direct()[index].joints;
-        for (std::size_t number = 0; number < joints.size(); ++number) {
-            stage.joints[joints[number]].solver.set(direct_[index].impulses(number));
-        }
-    }
+    finish_direct();
     const std::span iterated = islands_.iterated_joints();
-    for (std::size_t number = 0; number < iterated.size(); ++number) {
-        JointSolverState& state = stage.joints[iterated[number]].solver;
-        schedule_.store(number, state.impulses);
-        state.exponent = 0;
-    }
-    const std::vector<Displacement>& displacements = stage.motions.displacements;
-    const std::vector<Pose>& poses = stage.motions.poses;
-    for (const auto& [joint, a, b, reference] : hinges_) {
+    stage.workers.for_each(iterated.size(), item_grain, [&](Range range) {
+        for (std::uint32_t number = range.begin; number < range.end; ++number) {
+            JointSolverState& state = stage.joints[iterated[number]].solver;
+            schedule_.store(number, state.impulses);
+            state.exponent = 0;
+        }
+    });
+    const Displacement* const displacements = stage.motions.displacements.data();
+    const Pose* const poses = stage.motions.poses.data();
+    each(hinges_, item_grain, [&](const Hinge& hinge) {
+        const auto [joint, a, b, reference] = hinge;
         JointSolverState& state = stage.joints[joint].solver;
         state.winding = pack(to_mirrored<8>(state.unwrapped(poses[b].angle - poses[a].angle - reference) +
                                             displacements[b].turn - displacements[a].turn));
-    }
+    });
     for (std::size_t index = 0; index < load_sums_.size(); ++index) {
         stage.joint_loads[index].mean.set(load_sums_[index].sum);
     }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "joints/direct_solver.hpp"
 #include "joints/joint_schedule.hpp"
+#include "joints/tree_solver.hpp"
 #include "step/stages.hpp"
 #include "step/strained_islands.hpp"
 
@@ -19,9 +19,11 @@ public:
     void solve();
     /// After them: lets the two take more turns where contacts press hard on a directly solved island.
     void solve_loaded_islands();
-    /// The islands that are solved directly; and one more turn of one, in the solve or the relax.
+    /// The islands that are solved directly; and one more turn of some of them, in the solve or the relax.
     [[nodiscard]] std::span<const JointIsland> direct_islands() const;
-    void solve_again(std::size_t island);
+    void clear_selection();
+    void select(std::uint32_t island);
+    void solve_selected();
     /// Just before the bodies move: adds to their velocities what corrects the joints' errors.
     void add_corrections();
     /// Just after they have moved: takes that away again, and relaxes the joints where they stand.
@@ -31,20 +33,63 @@ public:
     void finish();
 
 private:
+    /// In bodies or joints, for what takes a few nanoseconds and a few tens; and in islands or batches of
+    /// trees.
+    static constexpr std::size_t light_grain = 1024;
+    static constexpr std::size_t item_grain = 192;
+    static constexpr std::size_t island_grain = 1;
+
+    /// Calls `act(item)` for all of a list, in parallel.
+    template <class List, class Act>
+    void each(List&& list, std::size_t grain, const Act& act) const {
+        stage_->workers.for_each(list.size(), grain, [&](Range range) {
+            for (std::uint32_t index = range.begin; index < range.end; ++index) {
+                act(list[index]);
+            }
+        });
+    }
+
+    struct StartPose;
+
+    // joint_solver.cpp
+    void list_bodies();
     void survey_joints();
-    void update_poses();
+    void update_pose(const StartPose& pose);
     [[nodiscard]] Turns angle_of_joint(std::uint32_t joint) const;
     [[nodiscard]] SpringSim spring_of(const JointSim& sim) const;
-    void begin_direct();
-    void find_touching();
+    void define_iterated();
     void begin_iterated();
     void add_loads();
+
+    // direct_islands.cpp
+    void define_tree(std::uint32_t island);
+    void begin_trees(bool rearranged);
+    void begin_island(std::uint32_t index);
+    void begin_direct(bool rearranged);
+    void find_touching();
+    void solve_direct();
+    void relax_direct();
+    void finish_direct();
+    template <class Act>
+    void keeping_free(std::span<const std::uint32_t> islands, const Act& act);
+
+    // loaded_islands.cpp
     bool find_loaded_islands();
     void find_loaded_contacts();
 
     const Solve* stage_ = nullptr;
     JointIslands islands_;
-    std::vector<DirectSolver> direct_;
+    struct GeneralSolver {
+        DirectSolver solver;
+        std::vector<DirectSolver::Joint> joints;
+    };
+    /// By direct island; and the islands for which that is in use in this tick, as they are no calm trees.
+    std::vector<GeneralSolver> direct_;
+    std::vector<std::uint32_t> general_;
+    std::vector<std::uint32_t> selected_;
+    TreeSolver trees_;
+    const TreeKernels* tree_kernels_ = nullptr;
+    TreePass tree_pass_{};
     JointSchedule schedule_;
     const JointKernels* kernels_ = nullptr;
     JointPass pass_{};
@@ -67,7 +112,11 @@ private:
         Angle reference;
     };
     std::vector<Hinge> hinges_;
+    std::vector<std::uint32_t> breakable_;
 
+    /// The sims of the last tick. While a sim is shared with these, all that was worked out from it still
+    /// holds.
+    SharedArray<JointSim> known_sims_;
     /// By awake index of joints.
     std::vector<const JointSim*> sims_;
     std::vector<JointLink> links_;
@@ -88,7 +137,7 @@ private:
     std::vector<std::uint32_t> moved_by_joints_;
     std::vector<std::uint32_t> locked_;
     std::vector<std::uint32_t> corrected_;
-    std::vector<DirectSolver::Joint> island_joints_;
+    std::vector<std::uint32_t> known_locked_;
 
     /// A batch with contacts of loaded islands, and its `body_a` with all other lanes emptied.
     struct LoadedBatch {

@@ -50,23 +50,6 @@ void JointSolver::find_loaded_contacts() {
     }
 }
 
-std::span<const JointIsland> JointSolver::direct_islands() const {
-    return stage_ == nullptr ? std::span<const JointIsland>{} : islands_.direct();
-}
-
-void JointSolver::solve_again(std::size_t island) {
-    Velocity* const velocities = pass_.velocities;
-    std::vector<Integrator>& integrators = stage_->motions.integrators;
-    const std::vector<std::uint32_t>& bodies = islands_.direct()[island].bodies;
-    for (const std::uint32_t body : bodies) {
-        integrators[body].free = minus(integrators[body].free, velocities[body]);
-    }
-    direct_[island].solve_again(velocities);
-    for (const std::uint32_t body : bodies) {
-        integrators[body].free = plus(integrators[body].free, velocities[body]);
-    }
-}
-
 void JointSolver::solve_loaded_islands() {
     if (stage_ == nullptr || !find_loaded_islands()) {
         return;
@@ -74,16 +57,17 @@ void JointSolver::solve_loaded_islands() {
     find_loaded_contacts();
     const Timing& timing = stage_->config.timing;
     Velocity* const velocities = pass_.velocities;
-    for (int turn = 0; turn < extra_turns; ++turn) {
-        for (std::size_t island = 0; island < is_loaded_.size(); ++island) {
-            if (is_loaded_[island] == 0) {
-                continue;
-            }
-            if (turn == 0) {
-                direct_[island].press_on_contacts();
-            }
-            solve_again(island);
+    clear_selection();
+    for (std::uint32_t island = 0; island < is_loaded_.size(); ++island) {
+        if (is_loaded_[island] != 0) {
+            select(island);
         }
+    }
+    each(trees_.selection(), batch_width,
+         [&](std::uint32_t batch) { tree_kernels_->press_on_contacts(tree_pass_, trees_.batches()[batch]); });
+    each(selected_, batch_width, [&](std::uint32_t island) { direct_[island].solver.press_on_contacts(); });
+    for (int turn = 0; turn < extra_turns; ++turn) {
+        solve_selected();
         // The portable kernel passes over empty lanes without touching them.
         for (LoadedBatch& loaded : loaded_batches_) {
             std::swap(loaded.batch->body_a, loaded.body_a);

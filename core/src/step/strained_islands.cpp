@@ -3,6 +3,7 @@
 #include "arithmetic/long_sum.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <utility>
 
 namespace instep::physics {
@@ -17,7 +18,15 @@ void StrainedIslands::begin(const Context& context) {
 /// As in the direct solver, a damper makes up what h² K has over twice the inertia.
 void StrainedIslands::size_dampers() {
     dampers_.clear();
-    if (!context_.kernels->add_tensions(context_.pass, tensions_.data())) {
+    JointPass pass = context_.pass;
+    pass.velocities = tensions_.data();
+    std::atomic<bool> any = false;
+    context_.schedule->sweep(context_.stage->workers, pass, [&](const JointPass& part) {
+        if (context_.kernels->add_tensions(part)) {
+            any.store(true, std::memory_order_relaxed);
+        }
+    });
+    if (!any) {
         return;
     }
     for (const std::uint32_t body : context_.islands->iterated_bodies()) {
@@ -103,7 +112,9 @@ void StrainedIslands::absorb_rebound() {
     Velocity* const velocities = context_.pass.velocities;
     Integrator* const integrators = context_.stage->motions.integrators.data();
     driven_.assign(islands_.size(), {});
-    context_.kernels->apply_motors(context_.pass, driven_.data());
+    JointPass pass = context_.pass;
+    pass.velocities = driven_.data();
+    context_.schedule->sweep(context_.stage->workers, pass, context_.kernels->apply_motors);
     for (Member& member : members_) {
         member.change = minus(minus(integrators[member.body].free, member.change), driven_[member.body]);
         const auto times_change = [&](const Velocity& velocity) {

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "joints/joint_batch.hpp"
-#include "joints/joint_islands.hpp"
+#include "joints/joint_schedule.hpp"
 #include "step/stages.hpp"
 
 // What keeps iterated joints stable under loads that pull them open.
@@ -25,6 +24,7 @@ public:
         const Solve* stage;
         const JointIslands* islands;
         std::span<const JointLink> links;
+        const JointSchedule* schedule;
         const JointKernels* kernels;
         JointPass pass;
         /// Those of the pass, whose spare parts it writes.

@@ -43,6 +43,13 @@ public:
 
     void pop() { edit(--size_) = T{}; }
 
+    /// Whether neither this nor a copy of it has been changed at all since; or near an element. False proves
+    /// nothing.
+    [[nodiscard]] bool shares_all(const SharedArray& copy) const { return root_ == copy.root_; }
+    [[nodiscard]] bool shares(const SharedArray& copy, std::uint32_t index) const {
+        return index < copy.size_ && &page_at(index) == &copy.page_at(index);
+    }
+
     /// Writes the count and calls `write(writer, index, element)` for each, in nested blocks.
     template <class Write>
     void write(Writer& writer, const Write& write) const {
