@@ -166,8 +166,7 @@ TEST_CASE("contacts stay strictly ordered and well coloured, and events come in 
         }
         CHECK(touching.size() ==
               static_cast<std::size_t>(std::ranges::count(run.world.contacts(), true, &Contact::touching)));
-        slept += physics::model_of(run.world).broad.sleepers.trees().size() +
-                 physics::model_of(run.world).broad.sleepers.recent().size();
+        slept += physics::model_of(run.world).broad.sleepers.size();
     }
     CHECK(slept > 0);
 }

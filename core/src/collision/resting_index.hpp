@@ -1,65 +1,71 @@
 #pragma once
 
-#include "base/lists.hpp"
-#include "collision/tree.hpp"
-
-#include <algorithm>
-#include <memory>
+#include "collision/node_pool.hpp"
 
 namespace instep::physics {
 
-/// Finds shapes that do not move. It is a few trees of falling size that never change, so copies share
-/// them, and a short list of recent entries. Nothing is taken out until trees merge: a query may yield a
-/// shape twice, or one that has since moved or gone, so whoever asks must look at the shape itself.
+/// Finds shapes that do not move. It is a bounding tree whose copies share their nodes. A change visits only
+/// the path to its leaf, and nothing is ever rebuilt.
+///
+/// Its form is that of a binary trie over the Morton codes of the boxes' centres, as in a linear BVH, so it
+/// does not degrade under edits. The trie is packed into wide nodes by the rules of Binna and others, "HOT: a
+/// height optimized trie index", 2018.
 class RestingIndex {
 public:
-    void add(const Entry& entry) { recent_.push_back(entry); }
-    /// Notes that some entries no longer hold.
-    void retire(std::size_t count) { retired_ += count; }
+    /// Every node takes at least one bit of a key.
+    static constexpr std::size_t max_stack = 64 * (Tree::width - 1) + 1;
 
-    /// Merges what needs it. `extent_of(id)` is a shape's present box, or an empty one if it does not
-    /// belong here. While a level is being built, `full` is false and the list may grow longer.
-    template <class AabbOf>
-    void maintain(bool full, const AabbOf& aabb_of) {
-        if (take_for_merge(full)) {
-            std::erase_if(recent_, [&](const Entry& entry) { return aabb_of(entry.id) != entry.aabb; });
-            finish_merge();
-        }
-    }
+    /// What edits need to know of a node's children. Slots from `count` on are empty.
+    struct Notes {
+        /// The bits that begin every key below a child, then a one, then zeros. They ascend.
+        std::array<std::uint64_t, Tree::width> prefixes;
+        /// 0 for a leaf.
+        std::array<std::uint8_t, Tree::width> heights;
+        std::uint8_t count;
+    };
 
+    /// Adds an entry whose id is below `limits::max_shapes`, and is not in the index.
+    void add(const Entry& entry);
+    /// Takes out an entry, given as it was added. One that is not there is passed over.
+    void remove(const Entry& entry);
+
+    [[nodiscard]] std::size_t size() const { return size_; }
+    /// The index of the root among the nodes; `none` if there are no entries.
+    [[nodiscard]] std::uint32_t root() const { return root_; }
+    [[nodiscard]] const NodePool<Notes>& nodes() const { return nodes_; }
+
+    /// Calls `visit(entry)` for every entry that overlaps the box, in no stated order.
     template <class Visit>
     void query(const Aabb& aabb, const Visit& visit) const {
-        for (const std::shared_ptr<const Tree>& tree : trees_) {
-            tree->query(aabb, visit);
-        }
-        for (const Entry& entry : recent_) {
-            if (entry.aabb.overlaps(aabb)) {
-                visit(entry);
-            }
-        }
+        static_cast<void>(query_while(aabb, [&](const Entry& entry) INSTEP_INLINE_LAMBDA {
+            visit(entry);
+            return true;
+        }));
     }
 
     /// The same until `visit` returns false. Returns whether it never did.
     template <class Visit>
     [[nodiscard]] bool query_while(const Aabb& aabb, const Visit& visit) const {
-        return std::ranges::all_of(trees_,
-                                   [&](const auto& tree) { return tree->query_while(aabb, visit); }) &&
-               std::ranges::all_of(
-                   recent_, [&](const Entry& entry) { return !entry.aabb.overlaps(aabb) || visit(entry); });
+        std::array<std::uint32_t, max_stack> pending;
+        pending[0] = root_;
+        for (std::size_t count = root_ == none ? 0 : 1; count > 0;) {
+            const Tree::Node& node = nodes_[pending[--count]];
+            for (unsigned bits = node.overlapping(aabb); bits != 0; bits &= bits - 1) {
+                const auto i = static_cast<std::size_t>(std::countr_zero(bits));
+                if ((node.child[i] & Tree::leaf_bit) == 0) {
+                    pending[count++] = node.child[i];
+                } else if (!visit(Entry{node.aabb(i), node.child[i] & ~Tree::leaf_bit})) {
+                    return false;
+                }
+            }
+        }
+        return true;
     }
 
-    [[nodiscard]] std::span<const std::shared_ptr<const Tree>> trees() const { return trees_; }
-    [[nodiscard]] std::span<const Entry> recent() const { return recent_; }
-
 private:
-    bool take_for_merge(bool full);
-    void finish_merge();
-
-    std::vector<std::shared_ptr<const Tree>> trees_;
-    std::vector<Entry> recent_;
-    std::size_t retired_ = 0;
-    /// The number of entries when last tidied thoroughly.
-    std::size_t settled_ = 0;
+    NodePool<Notes> nodes_;
+    std::uint32_t root_ = none;
+    std::size_t size_ = 0;
 };
 
 }  // namespace instep::physics

@@ -76,6 +76,11 @@ RayMetric::RayMetric(const Ray& ray, Point half)
             Q<25>{1}),
       slow_(std::min(axis_speed(ray.rotation().cos_raw), axis_speed(ray.rotation().sin_raw))) {
     shorten(ray.length());
+    const Point start = ray.start();
+    const Point end = start + ray.translation(ray.length());
+    const Point reach = half + Point{search_margin * 2, search_margin * 2};
+    bounds_ = Aabb::between(Point{min(start.x, end.x), min(start.y, end.y)} - reach,
+                            Point{max(start.x, end.x), max(start.y, end.y)} + reach);
 }
 
 }  // namespace instep::physics

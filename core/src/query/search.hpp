@@ -43,34 +43,45 @@ inline bool passes_filter(const QueryFilter& filter, const BodySlot& body) {
 inline constexpr std::int64_t out_of_reach = detail::int64_max;
 
 /// Calls `visit(id)` for the leaves whose `metric.rank(aabb)` is at most `metric.limit`, the nearer branches
-/// first. The limit may fall meanwhile.
-template <class Metric, class Visit>
-void traverse(const Tree& tree, const Metric& metric, const Visit& visit) {
+/// first. `metric.candidates(node)` has a bit for each child that may be one. The limit may fall meanwhile.
+/// The root is `none` if the tree is empty.
+template <class Nodes, class Metric, class Visit>
+void traverse(const Nodes& nodes, std::uint32_t root, const Metric& metric, const Visit& visit) {
     struct Branch {
         std::int64_t rank;
         std::uint32_t child;
     };
-    const std::span<const Tree::Node> nodes = tree.nodes();
-    std::array<Branch, Tree::max_stack> pending;
-    pending[0] = {0, 0};
-    for (std::size_t count = nodes.empty() ? 0 : 1; count > 0;) {
-        const Branch branch = pending[--count];
-        if (branch.rank > metric.limit) {
-            continue;
+    std::array<Branch, std::max(Tree::max_stack, RestingIndex::max_stack)> pending;
+    std::size_t count = 0;
+    for (std::uint32_t next = root; next != none;) {
+        const Tree::Node& node = nodes[next];
+        unsigned bits = metric.candidates(node);
+        // Most of the way down there is no choice to make.
+        if (bits != 0 && (bits & (bits - 1)) == 0) {
+            const auto i = static_cast<std::size_t>(std::countr_zero(bits));
+            next = node.child[i];
+            if ((next & Tree::leaf_bit) == 0 && metric.rank(node.aabb(i)) <= metric.limit) {
+                continue;
+            }
         }
-        if ((branch.child & Tree::leaf_bit) != 0) {
-            visit(branch.child & ~Tree::leaf_bit);
-            continue;
+        for (const std::size_t first = count; bits != 0; bits &= bits - 1) {
+            const auto i = static_cast<std::size_t>(std::countr_zero(bits));
+            const Branch branch{metric.rank(node.aabb(i)), node.child[i]};
+            std::size_t place = count++;
+            for (; place > first && pending[place - 1].rank < branch.rank; --place) {
+                pending[place] = pending[place - 1];
+            }
+            pending[place] = branch;
         }
-        const Tree::Node& node = nodes[branch.child];
-        const std::size_t first = count;
-        for (std::size_t i = 0; i < Tree::width; ++i) {
-            pending[count] = {metric.rank(node.aabb(i)), node.child[i]};
-            count += pending[count].rank <= metric.limit ? 1 : 0;
-        }
-        for (std::size_t i = first + 1; i < count; ++i) {
-            for (std::size_t j = i; j > first && pending[j - 1].rank < pending[j].rank; --j) {
-                std::swap(pending[j - 1], pending[j]);
+        for (next = none; next == none && count > 0;) {
+            const Branch branch = pending[--count];
+            if (branch.rank > metric.limit) {
+                continue;
+            }
+            if ((branch.child & Tree::leaf_bit) != 0) {
+                visit(branch.child & ~Tree::leaf_bit);
+            } else {
+                next = branch.child;
             }
         }
     }
@@ -91,31 +102,21 @@ void search(const Model& model, const QueryFilter& filter, const Metric& metric,
             }
         }
     };
-    const auto search_resting = [&](const RestingIndex& index) {
-        for (const std::shared_ptr<const Tree>& tree : index.trees()) {
-            traverse(*tree, metric, visit_shape);
-        }
-        for (const Entry& entry : index.recent()) {
-            if (metric.rank(entry.aabb) <= metric.limit) {
-                visit_shape(entry.id);
-            }
-        }
-    };
     const BroadPhase& broad = model.broad;
     if (filter.static_bodies) {
-        search_resting(broad.statics);
+        traverse(broad.statics.nodes(), broad.statics.root(), metric, visit_shape);
     }
     if (!filter.dynamic_bodies && !filter.kinematic_bodies) {
         return;
     }
-    search_resting(broad.sleepers);
+    traverse(broad.sleepers.nodes(), broad.sleepers.root(), metric, visit_shape);
     const auto visit_proxy = [&](std::size_t index) {
         const Proxy& proxy = broad.proxies[index];
         if (proxy.shape != none && metric.rank(proxy.aabb) <= metric.limit) {
             visit_shape(proxy.shape);
         }
     };
-    traverse(broad.tree(), metric, visit_proxy);
+    traverse(broad.tree().nodes(), broad.tree().nodes().empty() ? none : 0, metric, visit_proxy);
 }
 
 /// Ranks boxes by their gap to a given one along the axis on which it is wider.
@@ -123,7 +124,7 @@ class GapMetric {
 public:
     GapMetric(const Aabb& around, Length reach) : around_(around) { shorten(reach); }
 
-    [[nodiscard]] std::int64_t rank(const Aabb& aabb) const {
+    [[nodiscard]] INSTEP_INLINE std::int64_t rank(const Aabb& aabb) const {
         const std::int64_t gap =
             std::max({std::int64_t{0}, std::int64_t{aabb.left} - around_.right,
                       std::int64_t{around_.left} - aabb.right, std::int64_t{aabb.bottom} - around_.top,
@@ -131,12 +132,24 @@ public:
         return aabb.left > aabb.right ? out_of_reach : gap;
     }
 
-    void shorten(Length reach) { limit = to<16>(max(reach, Length{}) + search_margin).raw; }
+    [[nodiscard]] INSTEP_INLINE unsigned candidates(const Tree::Node& node) const {
+        return node.overlapping(bounds_);
+    }
+
+    void shorten(Length reach) {
+        limit = to<16>(max(reach, Length{}) + search_margin).raw;
+        const auto edge = [](std::int64_t raw) {
+            return wrap(bound(Q<16>{raw}, Q<16>{Aabb::edge_limit})).raw;
+        };
+        bounds_ = {edge(around_.left - limit), edge(around_.bottom - limit), edge(around_.right + limit),
+                   edge(around_.top + limit)};
+    }
 
     std::int64_t limit = 0;
 
 private:
     Aabb around_;
+    Aabb bounds_;
 };
 
 /// Whether one hit or proximity comes before another.

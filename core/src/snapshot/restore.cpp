@@ -278,7 +278,6 @@ Status restore(WorldState& world) {
             index_resting(model, shape);
         }
     }
-    maintain_resting(model, /*full=*/true);
     bodies.sims.resize(bodies.awake.size());
     for (std::uint32_t index = 1; index < bodies.awake.size(); ++index) {
         if (bodies.awake[index].slot != none) {

@@ -64,7 +64,6 @@ void absorb_edits(const AbsorbEdits& stage) {
     pending.statics_edited = false;
     pending.edited_statics.clear();
     pending.bodies_edited = false;
-    maintain_resting(model, /*full=*/true);
 }
 
 }  // namespace instep::physics

@@ -79,10 +79,9 @@ void sleep_islands(const SleepIslands& stage) {
         for (const std::uint32_t body : island.bodies) {
             stage.fell_asleep.push_back(stage.model.bodies.id(body));
         }
-        put_to_sleep(stage.model, std::move(island));
     }
+    put_to_sleep(stage.model, islands);
     close_gaps(stage.model, stage.contacts, scratch.new_indices);
-    maintain_resting(stage.model, /*full=*/true);
 }
 
 }  // namespace instep::physics

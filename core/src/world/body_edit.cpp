@@ -13,14 +13,13 @@ namespace {
 
 void unindex_static_shape(Model& model, std::uint32_t shape) {
     wake_around(model, model.bodies.placed(model.bodies.shapes[shape]).aabb());
-    model.broad.statics.retire(1);
+    unindex_resting(model, shape);
     model.config.rules->note_static_edit(model, {&shape, 1});
 }
 
 void index_static_shape(Model& model, std::uint32_t shape) {
     wake_around(model, model.bodies.placed(model.bodies.shapes[shape]).aabb());
     index_resting(model, shape);
-    maintain_resting(model, /*full=*/false);
 }
 
 void unindex_body(Model& model, std::uint32_t body) {
@@ -206,11 +205,11 @@ BodyId add_body(Model& model, const BodySlot& body, std::span<const ShapeSlot> s
     if (!body.is_simulated() || def.awake || !model.config.settings.sleep || !body.can_sleep) {
         index_body(model, index);
     } else {
-        put_to_sleep(model, {.bodies = {index}});
+        Island alone{.bodies = {index}};
+        put_to_sleep(model, {&alone, 1});
         // Nothing refers to the gap that it left.
         bodies.awake.pop_back();
         bodies.sims.pop_back();
-        maintain_resting(model, /*full=*/false);
     }
     return bodies.id(index);
 }

@@ -17,17 +17,17 @@ void update_joints_of(Model& model, std::uint32_t body) {
     }
 }
 
-/// Adds the sleeping bodies that have a shape in a box to a list, ascending.
-void list_sleepers(const Model& model, const Aabb& aabb, std::vector<std::uint32_t>& list) {
-    const std::size_t first = list.size();
-    model.broad.sleepers.query(aabb, [&](const Entry& entry) {
-        const ShapeSlot& shape = model.bodies.shapes[entry.id];
-        if (shape.alive && model.bodies[shape.body.index].island != none &&
-            resting_aabb(model.config.tolerances(), model.bodies.placed(shape)).overlaps(aabb)) {
-            list.push_back(shape.body.index);
-        }
-    });
-    std::sort(list.data() + first, list.data() + list.size());
+/// Adds the sleeping bodies that have a shape in a box to a queue of those to be woken, ascending. Those
+/// shapes leave the index at once, so that a crowd does not find each of its members again and again.
+void queue_sleepers(Model& model, const Aabb& aabb, std::vector<std::uint32_t>& queue) {
+    const std::size_t first = queue.size();
+    model.broad.sleepers.query(aabb, [&](const Entry& entry) { queue.push_back(entry.id); });
+    const std::span found = std::span(queue).subspan(first);
+    for (std::uint32_t& index : found) {
+        unindex_resting(model, index);
+        index = model.bodies.shapes[index].body.index;
+    }
+    std::ranges::sort(found);
 }
 
 /// Wakes the islands of these bodies, in order.
@@ -40,10 +40,12 @@ void wake_islands(Model& model, std::vector<std::uint32_t> queue) {
         }
         const std::shared_ptr<const Island> island = std::move(bodies.edit(root).island_data);
         for (const std::uint32_t member : island->bodies) {
+            bodies.for_each_shape(bodies[member], [&](std::uint32_t shape, const ShapeSlot&) {
+                unindex_resting(model, shape);
+            });
             bodies.edit(member).island = none;
             enter_awake(model, member);
             add_proxies(bodies, model.broad, bodies[member].awake);
-            model.broad.sleepers.retire(bodies[member].shape_count);
         }
         for (const std::uint32_t member : island->bodies) {
             update_joints_of(model, member);
@@ -53,9 +55,9 @@ void wake_islands(Model& model, std::vector<std::uint32_t> queue) {
         // A body that was made asleep has no contacts to tell what rests on it.
         if (island->contacts.empty()) {
             for (const std::uint32_t shape : bodies.shapes_of(root)) {
-                list_sleepers(model,
-                              resting_aabb(model.config.tolerances(), bodies.placed(bodies.shapes[shape])),
-                              queue);
+                queue_sleepers(model,
+                               resting_aabb(model.config.tolerances(), bodies.placed(bodies.shapes[shape])),
+                               queue);
             }
         }
     }
@@ -80,23 +82,28 @@ std::uint32_t wake_owner(Model& model, std::uint32_t shape) {
 
 void wake_around(Model& model, const Aabb& aabb) {
     std::vector<std::uint32_t> sleepers;
-    list_sleepers(model, aabb.grown(model.config.tolerances().wake_distance), sleepers);
+    queue_sleepers(model, aabb.grown(model.config.tolerances().wake_distance), sleepers);
     wake_islands(model, std::move(sleepers));
 }
 
-void put_to_sleep(Model& model, Island island) {
+void put_to_sleep(Model& model, std::span<Island> islands) {
     BodySet& bodies = model.bodies;
-    const std::uint32_t root = island.bodies.front();
-    for (const std::uint32_t body : island.bodies) {
-        leave_awake(model, body);
-        bodies.edit(body).island = root;
+    // All leave first, so that none is among the awake shapes that indexing the others must look at.
+    for (const Island& island : islands) {
+        for (const std::uint32_t body : island.bodies) {
+            leave_awake(model, body);
+            bodies.edit(body).island = island.bodies.front();
+        }
     }
-    for (const std::uint32_t body : island.bodies) {
-        update_joints_of(model, body);
-        bodies.for_each_shape(bodies[body],
-                              [&](std::uint32_t shape, const ShapeSlot&) { index_resting(model, shape); });
+    for (Island& island : islands) {
+        for (const std::uint32_t body : island.bodies) {
+            update_joints_of(model, body);
+            bodies.for_each_shape(
+                bodies[body], [&](std::uint32_t shape, const ShapeSlot&) { index_resting(model, shape); });
+        }
+        BodySlot& root = bodies.edit(island.bodies.front());
+        root.island_data = std::make_shared<const Island>(std::move(island));
     }
-    bodies.edit(root).island_data = std::make_shared<const Island>(std::move(island));
 }
 
 }  // namespace instep::physics

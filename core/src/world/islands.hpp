@@ -2,6 +2,8 @@
 
 #include "world/model.hpp"
 
+#include <span>
+
 // Wakes islands, and puts them to sleep.
 namespace instep::physics {
 
@@ -15,7 +17,7 @@ std::uint32_t wake_owner(Model& model, std::uint32_t shape);
 /// Wakes every island that has a shape within `Tolerances::wake_distance` of a box.
 void wake_around(Model& model, const Aabb& aabb);
 
-/// Makes a group of awake bodies sleep, once their contacts are out of the array.
-void put_to_sleep(Model& model, Island island);
+/// Makes groups of awake bodies sleep, once their contacts are out of the array. It moves from the islands.
+void put_to_sleep(Model& model, std::span<Island> islands);
 
 }  // namespace instep::physics

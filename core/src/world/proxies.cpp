@@ -35,21 +35,10 @@ void index_resting(Model& model, std::uint32_t shape) {
     model.broad.invalidate_pairs(aabb);
 }
 
-void maintain_resting(Model& model, bool full) {
-    const auto aabb_if = [&](bool is_static) {
-        return [&model, is_static](std::uint32_t index) {
-            const ShapeSlot& shape = model.bodies.shapes[index];
-            if (!shape.alive) {
-                return Aabb{};
-            }
-            const BodySlot& body = model.bodies[shape.body.index];
-            return body.enabled && body.awake == 0 && body.is_static() == is_static
-                       ? resting_aabb(model.config.tolerances(), model.bodies.placed(shape))
-                       : Aabb{};
-        };
-    };
-    model.broad.statics.maintain(full, aabb_if(true));
-    model.broad.sleepers.maintain(full, aabb_if(false));
+void unindex_resting(Model& model, std::uint32_t shape) {
+    const BodySet& bodies = model.bodies;
+    const Aabb aabb = resting_aabb(model.config.tolerances(), bodies.placed(bodies.shapes[shape]));
+    (bodies.owner_of(shape).is_static() ? model.broad.statics : model.broad.sleepers).remove({aabb, shape});
 }
 
 }  // namespace instep::physics

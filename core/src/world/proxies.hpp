@@ -20,7 +20,7 @@ void remove_proxies(BodySet& bodies, BroadPhase& broad, std::uint32_t awake_inde
 
 /// Enters a shape of a static or sleeping body into its index.
 void index_resting(Model& model, std::uint32_t shape);
-/// Merges the trees of both indices as far as they need it. `full` is false while a level is being built.
-void maintain_resting(Model& model, bool full);
+/// Takes it out again. Neither it nor its body may have changed meanwhile.
+void unindex_resting(Model& model, std::uint32_t shape);
 
 }  // namespace instep::physics

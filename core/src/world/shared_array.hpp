@@ -1,10 +1,11 @@
 #pragma once
 
+#include "base/sharing.hpp"
+
 #include <instep/core/bytes.hpp>
 
 #include <algorithm>
 #include <array>
-#include <atomic>
 #include <memory>
 #include <vector>
 
@@ -110,15 +111,9 @@ private:
 
     template <class Block>
     static Block& own(std::shared_ptr<Block>& block) {
-        if (block.use_count() == 1) {
-            // Another thread's copy may only just have let go of it.
-            std::atomic_thread_fence(std::memory_order_acquire);
-            block->digest.reset();
-            if constexpr (requires { block->described; }) {
-                block->described.reset();
-            }
-        } else {
-            block = block ? std::make_shared<Block>(*block) : std::make_shared<Block>();
+        unshare(block).digest.reset();
+        if constexpr (requires { block->described; }) {
+            block->described.reset();
         }
         return *block;
     }
