@@ -6,7 +6,8 @@
 namespace instep::physics::character {
 
 void mark_as_character(World& world, BodyId body) {
-    model_of(world).bodies.edit(body.index).character = true;
+    const BodyEdit edit(model_of(world), body.index, BodyEdit::Changes::pose);
+    edit.slot().character = true;
 }
 
 bool is_kinematic_character(const World& world, BodyId body) {

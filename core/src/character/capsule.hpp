@@ -1,6 +1,6 @@
 #pragma once
 
-#include "arithmetic/vector.hpp"
+#include "geometry/hull.hpp"
 
 #include <instep/core/character.hpp>
 #include <instep/core/queries.hpp>
@@ -26,6 +26,13 @@ inline Geometry capsule_of(const CharacterDef& def, Fixed margin, Rotation turn)
     }
     const Vec2 foot = rotate(turn, foot_offset(def));
     return Capsule{foot, -foot, def.radius + margin};
+}
+
+/// The same with its skin, as the probe of its moves.
+inline Hull probe_of(const CharacterDef& def, Rotation turn) {
+    return -foot_offset(def).y < limits::min_size
+               ? centred_capsule({}, def.height / 2 + def.skin)
+               : centred_capsule(rotate(turn, foot_offset(def)), def.radius + def.skin);
 }
 
 /// The solid shapes that a character meets.

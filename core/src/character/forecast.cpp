@@ -17,7 +17,7 @@ Vec2 surface_velocity(const World& world, const CharacterContact& contact) {
            perpendicular(contact.normal) * world.shape(contact.shape)->def.surface_speed;
 }
 
-std::vector<BodyId> bodies_approaching(const World& world, const Bounds& bounds, Wide min_mass) {
+std::vector<BodyId> bodies_approaching(const World& world, const Bounds& bounds, const Filter& filter, std::optional<Wide> min_mass) {
     // More than the box of a proxy, which is a cache, can differ from that of its shape.
     constexpr Length rounding = to<20>(0.01_fx);
     const Model& model = model_of(world);
@@ -26,8 +26,11 @@ std::vector<BodyId> bodies_approaching(const World& world, const Bounds& bounds,
     const Length farthest = to<20>(limits::max_speed) / rate;
     const Aabb target = Aabb::between(to<20>(bounds.lower), to<20>(bounds.upper));
 
+    const FilterSet seeker{filter.category, filter.mask, filter.group,
+                           static_cast<std::uint8_t>(FilterSet::shoved | (min_mass ? FilterSet::other_solid : 0))};
+
     std::vector<BodyId> found;
-    model.broad.query_awake(target.grown(farthest * 2 + rounding * 2), [&](const Entry& entry) {
+    model.broad.tree().query(target.grown(farthest * 2 + rounding * 2), seeker, [&](const Entry& entry) {
         const Proxy& proxy = model.broad.proxies[entry.id];
         const Motion& motion = bodies.awake[proxy.body].motion;
         if (proxy.shape == none || (motion.velocity == Vec2{} && motion.angular_velocity == 0)) {
@@ -42,7 +45,7 @@ std::vector<BodyId> bodies_approaching(const World& world, const Bounds& bounds,
         }
         const ShapeSlot& shape = bodies.shapes[proxy.shape];
         const BodySlot& body = bodies[shape.body.index];
-        if (!shape.sensor && (!body.is_dynamic() || body.mass_data.mass >= min_mass) &&
+        if (!shape.sensor && (body.is_dynamic() ? min_mass && body.mass_data.mass >= *min_mass : !body.character) &&
             bodies.placed(shape).aabb().swept(arc, translation).overlaps(target)) {
             found.push_back(shape.body);
         }

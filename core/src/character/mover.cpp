@@ -1,7 +1,15 @@
 // What a character meets, how it gets out of overlaps, and how it pushes.
 #include "character/mover.hpp"
 
+#include "step/engine.hpp"
+
 namespace instep::physics::character {
+namespace {
+
+/// Few characters go farther in a tick, m.
+constexpr Fixed usual_stride = 0.15_fx;
+
+}  // namespace
 
 Vec2 clip_to_surface(Vec2 vector, Vec2 normal) {
     const Vec2 tangent = perpendicular(normal);
@@ -15,7 +23,7 @@ Mover::Mover(World& world, const CharacterDef& def, BodyId own, Vec2 start)
       def_(&def),
       frame_(frame_of(def)),
       filter_(filter_of(def, own)),
-      probe_{.geometry = capsule_of(def, def.skin, frame_)},
+      queries_(model_of(world), probe_of(def, frame_), filter_, to<20>(def.snap_distance + usual_stride)),
       origin_(start),
       min_ground_cosine_(cos(def.max_slope) - Fixed::from_raw(4)),
       tick_rate_(world.settings().tick_rate),
@@ -66,7 +74,7 @@ bool Mover::has_passed(ShapeId shape) const {
 
 // The gap between its body and a shape.
 Wide Mover::gap_to(ShapeId shape) const {
-    const Probe body{.geometry = probe_.geometry, .position = origin_};
+    const Probe body{.geometry = capsule_of(*def_, def_->skin, frame_), .position = origin_};
     return proximity(*world_, shape, body)->distance + def_->skin;
 }
 
@@ -96,23 +104,20 @@ bool Mover::cuts_corner(Vec2 from) const {
 }
 
 bool Mover::is_passing_one_way() const {
-    probe_.position = position;
-    return std::ranges::any_of(*nearby(*world_, probe_, def_->skin, filter_), [&](const Proximity& found) {
+    return std::ranges::any_of(queries_.nearby(position, def_->skin, filter_), [&](const Proximity& found) {
         return (found.facing || to_local(found.normal).y > 0) && is_one_way(found.shape);
     });
 }
 
 bool Mover::is_behind_one_way(Fixed reach) const {
-    probe_.position = position;
     return !(ground && is_one_way(ground->shape)) &&
-           std::ranges::any_of(*nearby(*world_, probe_, reach, filter_), [&](const Proximity& found) {
+           std::ranges::any_of(queries_.nearby(position, reach, filter_), [&](const Proximity& found) {
                return !found.facing && is_one_way(found.shape);
            });
 }
 
 std::optional<Proximity> Mover::deepest(Vec2 place, const QueryFilter& filter) const {
-    probe_.position = within_range(place);
-    for (const Proximity& found : *nearby(*world_, probe_, -Wide{Fixed::epsilon()}, filter)) {
+    for (const Proximity& found : queries_.nearby(within_range(place), -Wide{Fixed::epsilon()}, filter)) {
         // Of two characters in a pile, it is the upper one that gets out of the other.
         const bool rider = !def_->top_down && to_local(found.normal).y < -ceiling_sine &&
                            is_kinematic_character(*world_, found.body);

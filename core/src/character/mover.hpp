@@ -3,6 +3,7 @@
 #include "character/body_marks.hpp"
 #include "character/capsule.hpp"
 #include "character/forecast.hpp"
+#include "query/local_queries.hpp"
 
 #include <algorithm>
 
@@ -134,8 +135,7 @@ private:
     const CharacterDef* def_;
     Rotation frame_;
     QueryFilter filter_;
-    /// Its position is set for each query.
-    mutable Probe probe_;
+    mutable LocalQueries queries_;
     /// Where its body is.
     Vec2 origin_;
     Fixed min_ground_cosine_;
@@ -155,16 +155,16 @@ std::optional<Hit> Mover::sweep(Vec2 from, Vec2 displacement, const Accept& acce
     const auto counts = [&](const Hit& hit) {
         return !ignores(hit.contact.shape, hit.contact.body) && !carries(hit) && accept(hit);
     };
-    probe_.position = within_range(from);
+    const Vec2 start = within_range(from);
     const Vec2 goal = offset(from, displacement);
-    const std::optional<CastHit> first = *cast_shape(*world_, probe_, goal, filter_);
+    const std::optional<CastHit> first = queries_.cast(start, goal);
     if (!first) {
         return std::nullopt;
     }
     if (const Hit hit = hit_of(*first); counts(hit)) {
         return hit;
     }
-    const std::vector<CastHit> all = *cast_shape_all(*world_, probe_, goal, filter_);
+    const std::vector<CastHit> all = queries_.cast_all(start, goal);
     for (std::size_t i = 1; i < all.size(); ++i) {
         if (const Hit hit = hit_of(all[i]); counts(hit)) {
             return hit;

@@ -10,6 +10,9 @@ struct FilterSet {
     static constexpr std::uint8_t dynamic_solid = 1;
     static constexpr std::uint8_t other_solid = 2;
     static constexpr std::uint8_t sensor = 4;
+    /// No shape is of this kind. A search for what may shove a character is, and meets the solids that are
+    /// `shoving`.
+    static constexpr std::uint8_t shoved = 8;
 
     /// The unions of their bits, and the group if they all have the same. The default is the empty set.
     std::uint64_t category = 0;
@@ -20,11 +23,11 @@ struct FilterSet {
 
     friend constexpr bool operator==(const FilterSet&, const FilterSet&) = default;
 
-    static constexpr FilterSet of(const Filter& filter, bool is_sensor, bool is_dynamic) {
+    static constexpr FilterSet of(const Filter& filter, bool is_sensor, bool is_dynamic, bool shoving = false) {
         constexpr std::uint8_t all = dynamic_solid | other_solid | sensor;
         const std::uint8_t kind = is_sensor ? sensor : (is_dynamic ? dynamic_solid : other_solid);
         return {filter.category, filter.mask, filter.group, kind,
-                static_cast<std::uint8_t>(kind == dynamic_solid ? all : all - kind)};
+                static_cast<std::uint8_t>((kind == dynamic_solid ? all : all - kind) | (shoving && !is_sensor ? shoved : 0))};
     }
 
     /// False only if no shape of the one set meets any of the other.

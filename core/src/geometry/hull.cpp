@@ -184,6 +184,17 @@ Result<Hull> make_hull(const Geometry& geometry, Vec2 offset, Fixed angle) {
     return hull;
 }
 
+Hull centred_capsule(Vec2 end, Fixed radius) {
+    const Polar<16> axis = polar(exact(end));
+    return {.count = static_cast<std::uint8_t>(end == Vec2{} ? 1 : 2),
+            .radius = radius,
+            .reach = to_fixed(axis.length) + radius + Fixed::epsilon(),
+            .thickness = radius,
+            .vertices = {end, -end},
+            .normals = {pack(left_perp(axis.direction)), pack(-left_perp(axis.direction))},
+            .half = {abs(end.x), abs(end.y)}};
+}
+
 Status complete(Hull& hull) {
     if (Status status = check_range("offset", hull.origin, limits::max_coordinate); !status) {
         return status;

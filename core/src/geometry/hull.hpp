@@ -48,6 +48,10 @@ struct Hull {
 /// The hull of a geometry that is turned by `angle` and moved by `offset`, or what is wrong with it.
 Result<Hull> make_hull(const Geometry& geometry, Vec2 offset = {}, Fixed angle = 0);
 
+/// The hull of a capsule from `end` to `-end`, or of a circle if that is zero, for use as a probe: it is not
+/// checked, and has no area.
+Hull centred_capsule(Vec2 end, Fixed radius);
+
 /// Checks the defining members of a hull, which need not be trusted, and fills in the rest.
 Status complete(Hull& hull);
 

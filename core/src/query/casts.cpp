@@ -317,11 +317,7 @@ Result<std::optional<CastHit>> first_shape_hit(const Model& model, const Probe& 
     if (!hull) {
         return hull.error();
     }
-    if (probe.position == to) {
-        return std::optional<CastHit>{};
-    }
-    const ShapeCast cast(model, *hull, probe.position, to, filter);
-    return find_first<CastHit>(model, filter, cast.metric(), cast);
+    return first_hull_hit(model, *hull, probe.position, to, filter, std::nullopt);
 }
 
 Result<std::vector<CastHit>> all_shape_hits(const Model& model, const Probe& probe, Vec2 to,
@@ -330,14 +326,28 @@ Result<std::vector<CastHit>> all_shape_hits(const Model& model, const Probe& pro
     if (!hull) {
         return hull.error();
     }
-    if (probe.position == to) {
-        return std::vector<CastHit>{};
-    }
-    const ShapeCast cast(model, *hull, probe.position, to, filter);
-    return find_all<CastHit>(model, filter, cast.metric(), cast);
+    return all_hull_hits(model, *hull, probe.position, to, filter);
 }
 
 }  // namespace
+
+std::optional<CastHit> first_hull_hit(const Model& model, const Hull& probe, Vec2 from, Vec2 to,
+                                      const QueryFilter& filter, const Shortlist& shortlist) {
+    if (from == to) {
+        return std::nullopt;
+    }
+    const ShapeCast cast(model, probe, from, to, filter);
+    return find_first<CastHit>(model, filter, cast.metric(), cast, shortlist);
+}
+
+std::vector<CastHit> all_hull_hits(const Model& model, const Hull& probe, Vec2 from, Vec2 to,
+                                   const QueryFilter& filter) {
+    if (from == to) {
+        return {};
+    }
+    const ShapeCast cast(model, probe, from, to, filter);
+    return find_all<CastHit>(model, filter, cast.metric(), cast);
+}
 
 constinit const Casts casts{.cast_ray = first_ray_hit,
                             .cast_ray_all = all_ray_hits,

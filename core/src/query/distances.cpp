@@ -70,9 +70,9 @@ std::optional<Proximity> nearest_to(const Model& model, const QueryShape& query_
 }
 
 std::vector<Proximity> all_near(const Model& model, const QueryShape& query_shape, Wide reach,
-                                const QueryFilter& filter) {
+                                const QueryFilter& filter, const Shortlist& shortlist = {}) {
     const DistanceQuery query(query_shape, reach);
-    return find_all<Proximity>(model, filter, query.metric(), query);
+    return find_all<Proximity>(model, filter, query.metric(), query, shortlist);
 }
 
 template <class Test>
@@ -173,7 +173,7 @@ Result<std::vector<Proximity>> near_probe(const Model& model, const Probe& probe
     if (!hull) {
         return hull.error();
     }
-    return all_near(model, QueryShape(in_world(*hull)), reach, filter);
+    return near_hull(model, *hull, reach, filter, std::nullopt);
 }
 
 Result<Proximity> proximity_of_shape(const Model& model, ShapeId shape, ShapeId other) {
@@ -216,6 +216,11 @@ Result<Proximity> proximity_of_probe(const Model& model, ShapeId shape, const Pr
 }
 
 }  // namespace
+
+std::vector<Proximity> near_hull(const Model& model, const Hull& probe, Wide reach, const QueryFilter& filter,
+                                 const Shortlist& shortlist) {
+    return all_near(model, QueryShape(in_world(probe)), reach, filter, shortlist);
+}
 
 constinit const DistanceQueries distance_queries{.overlap_point = shapes_at_point,
                                                  .overlap_box = shapes_in_box,

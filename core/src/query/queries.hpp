@@ -1,6 +1,6 @@
 #pragma once
 
-#include "world/model.hpp"
+#include "query/search.hpp"
 
 #include <instep/core/queries.hpp>
 
@@ -27,6 +27,14 @@ struct DistanceQueries {
     Result<Proximity> (*proximity_of_point)(const Model&, ShapeId shape, Vec2);
     Result<Proximity> (*proximity_of_probe)(const Model&, ShapeId shape, const Probe&);
 };
+
+/// What `casts` and `distance_queries` do with a probe once it is a hull, whose origin is in the world.
+std::optional<CastHit> first_hull_hit(const Model& model, const Hull& probe, Vec2 from, Vec2 to,
+                                      const QueryFilter& filter, const Shortlist& shortlist);
+std::vector<CastHit> all_hull_hits(const Model& model, const Hull& probe, Vec2 from, Vec2 to,
+                                   const QueryFilter& filter);
+std::vector<Proximity> near_hull(const Model& model, const Hull& probe, Wide reach, const QueryFilter& filter,
+                                 const Shortlist& shortlist);
 
 extern const Casts casts;
 extern const DistanceQueries distance_queries;

@@ -5,6 +5,8 @@
 #include <instep/core/queries.hpp>
 
 #include <algorithm>
+#include <optional>
+#include <span>
 
 // Finds the shapes that a query must look at. The broad phase is a cache, so they come in any order, some
 // twice and some in vain: an answer may depend only on the shapes themselves.
@@ -22,6 +24,14 @@ struct FoundShape {
     const Tolerances* tolerances;
 };
 
+struct BoundedShape {
+    FoundShape found;
+    Aabb aabb;
+};
+
+/// The only shapes that a query must look at, if they are known.
+using Shortlist = std::optional<std::span<const BoundedShape>>;
+
 inline bool passes_filter(const QueryFilter& filter, const ShapeSlot& shape) {
     return shape.alive && (shape.sensor ? filter.sensors : filter.solids) &&
            (shape.filter.category & filter.mask) != 0 &&
@@ -37,6 +47,20 @@ inline bool passes_filter(const QueryFilter& filter, const BodySlot& body) {
         return filter.static_bodies;
     }
     return body.is_dynamic() ? filter.dynamic_bodies : filter.kinematic_bodies;
+}
+
+template <class Visit>
+INSTEP_INLINE void visit_if_seen(const Model& model, const QueryFilter& filter, std::uint32_t index, const Visit& visit) {
+    const ShapeSlot& shape = model.bodies.shapes[index];
+    if (passes_filter(filter, shape)) {
+        const BodySlot& body = model.bodies[shape.body.index];
+        if (passes_filter(filter, body)) {
+            visit(FoundShape{{index, shape.generation},
+                             &shape,
+                             model.bodies.sweep_of(shape, body).start(),
+                             &model.config.tolerances()});
+        }
+    }
 }
 
 /// The rank of a box that cannot matter.
@@ -90,18 +114,7 @@ void traverse(const Nodes& nodes, std::uint32_t root, const Metric& metric, cons
 /// Calls `visit(target)` at least once for each shape that the filter sees within the metric's limit.
 template <class Metric, class Visit>
 void search(const Model& model, const QueryFilter& filter, const Metric& metric, const Visit& visit) {
-    const auto visit_shape = [&](std::uint32_t index) {
-        const ShapeSlot& shape = model.bodies.shapes[index];
-        if (passes_filter(filter, shape)) {
-            const BodySlot& body = model.bodies[shape.body.index];
-            if (passes_filter(filter, body)) {
-                visit(FoundShape{{index, shape.generation},
-                                 &shape,
-                                 model.bodies.sweep_of(shape, body).start(),
-                                 &model.config.tolerances()});
-            }
-        }
-    };
+    const auto visit_shape = [&](std::uint32_t index) { visit_if_seen(model, filter, index, visit); };
     const BroadPhase& broad = model.broad;
     if (filter.static_bodies) {
         traverse(broad.statics.nodes(), broad.statics.root(), metric, visit_shape);
@@ -117,6 +130,22 @@ void search(const Model& model, const QueryFilter& filter, const Metric& metric,
         }
     };
     traverse(broad.tree().nodes(), broad.tree().nodes().empty() ? none : 0, metric, visit_proxy);
+}
+
+/// The same among a shortlist, if there is one.
+template <class Metric, class Visit>
+void search(const Model& model, const QueryFilter& filter, const Shortlist& shortlist, const Metric& metric,
+            const Visit& visit) {
+    if (!shortlist) {
+        search(model, filter, metric, visit);
+        return;
+    }
+    for (const auto& [found, aabb] : *shortlist) {
+        if (metric.rank(aabb) <= metric.limit && passes_filter(filter, *found.shape) &&
+            passes_filter(filter, model.bodies[found.shape->body.index])) {
+            visit(found);
+        }
+    }
 }
 
 /// Ranks boxes by their gap to a given one along the axis on which it is wider.
@@ -168,9 +197,9 @@ void put_in_order(std::vector<Found>& found) {
 /// The first, and all, of what `test(target)` finds.
 template <class Found, class Metric, class Test>
 std::optional<Found> find_first(const Model& model, const QueryFilter& filter, Metric metric,
-                                const Test& test) {
+                                const Test& test, const Shortlist& shortlist = {}) {
     std::optional<Found> best;
-    search(model, filter, metric, [&](const FoundShape& target) {
+    search(model, filter, shortlist, metric, [&](const FoundShape& target) {
         const std::optional<Found> found = test(target);
         if (found && (!best || precedes(*found, *best))) {
             best = found;
@@ -181,9 +210,9 @@ std::optional<Found> find_first(const Model& model, const QueryFilter& filter, M
 }
 template <class Found, class Metric, class Test>
 std::vector<Found> find_all(const Model& model, const QueryFilter& filter, const Metric& metric,
-                            const Test& test) {
+                            const Test& test, const Shortlist& shortlist = {}) {
     std::vector<Found> all;
-    search(model, filter, metric, [&](const FoundShape& target) {
+    search(model, filter, shortlist, metric, [&](const FoundShape& target) {
         if (const std::optional<Found> found = test(target)) {
             all.push_back(*found);
         }

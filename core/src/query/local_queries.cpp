@@ -1,0 +1,100 @@
+#include "query/local_queries.hpp"
+
+#include "query/queries.hpp"
+#include "query/rounded_polygon.hpp"
+
+namespace instep::physics {
+namespace {
+
+/// A question that reaches farther is left to the trees, which prune it better than its box does.
+constexpr Length max_local_reach = whole<20>(4);
+
+/// Whether a probe stays more than a gap in front of one of a shape's faces, from its origin on through a
+/// translation.
+bool stays_before_a_face(const PlacedHull& shape, const Hull& probe, Point translation, Length gap) {
+    const Point from_shape = to<20>(probe.origin) - shape.origin;
+    // More than the exact tests round by.
+    const Length least = gap + touch_tolerance / 2 + to<20>(shape.hull->radius + probe.radius);
+    for (std::size_t face = 0; face < shape.hull->face_count(); ++face) {
+        const Direction normal = shape.normal(face);
+        Length lowest = along(normal, to<20>(probe.vertices[0]));
+        for (std::size_t vertex = 1; vertex < probe.count; ++vertex) {
+            lowest = min(lowest, along(normal, to<20>(probe.vertices[vertex])));
+        }
+        const Length height = along(normal, from_shape) + lowest -
+                              along(shape.hull->normals[face], to<20>(shape.hull->vertices[face]));
+        if (height + min(along(normal, translation), Length{}) > least) {
+            return true;
+        }
+    }
+    return false;
+}
+
+}  // namespace
+
+void LocalQueries::gather(const Aabb& region) {
+    constexpr std::size_t usual_count = 8;
+    region_ = region;
+    shapes_.clear();
+    shapes_.reserve(usual_count);
+    const auto add = [&](std::uint32_t shape) {
+        visit_if_seen(*model_, filter_, shape, [&](const FoundShape& found) { shapes_.push_back({found, found.placed.aabb()}); });
+    };
+    const BroadPhase& broad = model_->broad;
+    const Aabb searched = region.grown(search_margin);
+    for (const RestingIndex* index : {&broad.statics, &broad.sleepers}) {
+        index->query(searched, [&](const Entry& entry) { add(entry.id); });
+    }
+    broad.query_awake(searched, [&](const Entry& entry) {
+        if (filter_.group == 0 || broad.tree().filter(entry.id).group != filter_.group) {
+            add(broad.proxies[entry.id].shape);
+        }
+    });
+}
+
+/// Puts the probe at `from`, and selects the shapes that it may come within `reach` of on its way. Returns
+/// false if the question is not local.
+bool LocalQueries::select(Vec2 from, Vec2 to, Length reach) {
+    probe_.origin = from;
+    const Point start = physics::to<20>(from);
+    const Point translation = physics::to<20>(to) - start;
+    const Length skin = max(reach, Length{}) + search_margin;
+    if (rough_length(translation) + skin > max_local_reach) {
+        return false;
+    }
+    const Aabb way = aabb_around(start, {}, probe_.half, probe_.radius).swept(skin, translation);
+    if (!region_.contains(way)) {
+        gather(way.grown(min(margin_, max_local_reach)));
+    }
+    selected_ = 0;
+    for (BoundedShape& shape : shapes_) {
+        if (shape.aabb.overlaps(way) && !stays_before_a_face(shape.found.placed, probe_, translation, reach)) {
+            std::swap(shape, shapes_[selected_++]);
+        }
+    }
+    return true;
+}
+
+std::optional<CastHit> LocalQueries::cast(Vec2 from, Vec2 to) {
+    if (!select(from, to, {})) {
+        return first_hull_hit(*model_, probe_, from, to, filter_, std::nullopt);
+    }
+    return selected_ == 0
+               ? std::nullopt
+               : first_hull_hit(*model_, probe_, from, to, filter_, std::span(shapes_).first(selected_));
+}
+
+std::vector<CastHit> LocalQueries::cast_all(Vec2 from, Vec2 to) {
+    probe_.origin = from;
+    return all_hull_hits(*model_, probe_, from, to, filter_);
+}
+
+std::vector<Proximity> LocalQueries::nearby(Vec2 place, Wide reach, const QueryFilter& filter) {
+    if (!select(place, place, to<20>(reach))) {
+        return near_hull(*model_, probe_, reach, filter, std::nullopt);
+    }
+    return selected_ == 0 ? std::vector<Proximity>{}
+                          : near_hull(*model_, probe_, reach, filter, std::span(shapes_).first(selected_));
+}
+
+}  // namespace instep::physics
