@@ -121,6 +121,10 @@ struct EightLanes {
         return {_mm256_max_epi32(a.even, b.even), _mm256_max_epi32(a.odd, b.odd)};
     }
 
+    friend bool any_of(EightLanes a) {
+        return _mm256_testz_si256(_mm256_or_si256(a.even, a.odd), _mm256_set1_epi64x(0xffffffff)) == 0;
+    }
+
     friend EightLanes invert(EightLanes a) {
         alignas(32) std::int32_t lanes[width];
         max(a, all(1 << determinant_bits)).store(lanes);

@@ -8,9 +8,17 @@
 namespace instep::physics {
 
 std::uint32_t ContactSet::find(std::uint64_t key) const {
-    const auto found = std::ranges::lower_bound(states, key, {}, &ContactState::key);
-    return found != states.end() && found->key() == key ? static_cast<std::uint32_t>(found - states.begin())
-                                                        : none;
+    if (states.empty()) {
+        return none;
+    }
+    // Bisection without branches, which could not be predicted.
+    const ContactState* first = states.data();
+    for (std::size_t count = states.size(); count > 1; count -= count / 2) {
+        INSTEP_PREFETCH(first + count / 4);
+        INSTEP_PREFETCH(first + count / 2 + count / 4);
+        first += first[count / 2].key() <= key ? count / 2 : 0;
+    }
+    return first->key() == key ? static_cast<std::uint32_t>(first - states.data()) : none;
 }
 
 void ContactSet::claim_colour(const BodySet& bodies, const ContactState& contact, const ContactSim& sim) {
@@ -85,9 +93,10 @@ void ContactSet::insert(const BodySet& bodies, std::vector<NewContact>& added, S
     sims.resize(count);
     for (; !order.empty(); order.pop_back()) {
         const auto [key, index] = order.back();
-        const auto later =
-            std::ranges::lower_bound(std::span(states).first(old_count), key, {}, &ContactState::key);
-        const auto first = static_cast<std::size_t>(std::to_address(later) - states.data());
+        std::size_t first = old_count;
+        while (first > 0 && states[first - 1].key() > key) {
+            --first;
+        }
         std::copy_backward(states.data() + first, states.data() + old_count, states.data() + count);
         std::copy_backward(sims.data() + first, sims.data() + old_count, sims.data() + count);
         count -= old_count - first + 1;

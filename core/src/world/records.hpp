@@ -51,9 +51,10 @@ struct alignas(64) BodySlot : SlotHeader {
     bool fixed_rotation = false;
     bool bullet = false;
     bool can_sleep = true;
-    /// Derived: its awake index, or 0; and how many joints it has.
+    /// Derived: its awake index, or 0; and how many joints and shapes it has.
     std::uint32_t awake = 0;
     std::uint32_t joint_count = 0;
+    std::uint32_t shape_count = 0;
     /// Derived.
     MassData mass_data;
     Fixed linear_damping;
@@ -71,7 +72,6 @@ struct alignas(64) BodySlot : SlotHeader {
     std::shared_ptr<const Island> island_data;
     /// Derived: the heads of its lists of shapes and joints, in an order that nothing may depend on.
     std::uint32_t first_shape = none;
-    std::uint32_t shape_count = 0;
     std::uint32_t first_joint = none;
     /// Whether it is a character's; and whether that is dropping through one-way shapes, which it then
     /// ignores.
