@@ -111,7 +111,7 @@ constexpr Q<To> to(FixedPoint<Raw> value) {
 /// The value in a coarser format, with halves away from zero, so that mirrored motion stays mirrored.
 template <int To, int From, class Raw>
 constexpr Q<To> to_mirrored(Q<From, Raw> value) {
-    return to<To>(value - Q<From>{value.raw < 0 ? 1 : 0});
+    return to<To>(value + Q<From>{std::int64_t{value.raw} >> 63});
 }
 
 /// The value in the format that its `Fixed` or `Wide` has anyway.
@@ -148,8 +148,7 @@ constexpr Packed<Bits> wrap(Q<Bits> value) {
 /// when a coefficient is exactly 0.5, as between equal masses: stacks would creep.
 template <int Bits>
 constexpr Q<Bits> unbiased(Q<Bits> value) {
-    const Q<Bits> size{abs(value).raw | (value.raw != 0 ? 1 : 0)};
-    return value.raw < 0 ? -size : size;
+    return {(value + Q<Bits>{value.raw >> 63}).raw | std::int64_t{value.raw != 0}};
 }
 
 template <int Bits>

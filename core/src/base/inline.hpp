@@ -15,6 +15,13 @@
 #define INSTEP_FLATTEN
 #endif
 
+// Hides a value from the optimiser, which would otherwise turn arithmetic on a condition back into a branch.
+#if defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(__wasm__)
+#define INSTEP_OPAQUE(variable) __asm__("" : "+r"(variable))
+#else
+#define INSTEP_OPAQUE(variable) static_cast<void>(variable)
+#endif
+
 // Asks for memory that will be needed a few iterations from now.
 #ifdef __GNUC__
 #define INSTEP_PREFETCH(address) __builtin_prefetch(address)

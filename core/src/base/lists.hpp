@@ -1,5 +1,7 @@
 #pragma once
 
+#include "base/inline.hpp"
+
 #include <algorithm>
 #include <cstdint>
 #include <span>
@@ -23,6 +25,13 @@ std::span<const Item> slice(const std::vector<Item>& items, Range range) {
     return {items.data() + range.begin, items.data() + range.end};
 }
 
+/// 1 or 0, for a condition that a processor could not predict.
+INSTEP_INLINE std::uint32_t bit_of(bool condition) {
+    std::uint32_t bit = condition ? 1 : 0;
+    INSTEP_OPAQUE(bit);
+    return bit;
+}
+
 /// Fills `selected` with the indices for which a condition holds, without a branch to mispredict.
 template <class Condition>
 void select(Range range, std::vector<std::uint32_t>& selected, const Condition& condition) {
@@ -30,7 +39,7 @@ void select(Range range, std::vector<std::uint32_t>& selected, const Condition& 
     std::uint32_t* next = selected.data();
     for (std::uint32_t index = range.begin; index < range.end; ++index) {
         *next = index;
-        next += condition(index) ? 1 : 0;
+        next += bit_of(condition(index));
     }
     selected.resize(static_cast<std::size_t>(next - selected.data()));
 }
@@ -42,7 +51,7 @@ void keep_selected(std::vector<std::uint32_t>& selected, const Condition& condit
     for (const std::uint32_t index : selected) {
         const bool kept = condition(index);
         *next = index;
-        next += kept ? 1 : 0;
+        next += bit_of(kept);
     }
     selected.resize(static_cast<std::size_t>(next - selected.data()));
 }

@@ -37,6 +37,13 @@ public:
         }
     }
 
+    /// Leaves each index's root as its parent. A parent comes before its child, so one pass does.
+    void flatten() {
+        for (std::uint32_t& parent : *parents_) {
+            parent = (*parents_)[parent];
+        }
+    }
+
 private:
     std::vector<std::uint32_t>* parents_;
 };

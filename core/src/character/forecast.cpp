@@ -17,7 +17,8 @@ Vec2 surface_velocity(const World& world, const CharacterContact& contact) {
            perpendicular(contact.normal) * world.shape(contact.shape)->def.surface_speed;
 }
 
-std::vector<BodyId> bodies_approaching(const World& world, const Bounds& bounds, const Filter& filter, std::optional<Wide> min_mass) {
+std::vector<BodyId> bodies_approaching(const World& world, const Bounds& bounds, const Filter& filter,
+                                       std::optional<Wide> min_mass) {
     // More than the box of a proxy, which is a cache, can differ from that of its shape.
     constexpr Length rounding = to<20>(0.01_fx);
     const Model& model = model_of(world);
@@ -26,8 +27,9 @@ std::vector<BodyId> bodies_approaching(const World& world, const Bounds& bounds,
     const Length farthest = to<20>(limits::max_speed) / rate;
     const Aabb target = Aabb::between(to<20>(bounds.lower), to<20>(bounds.upper));
 
-    const FilterSet seeker{filter.category, filter.mask, filter.group,
-                           static_cast<std::uint8_t>(FilterSet::shoved | (min_mass ? FilterSet::other_solid : 0))};
+    const FilterSet seeker{
+        filter.category, filter.mask, filter.group,
+        static_cast<std::uint8_t>(FilterSet::shoved | (min_mass ? FilterSet::other_solid : 0))};
 
     std::vector<BodyId> found;
     model.broad.tree().query(target.grown(farthest * 2 + rounding * 2), seeker, [&](const Entry& entry) {
@@ -45,7 +47,8 @@ std::vector<BodyId> bodies_approaching(const World& world, const Bounds& bounds,
         }
         const ShapeSlot& shape = bodies.shapes[proxy.shape];
         const BodySlot& body = bodies[shape.body.index];
-        if (!shape.sensor && (body.is_dynamic() ? min_mass && body.mass_data.mass >= *min_mass : !body.character) &&
+        if (!shape.sensor &&
+            (body.is_dynamic() ? min_mass && body.mass_data.mass >= *min_mass : !body.character) &&
             bodies.placed(shape).aabb().swept(arc, translation).overlaps(target)) {
             found.push_back(shape.body);
         }

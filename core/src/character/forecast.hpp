@@ -30,7 +30,9 @@ inline bool is_moving(const BodyState& body) {
 Vec2 surface_velocity(const World& world, const CharacterContact& contact);
 
 /// The moving bodies that may reach into a rectangle in the next step, ordered by index: kinematic ones that
-/// are no characters, and dynamic ones of at least a mass, if one is given. Only shapes that meet a filter count.
-std::vector<BodyId> bodies_approaching(const World& world, const Bounds& bounds, const Filter& filter, std::optional<Wide> min_mass);
+/// are no characters, and dynamic ones of at least a mass, if one is given. Only shapes that meet a filter
+/// count.
+std::vector<BodyId> bodies_approaching(const World& world, const Bounds& bounds, const Filter& filter,
+                                       std::optional<Wide> min_mass);
 
 }  // namespace instep::physics::character

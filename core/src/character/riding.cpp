@@ -119,7 +119,9 @@ void Mover::make_way(Vec2 from) {
         const Bounds bounds{{min(from.x, position.x) - reach, min(from.y, position.y) - reach},
                             {max(from.x, position.x) + reach, max(from.y, position.y) + reach}};
         // A dynamic body shoves no character here. But one that lands on a heavy body must not stop that.
-        std::vector<BodyId> bodies = bodies_approaching(*world_, bounds, def_->filter, ground || def_->top_down ? std::nullopt : std::optional{def_->mass});
+        std::vector<BodyId> bodies =
+            bodies_approaching(*world_, bounds, def_->filter,
+                               ground || def_->top_down ? std::nullopt : std::optional{def_->mass});
         // The ground has the last word, so that nothing pushes the character through it.
         if (const auto own = std::find(bodies.begin(), bodies.end(), ground ? ground->body : BodyId{});
             own != bodies.end()) {
@@ -128,9 +130,7 @@ void Mover::make_way(Vec2 from) {
         const Vec2 before = position;
         for (const BodyId id : bodies) {
             const BodyState body = *world_->body(id);
-            const std::optional<Hit> hit = id == filter_.ignore
-                                               ? std::nullopt
-                                               : intrusion(id, body, from);
+            const std::optional<Hit> hit = id == filter_.ignore ? std::nullopt : intrusion(id, body, from);
             if (hit && (body.type == BodyType::kinematic_body || walkable(hit->normal))) {
                 yield_to(*hit);
             }

@@ -41,11 +41,14 @@ struct CandidatePair {
 
     [[nodiscard]] bool both_awake() const { return resting.left > resting.right; }
 
-    /// The second shape's box, given some for all proxies. It takes no branch.
+    /// The second shape's box, given some for all proxies.
     [[nodiscard]] const Aabb& other_aabb(const Aabb* aabbs) const {
-        const std::uint32_t awake = both_awake() ? 1 : 0;
-        const std::array<const Aabb*, 2> bases{&resting, aabbs};
-        return bases[awake][other * awake];
+        // Both are worked out first, so that choosing takes no branch.
+        const Aabb* listed = aabbs + other * bit_of(both_awake());
+        const Aabb* own = &resting;
+        INSTEP_OPAQUE(listed);
+        INSTEP_OPAQUE(own);
+        return *(both_awake() ? listed : own);
     }
 };
 

@@ -23,11 +23,13 @@ struct FilterSet {
 
     friend constexpr bool operator==(const FilterSet&, const FilterSet&) = default;
 
-    static constexpr FilterSet of(const Filter& filter, bool is_sensor, bool is_dynamic, bool shoving = false) {
+    static constexpr FilterSet of(const Filter& filter, bool is_sensor, bool is_dynamic,
+                                  bool shoving = false) {
         constexpr std::uint8_t all = dynamic_solid | other_solid | sensor;
         const std::uint8_t kind = is_sensor ? sensor : (is_dynamic ? dynamic_solid : other_solid);
         return {filter.category, filter.mask, filter.group, kind,
-                static_cast<std::uint8_t>((kind == dynamic_solid ? all : all - kind) | (shoving && !is_sensor ? shoved : 0))};
+                static_cast<std::uint8_t>((kind == dynamic_solid ? all : all - kind) |
+                                          (shoving && !is_sensor ? shoved : 0))};
     }
 
     /// False only if no shape of the one set meets any of the other.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/inline.hpp"
+#include "base/lists.hpp"
 #include "geometry/aabb.hpp"
 
 #include <array>
@@ -19,10 +19,10 @@ inline unsigned overlap_bit(const Aabb& one, const Aabb& other) {
 #if INSTEP_HAS_AVX2
     const __m128i a = _mm_loadu_si128(reinterpret_cast<const __m128i*>(&one));
     const __m128i b = _mm_loadu_si128(reinterpret_cast<const __m128i*>(&other));
-    return _mm_movemask_epi8(_mm_cmpgt_epi32(_mm_unpacklo_epi64(a, b), _mm_unpackhi_epi64(b, a))) == 0 ? 1
-                                                                                                       : 0;
+    return bit_of(_mm_movemask_epi8(_mm_cmpgt_epi32(_mm_unpacklo_epi64(a, b), _mm_unpackhi_epi64(b, a))) ==
+                  0);
 #else
-    return one.overlaps(other) ? 1 : 0;
+    return bit_of(one.overlaps(other));
 #endif
 }
 

@@ -131,6 +131,9 @@ struct JointPass {
 };
 
 inline constexpr int tension_bits = 12;
+/// Up to this many radians, three terms of the series of the sine and the cosine are right to the last bit or
+/// two.
+inline constexpr Ratio max_slight_turn = whole_ratio / 10;
 
 /// The functions of joints/joint_kernel.hpp, for one type of lanes.
 struct JointKernels {
@@ -151,6 +154,10 @@ struct JointKernels {
     bool (*add_tensions)(const JointPass&);
     /// Applies the impulses of the motors and target joints.
     void (*apply_motors)(const JointPass&);
+    /// Turns some bodies' rotations by the angle that each holds in place of a spin, and zeroes that. The
+    /// angles have 30 fraction bits and are at most `max_slight_turn`. The list is padded with the ground to
+    /// whole batches.
+    void (*turn_slightly)(Velocity* rotations, const std::uint32_t* bodies, std::size_t count);
 
     static const JointKernels portable;
     static const JointKernels avx2;

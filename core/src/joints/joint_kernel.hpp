@@ -19,8 +19,13 @@ template <class L>
 class JointKernel {
 public:
     static constexpr JointKernels table() {
-        return {update_jacobians, warm_start,  sweeps</*Relaxing=*/false>(), sweeps</*Relaxing=*/true>(),
-                add_tensions,     apply_motors};
+        return {update_jacobians,
+                warm_start,
+                sweeps</*Relaxing=*/false>(),
+                sweeps</*Relaxing=*/true>(),
+                add_tensions,
+                apply_motors,
+                turn_slightly};
     }
 
 private:
@@ -69,6 +74,21 @@ private:
             }
             scatter(joints, pass.velocities);
         });
+    }
+
+    static void turn_slightly(Velocity* rotations, const std::uint32_t* bodies, std::size_t count) {
+        const auto times = [](L a, L b) INSTEP_INLINE_LAMBDA { return (a * b).template rounded<30>(); };
+        const auto over = [](std::int64_t divisor)
+                              INSTEP_INLINE_LAMBDA { return L::all(wrap(whole_ratio / divisor).raw); };
+        for (std::size_t first = 0; first < count; first += L::width) {
+            const auto [x, y, turn] = L::gather(rotations, bodies + first);
+            const L square = times(turn, turn);
+            const L cosine = over(1) - times(square, over(2) - times(square, over(24)));
+            const L sine = times(turn, over(1) - times(square, over(6) - times(square, over(120))));
+            L::scatter(rotations, bodies + first,
+                       {(x * cosine - y * sine).template rounded<30>(),
+                        (y * cosine + x * sine).template rounded<30>(), L::all(0)});
+        }
     }
 
     /// Applies the impulses of the last substep, along the present Jacobians.

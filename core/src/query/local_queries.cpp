@@ -38,7 +38,9 @@ void LocalQueries::gather(const Aabb& region) {
     shapes_.clear();
     shapes_.reserve(usual_count);
     const auto add = [&](std::uint32_t shape) {
-        visit_if_seen(*model_, filter_, shape, [&](const FoundShape& found) { shapes_.push_back({found, found.placed.aabb()}); });
+        visit_if_seen(*model_, filter_, shape, [&](const FoundShape& found) {
+            shapes_.push_back({found, found.placed.aabb()});
+        });
     };
     const BroadPhase& broad = model_->broad;
     const Aabb searched = region.grown(search_margin);
@@ -68,7 +70,8 @@ bool LocalQueries::select(Vec2 from, Vec2 to, Length reach) {
     }
     selected_ = 0;
     for (BoundedShape& shape : shapes_) {
-        if (shape.aabb.overlaps(way) && !stays_before_a_face(shape.found.placed, probe_, translation, reach)) {
+        if (shape.aabb.overlaps(way) &&
+            !stays_before_a_face(shape.found.placed, probe_, translation, reach)) {
             std::swap(shape, shapes_[selected_++]);
         }
     }

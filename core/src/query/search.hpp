@@ -50,7 +50,8 @@ inline bool passes_filter(const QueryFilter& filter, const BodySlot& body) {
 }
 
 template <class Visit>
-INSTEP_INLINE void visit_if_seen(const Model& model, const QueryFilter& filter, std::uint32_t index, const Visit& visit) {
+INSTEP_INLINE void visit_if_seen(const Model& model, const QueryFilter& filter, std::uint32_t index,
+                                 const Visit& visit) {
     const ShapeSlot& shape = model.bodies.shapes[index];
     if (passes_filter(filter, shape)) {
         const BodySlot& body = model.bodies[shape.body.index];

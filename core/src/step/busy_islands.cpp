@@ -52,9 +52,8 @@ void BusyIslands::find(const Config& config, const ContactSet& contacts,
         islands.unite(sim.body_a,
                       contacts.states[index].colour < first_static_colour ? sim.body_b : sim.body_a);
     }
-    // A parent comes before its child, so this leaves each body with its root.
+    islands.flatten();
     for (std::uint32_t body = 0; body < count; ++body) {
-        roots_[body] = roots_[roots_[body]];
         const std::uint32_t own = std::exchange(closing_[body], 0);
         closing_[roots_[body]] += own;
     }

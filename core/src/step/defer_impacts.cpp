@@ -22,14 +22,20 @@ struct DeferImpactsScratch {
 };
 
 /// How fast a point comes down in this tick: v² = v0² + 2 a gap. A point that bears a load jitters, and the
-/// load would undo a bounce, so it counts as slower by what the load adds in two ticks.
+/// load would undo a bounce, so it counts as slower by what the load adds in two ticks. A speed below
+/// `slowest` may be given as zero.
 Speed landing_speed(const DeferImpacts& stage, const ContactState& contact, const ContactSim& sim,
-                    std::size_t point, Speed pull) {
+                    std::size_t point, Speed pull, Speed slowest) {
     const std::int64_t substeps = stage.config.timing.substeps;
     const std::vector<Velocity>& velocities = stage.motions.initial_velocities;
     const Speed initial =
         closing_speed(contact, sim, point, velocities[sim.body_a], velocities[sim.body_b],
                       stage.bodies.sims[sim.body_a].inertia, stage.bodies.sims[sim.body_b].inertia);
+    const Speed load = contact.impulses[point] * (2 * substeps);
+    // A tick adds less than twice the pull, and most points are spared the look at their gap.
+    if (max(initial, Speed{}) + pull * 2 - load < slowest) {
+        return {};
+    }
     // The speed that closes the gap in a tick.
     const Speed gap =
         stage.contacts.batch_of(contact, sim).separation[point][sim.lane % batch_width] / substeps;
@@ -37,17 +43,17 @@ Speed landing_speed(const DeferImpacts& stage, const ContactState& contact, cons
     if (gap > Speed{} && initial + pull > gap) {
         speed = {detail::isqrt(bits_of((initial * initial + pull * gap * 2).raw))};
     }
-    speed -= contact.impulses[point] * (2 * substeps);
+    speed -= load;
     return speed > pull ? speed : Speed{};
 }
 
-ClosingContact closing_contact(const DeferImpacts& stage, std::uint32_t index) {
+ClosingContact closing_contact(const DeferImpacts& stage, std::uint32_t index, Speed slowest) {
     const ContactState& contact = stage.contacts.states[index];
     const ContactSim& sim = stage.contacts.sims[index];
     const Speed pull = pull_along(stage.bodies, contact, sim);
     ClosingContact found{index, {}};
     for (std::size_t point = 0; point < contact.count; ++point) {
-        found.closing[point] = landing_speed(stage, contact, sim, point, pull);
+        found.closing[point] = landing_speed(stage, contact, sim, point, pull, slowest);
     }
     return found;
 }
@@ -63,7 +69,7 @@ void find_closing_contacts(const DeferImpacts& stage, Range range, std::vector<C
         if (poses[sim.body_a].max_motion + poses[sim.body_b].max_motion <= min_motion) {
             continue;
         }
-        if (const ClosingContact contact = closing_contact(stage, index);
+        if (const ClosingContact contact = closing_contact(stage, index, slowest);
             max(contact.closing[0], contact.closing[1]) >= slowest) {
             found.push_back(contact);
         }
@@ -136,7 +142,8 @@ void list_skimming(const DeferImpacts& stage) {
     for (std::uint32_t index = 0; index < stage.contacts.sims.size(); ++index) {
         const ContactSim& sim = stage.contacts.sims[index];
         if (sim.body_b == 0 && std::binary_search(skimming.begin(), skimming.end(), sim.body_a)) {
-            list_points(stage, closing_contact(stage, index), stage.config.tolerances().sleep_speed);
+            const Speed slowest = stage.config.tolerances().sleep_speed;
+            list_points(stage, closing_contact(stage, index, slowest), slowest);
         }
     }
 }
@@ -198,7 +205,7 @@ void list_heavy_blows(const DeferImpacts& stage) {
         }
         const Speed crowded_speed =
             light_share < great_ratio_share ? speed : to<20>(min_crowded_severity * light_share);
-        const ClosingContact found = closing_contact(stage, index);
+        const ClosingContact found = closing_contact(stage, index, speed);
         if (max(found.closing[0], found.closing[1]) >= speed) {
             const bool lone = is_lone_blow(stage, contacts.states[index].normal, heavy, light);
             list_points(stage, found, lone ? speed : crowded_speed);

@@ -87,7 +87,8 @@ void test_stale_contacts(const FindContacts& stage, Range range, Tested& tested)
 
 /// The awake index of a pair's second body; 0 if it is not awake.
 std::uint32_t other_body(const Proxy* proxies, const CandidatePair& pair) {
-    return pair.both_awake() ? proxies[pair.other].body : 0;
+    const std::uint32_t awake = bit_of(pair.both_awake());
+    return proxies[pair.other * awake].body * awake;
 }
 
 /// Whether the circles around two awake shapes stay farther apart than a margin all through the tick.
@@ -103,7 +104,7 @@ INSTEP_INLINE bool circles_stay_apart(Point between, Point translation, Length r
     // The least of |from + t path|² - reach² for t in [0, 1] is at t = approach / |path|².
     const Q<40> least = clearance * path_squared + approach * (approach + dot(from, along_path) * 2);
     const Length size = abs(between.x) + abs(between.y) + abs(translation.x) + abs(translation.y) + reaches;
-    return ((size < longest ? 1U : 0U) & (clearance > Q<20>{} ? 1U : 0U) & (least >= Q<40>{} ? 1U : 0U)) != 0;
+    return ((size - longest).raw & (-clearance).raw & ~least.raw) < 0;
 }
 
 /// Selects the pairs that the narrow phase must test. A pair is spared if its swept boxes or circles are
@@ -124,9 +125,9 @@ void select_pairs(const FindContacts& stage, Range range, std::vector<std::uint3
 
     select(range, selected, [&](std::uint32_t index) {
         CandidatePair& pair = pairs[index];
-        const bool overlaps = overlap_bit(swept[pair.proxy], pair.other_aabb(swept)) != 0;
-        pair.gap = overlaps ? pair.gap : CandidatePair::unknown_gap;
-        return overlaps;
+        const unsigned overlaps = overlap_bit(swept[pair.proxy], pair.other_aabb(swept));
+        pair.gap = wrap(min(pair.gap, CandidatePair::unknown_gap + Length{std::int64_t{overlaps} << 32}));
+        return overlaps != 0;
     });
     keep_selected(selected, [&](std::uint32_t index) {
         const CandidatePair& pair = pairs[index];

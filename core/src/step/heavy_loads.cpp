@@ -1,5 +1,6 @@
 #include "step/heavy_loads.hpp"
 
+#include "base/union_find.hpp"
 #include "step/locked_axes.hpp"
 
 #include <algorithm>
@@ -106,9 +107,12 @@ void HeavyLoads::prepare(const Timing& timing, const BodySet& bodies, ContactSet
         return;
     }
     find_groups(bodies, contacts);
+    if (std::ranges::none_of(groups_, [](const Group& group) { return group.passes > 0; })) {
+        return;
+    }
     pack(contacts);
     list_islands();
-    std::erase_if(locked_, [&](std::uint32_t body) { return groups_[root_of(body)].passes() == 0; });
+    std::erase_if(locked_, [&](std::uint32_t body) { return groups_[group_of_[body]].passes == 0; });
     bodies_ = &bodies;
     unmoved_.resize(bodies.awake.size());
     softness_ = timing.contact_softness;
@@ -141,7 +145,7 @@ bool HeavyLoads::update_overloads(std::int64_t rate, const BodySet& bodies, Cont
         return false;
     }
     bool any_lopsided = false;
-    bool any_overloaded = false;
+    overloaded_.clear();
     for (std::size_t index = 0; index < contacts.sims.size(); ++index) {
         const ContactSim& sim = contacts.sims[index];
         ContactState& contact = contacts.states[index];
@@ -158,26 +162,12 @@ bool HeavyLoads::update_overloads(std::int64_t rate, const BodySet& bodies, Cont
                          contacts.count_at(sim.body_b) == 2;
         }
         contact.overloaded = overloaded ? 1 : 0;
-        any_overloaded = any_overloaded || overloaded;
+        if (overloaded) {
+            overloaded_.push_back(static_cast<std::uint32_t>(index));
+        }
     }
-    contacts.may_be_overloaded = any_lopsided || any_overloaded;
-    return any_overloaded;
-}
-
-std::uint32_t HeavyLoads::root_of(std::uint32_t body) {
-    while (groups_[body].parent != body) {
-        groups_[body].parent = groups_[groups_[body].parent].parent;
-        body = groups_[body].parent;
-    }
-    return body;
-}
-
-void HeavyLoads::unite(std::uint32_t one, std::uint32_t other) {
-    const auto [low, high] = std::minmax({root_of(one), root_of(other)});
-    if (low != high) {
-        groups_[high].parent = low;
-        groups_[low].bodies += groups_[high].bodies;
-    }
+    contacts.may_be_overloaded = any_lopsided || !overloaded_.empty();
+    return !overloaded_.empty();
 }
 
 /// Adds the masses at an overloaded contact to its group's.
@@ -197,14 +187,9 @@ void HeavyLoads::weigh(const BodySet& bodies, const ContactSim& sim, Group& grou
 }
 
 void HeavyLoads::find_groups(const BodySet& bodies, const ContactSet& contacts) {
-    groups_.clear();
-    for (std::uint32_t body = 0; body < bodies.awake.size(); ++body) {
-        groups_.push_back({.parent = body});
-    }
+    UnionFind touching(group_of_, bodies.awake.size());
     for (const ContactSim& sim : contacts.sims) {
-        if (bodies.sims[sim.body_b].dynamic) {
-            unite(sim.body_a, sim.body_b);
-        }
+        touching.unite(sim.body_a, bodies.sims[sim.body_b].dynamic ? sim.body_b : sim.body_a);
     }
     const auto each_small_island = [&](const auto& act) {
         for (const JointIsland& island : joints_->direct_islands()) {
@@ -215,12 +200,14 @@ void HeavyLoads::find_groups(const BodySet& bodies, const ContactSet& contacts) 
     };
     each_small_island([&](const std::vector<std::uint32_t>& members) {
         for (const std::uint32_t body : members) {
-            unite(members[0], body);
+            touching.unite(members[0], body);
         }
     });
+    touching.flatten();
+    number_groups(contacts);
     // An island counts as one body with one contact.
     each_small_island([&](const std::vector<std::uint32_t>& members) {
-        Group& group = groups_[root_of(members[0])];
+        Group& group = groups_[group_of_[members[0]]];
         group.jointed += static_cast<std::uint32_t>(members.size());
         group.bodies -= std::min(group.bodies, static_cast<std::uint32_t>(members.size() - 1));
         ++group.contacts;
@@ -230,23 +217,39 @@ void HeavyLoads::find_groups(const BodySet& bodies, const ContactSet& contacts) 
     for (std::uint32_t body = 1; body < bodies.awake.size(); ++body) {
         if (has_lock(bodies.sims[body])) {
             locked_.push_back(body);
-            ++groups_[root_of(body)].contacts;
+            ++groups_[group_of_[body]].contacts;
         }
     }
-    for (std::size_t index = 0; index < contacts.sims.size(); ++index) {
-        const ContactSim& sim = contacts.sims[index];
-        Group& group = groups_[root_of(sim.body_a)];
-        ++group.contacts;
-        if (contacts.states[index].overloaded != 0) {
-            group.overloaded = true;
-            weigh(bodies, sim, group);
-        }
+    for (const ContactSim& sim : contacts.sims) {
+        ++groups_[group_of_[sim.body_a]].contacts;
+    }
+    for (const std::uint32_t index : overloaded_) {
+        weigh(bodies, contacts.sims[index], groups_[group_of_[contacts.sims[index].body_a]]);
+    }
+    for (Group& group : std::span(groups_).subspan(1)) {
+        group.passes = static_cast<std::uint32_t>(group.passes_due());
     }
 }
 
-std::uint64_t HeavyLoads::Group::passes() const {
+/// Replaces each body's root by the number of its group.
+void HeavyLoads::number_groups(const ContactSet& contacts) {
+    numbers_.assign(group_of_.size(), 0);
+    groups_.assign(1, {});
+    for (const std::uint32_t index : overloaded_) {
+        if (std::uint32_t& number = numbers_[group_of_[contacts.sims[index].body_a]]; number == 0) {
+            number = static_cast<std::uint32_t>(groups_.size());
+            groups_.emplace_back();
+        }
+    }
+    for (std::uint32_t& group : group_of_) {
+        group = numbers_[group];
+        ++groups_[group].bodies;
+    }
+}
+
+std::uint64_t HeavyLoads::Group::passes_due() const {
     // One contact alone converges at once.
-    if (!overloaded || contacts < 2) {
+    if (contacts < 2) {
         return 0;
     }
     const bool tower = contacts <= bodies;
@@ -264,8 +267,8 @@ std::uint64_t HeavyLoads::Group::passes() const {
 void HeavyLoads::pack(ContactSet& contacts) {
     order_.clear();
     for (std::uint32_t index = 0; index < contacts.sims.size(); ++index) {
-        const Group& group = groups_[root_of(contacts.sims[index].body_a)];
-        if (const std::uint64_t passes = group.passes(); passes > 0) {
+        const Group& group = groups_[group_of_[contacts.sims[index].body_a]];
+        if (const std::uint64_t passes = group.passes; passes > 0) {
             order_.emplace_back(passes * colour_count + contacts.states[index].colour, index);
         }
     }
@@ -295,7 +298,7 @@ void HeavyLoads::list_islands() {
     const std::span islands = joints_->direct_islands();
     for (std::uint32_t index = 0; index < islands.size(); ++index) {
         if (is_small(islands[index])) {
-            if (const std::uint64_t passes = groups_[root_of(islands[index].bodies[0])].passes();
+            if (const std::uint64_t passes = groups_[group_of_[islands[index].bodies[0]]].passes;
                 passes > 0) {
                 islands_.emplace_back(passes, index);
             }

@@ -30,19 +30,18 @@ public:
     void relax(const ContactKernels& kernels, Velocity* velocities);
 
 private:
-    /// A group of touching bodies, as its root holds it.
+    /// A group of touching bodies with an overloaded contact.
     struct Group {
-        std::uint32_t parent;
-        std::uint32_t bodies = 1;
+        std::uint32_t bodies = 0;
         std::uint32_t contacts = 0;
         /// The bodies of its islands of joints.
         std::uint32_t jointed = 0;
-        bool overloaded = false;
+        std::uint32_t passes = 0;
         /// Of the bodies that load, and that bear, its overloaded contacts.
         Wide heaviest;
         Wide lightest = Wide::max();
 
-        [[nodiscard]] std::uint64_t passes() const;
+        [[nodiscard]] std::uint64_t passes_due() const;
     };
 
     /// A contact's own lane, and its lane among `batches_`.
@@ -60,19 +59,24 @@ private:
         std::size_t end_island;
     };
 
-    std::uint32_t root_of(std::uint32_t body);
-    void unite(std::uint32_t one, std::uint32_t other);
     bool find_jointed(const BodySet& bodies);
     bool update_overloads(std::int64_t rate, const BodySet& bodies, ContactSet& contacts,
                           const Velocity* velocities);
     void weigh(const BodySet& bodies, const ContactSim& sim, Group& group) const;
     void list_islands();
     void find_groups(const BodySet& bodies, const ContactSet& contacts);
+    void number_groups(const ContactSet& contacts);
     void pack(ContactSet& contacts);
     void repeat(void (*kernel)(const ContactPass&), Velocity* velocities, bool adds_to_totals);
 
-    /// By awake index. The velocities are all zero: an extra pass moves no body.
+    /// The indices of the overloaded contacts.
+    std::vector<std::uint32_t> overloaded_;
+    /// Group 0 stands for all other bodies, and gets no passes.
     std::vector<Group> groups_;
+    /// By awake index: its group; the same for roots alone; and a velocity of zero, since an extra pass moves
+    /// no body.
+    std::vector<std::uint32_t> group_of_;
+    std::vector<std::uint32_t> numbers_;
     std::vector<Velocity> unmoved_;
     /// The bodies with a locked axis that get extra passes.
     std::vector<std::uint32_t> locked_;

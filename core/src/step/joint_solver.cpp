@@ -8,20 +8,6 @@
 namespace instep::physics {
 namespace {
 
-/// Up to this many radians, three terms of each series are right to the last bit or two.
-constexpr Ratio max_slight_turn = whole_ratio / 10;
-
-Rotation turned_slightly(Rotation start, Ratio turn) {
-    const Ratio square = to<30>(turn * turn);
-    const Ratio cosine = whole_ratio - to<30>(square * (whole_ratio / 2 - square / 24));
-    const Ratio sine =
-        to_mirrored<30>(turn * (whole_ratio - to<30>(square * (whole_ratio / 6 - square / 120))));
-    const Ratio x{start.cos_raw};
-    const Ratio y{start.sin_raw};
-    return {wrap(to_mirrored<30>(x * cosine - y * sine)).raw,
-            wrap(to_mirrored<30>(y * cosine + x * sine)).raw};
-}
-
 std::uint32_t place_in(std::span<const std::uint32_t> ascending, std::uint32_t value) {
     return static_cast<std::uint32_t>(std::lower_bound(ascending.begin(), ascending.end(), value) -
                                       ascending.begin());
@@ -76,20 +62,29 @@ Turns JointSolver::angle_of_joint(std::uint32_t joint) const {
                                                   sim.reference);
 }
 
-/// Works out where a body is after the substeps so far.
-INSTEP_INLINE void JointSolver::update_pose(const StartPose& pose) {
+/// Works out where some batches of the jointed bodies are after the substeps so far.
+void JointSolver::update_poses(Range batches) {
     const Q<32> substep = stage_->config.timing.substep;
     const Q<36> turns_per_radian = to<36>(stage_->config.timing.turns_per_metre);
-    const auto& [body, start, angle, start_rotation, inv_rim] = pose;
-    const std::array<Speed, 4>& sum = stage_->motions.integrators[body].sum;
-    const PackedVector<20> center = wrap(start + to<20>(Vector<20>{sum[0], sum[1]} * substep));
-    const Q<20> spin_sum = to<20>(sum[2] * inv_rim);
-    const Ratio turn = to_mirrored<30>(spin_sum * substep);
-    const Rotation rotation = abs(turn) <= max_slight_turn
-                                  ? turned_slightly(start_rotation, turn)
-                                  : Rotation::from(angle + angle_of(to<32>(spin_sum * turns_per_radian)));
-    positions_[body] = {center.x, center.y, wrap(to<20>(spin_sum * substep)), {}};
-    rotations_[body] = {{rotation.cos_raw}, {rotation.sin_raw}, {}, {}};
+    const Integrator* const integrators = stage_->motions.integrators.data();
+    Velocity* const positions = positions_.data();
+    Velocity* const rotations = rotations_.data();
+    const std::size_t first = batches.begin * batch_width;
+    const std::size_t count = (batches.end - batches.begin) * batch_width;
+    for (const auto& [body, start, angle, start_rotation, inv_rim] :
+         std::span(jointed_).subspan(first, std::min(count, jointed_.size() - first))) {
+        const std::array<Speed, 4>& sum = integrators[body].sum;
+        const PackedVector<20> center = wrap(start + to<20>(Vector<20>{sum[0], sum[1]} * substep));
+        const Q<20> spin_sum = to<20>(sum[2] * inv_rim);
+        const Ratio turn = to_mirrored<30>(spin_sum * substep);
+        positions[body] = {center.x, center.y, wrap(to<20>(spin_sum * substep)), {}};
+        rotations[body] = {{start_rotation.cos_raw}, {start_rotation.sin_raw}, {wrap(turn).raw}, {}};
+        if (abs(turn) > max_slight_turn) {
+            const Rotation rotation = Rotation::from(angle + angle_of(to<32>(spin_sum * turns_per_radian)));
+            rotations[body] = {{rotation.cos_raw}, {rotation.sin_raw}, {}, {}};
+        }
+    }
+    kernels_->turn_slightly(rotations, &jointed_indices_[first], count);
 }
 
 void JointSolver::define_iterated() {
@@ -150,6 +145,7 @@ void JointSolver::list_bodies() {
     rotations_.resize(count);
     rotations_[0] = {{Rotation{}.cos_raw}, {}, {}, {}};
     jointed_.clear();
+    jointed_indices_.clear();
     known_locked_.swap(locked_);
     locked_.clear();
     moved_by_joints_.clear();
@@ -157,6 +153,7 @@ void JointSolver::list_bodies() {
         if (const BodySim& sim = stage.bodies.sims[body]; sim.jointed) {
             const Pose& pose = stage.motions.poses[body];
             jointed_.push_back({body, pose.center, pose.angle, sim.rotation, sim.inertia.inv_rim});
+            jointed_indices_.push_back(body);
             positions_[body] = {pose.center.x, pose.center.y, {}, {}};
             rotations_[body] = {{sim.rotation.cos_raw}, {sim.rotation.sin_raw}, {}, {}};
             if (sim.dynamic) {
@@ -167,6 +164,7 @@ void JointSolver::list_bodies() {
             }
         }
     }
+    jointed_indices_.resize((jointed_.size() + batch_width - 1) / batch_width * batch_width);
 }
 
 void JointSolver::begin(const Solve& stage) {
@@ -248,7 +246,8 @@ void JointSolver::relax() {
     each(moved_by_joints_, light_grain, [=](std::uint32_t body) {
         integrators[body].free = minus(integrators[body].free, velocities[body]);
     });
-    each(jointed_, item_grain, [&](const StartPose& start) { update_pose(start); });
+    stage_->workers.for_each(jointed_indices_.size() / batch_width, 2 * item_grain / batch_width,
+                             [&](Range batches) { update_poses(batches); });
     relax_direct();
     strained_.size_dampers();
     strained_.damp_spins();

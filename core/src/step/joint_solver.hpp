@@ -49,12 +49,10 @@ private:
         });
     }
 
-    struct StartPose;
-
     // joint_solver.cpp
     void list_bodies();
     void survey_joints();
-    void update_pose(const StartPose& pose);
+    void update_poses(Range batches);
     [[nodiscard]] Turns angle_of_joint(std::uint32_t joint) const;
     [[nodiscard]] SpringSim spring_of(const JointSim& sim) const;
     void define_iterated();
@@ -138,6 +136,8 @@ private:
     std::vector<std::uint32_t> locked_;
     std::vector<std::uint32_t> corrected_;
     std::vector<std::uint32_t> known_locked_;
+    /// The indices of `jointed_`, padded with the ground to whole batches.
+    std::vector<std::uint32_t> jointed_indices_;
 
     /// A batch with contacts of loaded islands, and its `body_a` with all other lanes emptied.
     struct LoadedBatch {

@@ -61,6 +61,23 @@ void move_proxies(const Tolerances& tolerances, const BodySim& sim, Point center
     }
 }
 
+Displacement displacement_made(const BodyMotions& motions, std::size_t body) {
+    return motions.stops[body] < end_of_tick ? motions.displacements[body].until(motions.stops[body])
+                                             : motions.displacements[body];
+}
+
+/// A sine is a long chain of products. In a short loop of their own, several are under way at once.
+void turn_bodies(const MoveBodies& stage, Range range) {
+    AwakeBody* const awake = stage.bodies.awake.data();
+    BodySim* const sims = stage.bodies.sims.data();
+    for (std::size_t index = std::max(range.begin, 1U); index < range.end; ++index) {
+        if (const Turns turn = displacement_made(stage.motions, index).turn; turn.raw != 0) {
+            awake[index].motion.angle += angle_of(turn);
+            sims[index].rotation = Rotation::from(awake[index].motion.angle);
+        }
+    }
+}
+
 void move_range(const MoveBodies& stage, Range range, Moved& moved) {
     constexpr Speed max_speed = to<20>(limits::max_speed);
     const Config& config = stage.config;
@@ -70,21 +87,17 @@ void move_range(const MoveBodies& stage, Range range, Moved& moved) {
     const bool periodic = stage.tick % config.tolerances().island_interval == 0;
     bool may_sleep = false;
 
+    turn_bodies(stage, range);
     moved.enlarged.clear();
     moved.out_of_range.clear();
     for (std::size_t index = std::max(range.begin, 1U); index < range.end; ++index) {
         AwakeBody& body = bodies.awake[index];
-        BodySim& sim = bodies.sims[index];
+        const BodySim& sim = bodies.sims[index];
         Motion& motion = body.motion;
         const bool cut_short = motions.stops[index] < end_of_tick;
-        const Displacement displacement = cut_short ? motions.displacements[index].until(motions.stops[index])
-                                                    : motions.displacements[index];
+        const Displacement displacement = displacement_made(motions, index);
         motion.center =
             motion.center + (cut_short ? to<32>(displacement.translation) : motions.translations[index]);
-        if (displacement.turn.raw != 0) {
-            motion.angle += angle_of(displacement.turn);
-            sim.rotation = Rotation::from(motion.angle);
-        }
         const Velocity& velocity = motions.velocities[index];
         motion.velocity = {stored_speed(bound(velocity.x, max_speed)),
                            stored_speed(bound(velocity.y, max_speed))};

@@ -12,7 +12,10 @@ struct PoseInTick {
     PoseInTick(const BodySet& bodies, const BodySlot& body, const Displacement& so_far)
         : center(bodies.motion_of(body).center + to<32>(so_far.translation)),
           angle(bodies.motion_of(body).angle + angle_of(so_far.turn)),
-          position(to_position(body.mass_data.center == Vec2{} ? center : center - rotated<32>(Rotation::from(angle), exact(body.mass_data.center)))) {}
+          position(
+              to_position(body.mass_data.center == Vec2{}
+                              ? center
+                              : center - rotated<32>(Rotation::from(angle), exact(body.mass_data.center)))) {}
 };
 
 }  // namespace

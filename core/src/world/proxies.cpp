@@ -18,7 +18,8 @@ void add_proxies(BodySet& bodies, BroadPhase& broad, std::uint32_t awake_index) 
                            .body = awake_index,
                            .next = first,
                            .has_exceptions = body.joint_count > 0 || !body.excluded.empty()},
-                          FilterSet::of(shape.filter, shape.sensor, body.is_dynamic(), !body.is_dynamic() && !body.character));
+                          FilterSet::of(shape.filter, shape.sensor, body.is_dynamic(),
+                                        !body.is_dynamic() && !body.character));
     });
 }
 
