@@ -107,6 +107,7 @@ int main(int argc, char** argv) {
                                           instep::newest_rules, argv[i]));
             }
             plan.contenders = all_contenders(rules);
+            plan.rules = rules;
         } else {
             names.emplace_back(word);
         }

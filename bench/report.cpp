@@ -8,6 +8,7 @@
 
 #include "accuracy.hpp"
 #include "chart.hpp"
+#include "scaling.hpp"
 
 namespace bench {
 namespace {
@@ -184,6 +185,22 @@ public:
         add_target("Memory for ten times the bodies", runs[1].memory_bytes / runs[0].memory_bytes, 12);
     }
 
+    void calls() {
+        print_heading("Calls and phases among N bodies; a row of plain calls makes each 249 times",
+                      {"What is timed", "Job", "N = 2,000, ms", "N = 20,000, ms", "Ratio"});
+        Times linear;
+        Times constant;
+        scaling::measure(plan_.rules, plan_.repeats, [&](const scaling::Timing& timing) {
+            const auto [small, large] = timing.times;
+            const bool is_linear = timing.growth == scaling::Growth::linear;
+            (is_linear ? linear : constant).push_back(large / small);
+            print_row({timing.title, is_linear ? "linear" : "constant", figure(small), figure(large),
+                       fmt::format("{:.1f}", large / small)});
+        });
+        add_worst("Any call at ten times the size, where the job is linear", linear, 15);
+        add_worst("Any call at ten times the size, where the job is constant", constant, 3);
+    }
+
     // Cost is close to proportional to the count, so a few corrections find the largest pile that fits.
     void capacity() {
         constexpr double frame = 1000.0 / tick_rate;
@@ -314,10 +331,11 @@ struct Part {
     void (Report::*run)();
 };
 
-constexpr std::array all_parts{Part{"step", &Report::step_times},   Part{"threads", &Report::threads},
-                               Part{"save", &Report::keeping},      Part{"rollback", &Report::rollback},
-                               Part{"idle", &Report::idle},         Part{"scale", &Report::scale},
-                               Part{"capacity", &Report::capacity}, Part{"accuracy", &Report::accuracy}};
+constexpr std::array all_parts{Part{"step", &Report::step_times},  Part{"threads", &Report::threads},
+                               Part{"save", &Report::keeping},     Part{"rollback", &Report::rollback},
+                               Part{"idle", &Report::idle},        Part{"scale", &Report::scale},
+                               Part{"calls", &Report::calls},      Part{"capacity", &Report::capacity},
+                               Part{"accuracy", &Report::accuracy}};
 
 }  // namespace
 

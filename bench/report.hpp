@@ -14,6 +14,7 @@ struct Plan {
     std::vector<Contender> contenders;
     int repeats = 3;
     std::string chart_path;
+    std::uint32_t rules = instep::newest_rules;
 };
 
 /// The names of the report's parts, in order.
