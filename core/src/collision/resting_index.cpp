@@ -9,6 +9,7 @@ namespace instep::physics {
 namespace {
 
 using IndexNodes = NodePool<RestingIndex::Notes>;
+using FilterOf = RestingIndex::FilterOf;
 
 constexpr int id_bits = 20;
 constexpr int axis_bits = 21;
@@ -93,12 +94,18 @@ void set_children(IndexNodes& nodes, std::uint32_t node, std::span<const Subtree
     }
 }
 
-Subtree join_subtrees(IndexNodes& nodes, std::span<const Subtree> children) {
+Subtree join_subtrees(IndexNodes& nodes, std::span<const Subtree> children, const FilterOf& filter_of) {
     if (children.size() == 1) {
         return children[0];
     }
     const std::uint32_t node = nodes.allocate();
     set_children(nodes, node, children);
+    FilterSet filters;
+    for (const Subtree& subtree : filter_of ? children : children.first(0)) {
+        filters = filters.merged(subtree.height == 0 ? filter_of(subtree.child & ~Tree::leaf_bit)
+                                                     : nodes.notes(subtree.child).filters);
+    }
+    nodes.edit(node).second.filters = filters;
     return subtree_of(nodes, node);
 }
 
@@ -146,7 +153,8 @@ using Halves = std::array<Subtree, 2>;
 
 /// Puts siblings back into their node. If they are too many, it gives up the node and parts them at the first
 /// bit in which they differ.
-std::optional<Halves> refill_or_split(IndexNodes& nodes, std::uint32_t node, std::span<const Subtree> all) {
+std::optional<Halves> refill_or_split(IndexNodes& nodes, std::uint32_t node, std::span<const Subtree> all,
+                                      const FilterOf& filter_of) {
     if (all.size() <= Tree::width) {
         set_children(nodes, node, all);
         return std::nullopt;
@@ -155,36 +163,43 @@ std::optional<Halves> refill_or_split(IndexNodes& nodes, std::uint32_t node, std
     const std::uint64_t fork = std::bit_floor(all.front().prefix ^ all.back().prefix);
     const auto lower = static_cast<std::size_t>(
         std::ranges::count_if(all, [&](const Subtree& subtree) { return (subtree.prefix & fork) == 0; }));
-    return Halves{join_subtrees(nodes, all.first(lower)), join_subtrees(nodes, all.subspan(lower))};
+    return Halves{join_subtrees(nodes, all.first(lower), filter_of),
+                  join_subtrees(nodes, all.subspan(lower), filter_of)};
 }
 
 /// Adds a leaf below a node. If the node had to split, the halves are to take its place.
-std::optional<Halves> insert_leaf(IndexNodes& nodes, std::uint32_t node, const Subtree& leaf) {
+std::optional<Halves> insert_leaf(IndexNodes& nodes, std::uint32_t node, const Subtree& leaf,
+                                  const FilterSet& filter, const FilterOf& filter_of) {
+    if (const FilterSet filters = nodes.notes(node).filters.merged(filter);
+        filters != nodes.notes(node).filters) {
+        nodes.edit(node).second.filters = filters;
+    }
     const std::size_t i = nearest_child(nodes.notes(node), leaf.prefix);
     const int height = height_of(nodes, node);
     if (i == Tree::width || height == 1) {
         Siblings siblings;
         siblings.add_children(nodes, node);
         siblings.add(leaf);
-        return refill_or_split(nodes, node, siblings.all());
+        return refill_or_split(nodes, node, siblings.all(), filter_of);
     }
     const Subtree nearest = child_of(nodes, node, i);
     std::optional<Halves> halves;
     if (nearest.height > 0) {
-        halves = insert_leaf(nodes, nearest.child, leaf);
+        halves = insert_leaf(nodes, nearest.child, leaf, filter, filter_of);
     } else {
         halves = nearest.prefix < leaf.prefix ? Halves{nearest, leaf} : Halves{leaf, nearest};
     }
     // The halves get a node of their own only where that leaves the tree no higher.
     if (!halves || std::max((*halves)[0].height, (*halves)[1].height) + 1 < height) {
-        set_child(nodes, node, i, halves ? join_subtrees(nodes, *halves) : subtree_of(nodes, nearest.child));
+        set_child(nodes, node, i,
+                  halves ? join_subtrees(nodes, *halves, filter_of) : subtree_of(nodes, nearest.child));
         return std::nullopt;
     }
     Siblings siblings;
     siblings.add_children(nodes, node, i);
     siblings.add((*halves)[0]);
     siblings.add((*halves)[1]);
-    return refill_or_split(nodes, node, siblings.all());
+    return refill_or_split(nodes, node, siblings.all(), filter_of);
 }
 
 /// Takes a leaf from below a node, and returns whether it was there. A node on the way is dissolved if its
@@ -215,14 +230,16 @@ bool erase_leaf(IndexNodes& nodes, std::uint32_t node, std::uint64_t key) {
 
 }  // namespace
 
-void RestingIndex::add(const Entry& entry) {
+void RestingIndex::add(const Entry& entry, const FilterOf& filter_of) {
     if (root_ == none) {
         root_ = nodes_.allocate();
         set_children(nodes_, root_, {});
+        nodes_.edit(root_).second.filters = {};
     }
     const Subtree leaf{entry.aabb, prefix_of(entry), entry.id | Tree::leaf_bit};
-    if (const std::optional<Halves> halves = insert_leaf(nodes_, root_, leaf)) {
-        root_ = join_subtrees(nodes_, *halves).child;
+    const FilterSet filter = filter_of ? filter_of(entry.id) : FilterSet{};
+    if (const std::optional<Halves> halves = insert_leaf(nodes_, root_, leaf, filter, filter_of)) {
+        root_ = join_subtrees(nodes_, *halves, filter_of).child;
     }
     ++size_;
 }

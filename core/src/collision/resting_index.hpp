@@ -1,6 +1,9 @@
 #pragma once
 
+#include "collision/filter_set.hpp"
 #include "collision/node_pool.hpp"
+
+#include <functional>
 
 namespace instep::physics {
 
@@ -22,10 +25,16 @@ public:
         /// 0 for a leaf.
         std::array<std::uint8_t, Tree::width> heights;
         std::uint8_t count;
+        /// Holds the filters of all the entries below, and perhaps of some that have left.
+        FilterSet filters;
     };
 
-    /// Adds an entry whose id is below `limits::max_shapes`, and is not in the index.
-    void add(const Entry& entry);
+    /// Gives the filter of any entry of the index, by its id.
+    using FilterOf = std::function<FilterSet(std::uint32_t)>;
+
+    /// Adds an entry whose id is below `limits::max_shapes`, and is not in the index. Only an index whose
+    /// entries all came with `filter_of` may be searched by filter.
+    void add(const Entry& entry, const FilterOf& filter_of = {});
     /// Takes out an entry, given as it was added. One that is not there is passed over.
     void remove(const Entry& entry);
 
@@ -43,14 +52,37 @@ public:
         }));
     }
 
-    /// The same until `visit` returns false. Returns whether it never did.
+    /// The same, but it may pass over entries that a filter cannot meet. It does so if the filter ignores its
+    /// own kind, since only such shapes can crowd on one spot for free.
+    template <class Visit>
+    void query(const Aabb& aabb, const FilterSet& filter, const Visit& visit) const {
+        if (filter.may_meet(filter)) {
+            query(aabb, visit);
+            return;
+        }
+        const auto enters = [&](std::uint32_t node) { return nodes_.notes(node).filters.may_meet(filter); };
+        static_cast<void>(search(aabb, enters, [&](const Entry& entry) {
+            visit(entry);
+            return true;
+        }));
+    }
+
+    /// As the first, until `visit` returns false. Returns whether it never did.
     template <class Visit>
     [[nodiscard]] bool query_while(const Aabb& aabb, const Visit& visit) const {
+        return search(
+            aabb, [](std::uint32_t) { return true; }, visit);
+    }
+
+private:
+    template <class Enters, class Visit>
+    [[nodiscard]] bool search(const Aabb& aabb, const Enters& enters, const Visit& visit) const {
         std::array<std::uint32_t, max_stack> pending;
         pending[0] = root_;
         for (std::size_t count = root_ == none ? 0 : 1; count > 0;) {
             const Tree::Node& node = nodes_[pending[--count]];
-            for (unsigned bits = node.overlapping(aabb); bits != 0; bits &= bits - 1) {
+            for (unsigned bits = enters(pending[count]) ? node.overlapping(aabb) : 0; bits != 0;
+                 bits &= bits - 1) {
                 const auto i = static_cast<std::size_t>(std::countr_zero(bits));
                 if ((node.child[i] & Tree::leaf_bit) == 0) {
                     pending[count++] = node.child[i];
@@ -62,7 +94,6 @@ public:
         return true;
     }
 
-private:
     NodePool<Notes> nodes_;
     std::uint32_t root_ = none;
     std::size_t size_ = 0;
