@@ -167,8 +167,7 @@ std::size_t World::body_count() const {
 }
 
 std::size_t World::awake_count() const {
-    return static_cast<std::size_t>(std::ranges::count_if(
-        model_of(*this).bodies.awake, [](const AwakeBody& body) { return body.slot != none; }));
+    return model_of(*this).bodies.awake_count;
 }
 
 std::vector<BodyId> World::moved_bodies() const {

@@ -3,6 +3,7 @@
 #include "world/shape_pair.hpp"
 
 #include <algorithm>
+#include <functional>
 
 namespace instep {
 
@@ -35,23 +36,53 @@ Contact public_contact(const Model& model, const ContactState& state) {
 /// Gathers the contacts of one body, or of all, between shapes that still exist.
 class ContactList {
 public:
-    ContactList(const Model& model, BodyId body) : model_(&model), body_(body) {
-        if (body) {
-            const std::vector<std::uint32_t> shapes = model.bodies.shapes_of(body.index);
-            first_shape_ = shapes.empty() ? none : shapes.front();
-            shape_span_ = shapes.empty() ? 0 : shapes.back() - shapes.front();
-        }
-    }
+    ContactList(const Model& model, BodyId body) : model_(&model), body_(body) {}
 
     void add(const std::vector<ContactState>& contacts) {
         for (const ContactState& contact : contacts) {
-            if (std::min(contact.shape_a - first_shape_, contact.shape_b - first_shape_) > shape_span_) {
-                continue;
-            }
-            const ShapeSlot& a = model_->bodies.shapes[contact.shape_a];
-            const ShapeSlot& b = model_->bodies.shapes[contact.shape_b];
-            if (a.alive && b.alive && (!body_ || a.body == body_ || b.body == body_)) {
-                found_.push_back(&contact);
+            add_if_wanted(contact);
+        }
+    }
+
+    /// The same, where only the contacts of these shapes can be the body's.
+    void add(const std::vector<ContactState>& contacts, const ContactIndex& index,
+             std::span<const std::uint32_t> shapes) {
+        constexpr std::size_t worth_an_index = 16;
+        if (contacts.size() < shapes.size() + worth_an_index || !index.try_update(contacts)) {
+            add(contacts);
+            return;
+        }
+        std::vector<std::uint32_t> positions;
+        for (const std::uint32_t shape : shapes) {
+            index.find(contacts, shape, positions);
+        }
+        std::ranges::sort(positions);
+        drop_repeats(positions, std::identity{});
+        for (const std::uint32_t position : positions) {
+            add_if_wanted(contacts[position]);
+        }
+    }
+
+    void add_island(std::uint32_t root, std::span<const std::uint32_t> shapes) {
+        const Island& island = *model_->bodies[root].island_data;
+        add(island.contacts, island.contact_index, shapes);
+    }
+
+    /// Adds the sleeping islands that rest on these static shapes.
+    void add_islands_at(std::span<const std::uint32_t> shapes) {
+        std::vector<std::pair<std::uint32_t, std::uint32_t>> roots_and_shapes;
+        for (const std::uint32_t shape : shapes) {
+            model_->islands_at.for_each(
+                shape, [&](std::uint32_t root) { roots_and_shapes.emplace_back(root, shape); });
+        }
+        std::ranges::sort(roots_and_shapes);
+        std::vector<std::uint32_t> touched;
+        for (std::size_t i = 0; i < roots_and_shapes.size(); ++i) {
+            const auto [root, shape] = roots_and_shapes[i];
+            touched.push_back(shape);
+            if (i + 1 == roots_and_shapes.size() || roots_and_shapes[i + 1].first != root) {
+                add_island(root, touched);
+                touched.clear();
             }
         }
     }
@@ -67,26 +98,28 @@ public:
     }
 
 private:
+    void add_if_wanted(const ContactState& contact) {
+        const ShapeSlot& a = model_->bodies.shapes[contact.shape_a];
+        const ShapeSlot& b = model_->bodies.shapes[contact.shape_b];
+        if (a.alive && b.alive && (!body_ || a.body == body_ || b.body == body_)) {
+            found_.push_back(&contact);
+        }
+    }
+
     const Model* model_;
     BodyId body_;
-    /// The range of indices in which the body's shapes lie.
-    std::uint32_t first_shape_ = 0;
-    std::uint32_t shape_span_ = none;
     std::vector<const ContactState*> found_;
 };
 
-std::vector<Contact> gather_contacts(const WorldState& world, BodyId id) {
+}  // namespace
+
+std::vector<Contact> World::contacts() const {
+    const WorldState& world = state_of(*this);
     const Model& model = world.model;
-    ContactList list(model, id);
-    const BodySlot* body = id ? &model.bodies[id.index] : nullptr;
-    if (body != nullptr && body->island != none) {
-        list.add(model.bodies[body->island].island_data->contacts);
-        return list.sorted();
-    }
+    ContactList list(model, {});
     list.add(world.contacts.states);
     list.add(model.pending.woken_contacts);
-    for (std::uint32_t index = 0; (body == nullptr || body->is_static()) && index < model.bodies.size();
-         ++index) {
+    for (std::uint32_t index = 0; index < model.bodies.size(); ++index) {
         if (model.bodies[index].island_data) {
             list.add(model.bodies[index].island_data->contacts);
         }
@@ -94,14 +127,25 @@ std::vector<Contact> gather_contacts(const WorldState& world, BodyId id) {
     return list.sorted();
 }
 
-}  // namespace
-
-std::vector<Contact> World::contacts() const {
-    return gather_contacts(state_of(*this), {});
-}
-
 std::vector<Contact> World::contacts(BodyId body) const {
-    return contains(body) ? gather_contacts(state_of(*this), body) : std::vector<Contact>{};
+    if (!contains(body)) {
+        return {};
+    }
+    const Engine& engine = Access::engine(*this);
+    const Model& model = engine.state.model;
+    const BodySlot& slot = model.bodies[body.index];
+    const std::vector<std::uint32_t> shapes = model.bodies.shapes_of(body.index);
+    ContactList list(model, body);
+    if (slot.island != none) {
+        list.add_island(slot.island, shapes);
+        return list.sorted();
+    }
+    list.add(engine.state.contacts.states, engine.awake_contact_index, shapes);
+    list.add(model.pending.woken_contacts, engine.woken_contact_index, shapes);
+    if (slot.is_static()) {
+        list.add_islands_at(shapes);
+    }
+    return list.sorted();
 }
 
 }  // namespace instep

@@ -1,10 +1,7 @@
 // The calls of World that add, change, remove and read shapes.
 #include "base/checks.hpp"
 #include "step/engine.hpp"
-#include "world/body_edit.hpp"
 #include "world/validation.hpp"
-
-#include <algorithm>
 
 namespace instep {
 
@@ -12,34 +9,30 @@ using namespace physics;
 
 namespace {
 
-Status check_on_body(const Model& model, BodyId id, std::span<const ShapeSlot> shapes,
+Status check_on_body(const Engine& engine, BodyId id, std::span<const ShapeSlot> shapes,
                      std::uint32_t replaced = none) {
+    const Model& model = engine.state.model;
     const BodySlot& body = model.bodies[id.index];
     return check_shapes(model, body, model.bodies.origin_of(body), model.bodies.rotation_of(body), shapes,
-                        replaced);
+                        replaced, engine.shape_editor.known_mass(id.index));
 }
 
-Result<std::vector<ShapeId>> add_shapes(Model& model, BodyId body, std::span<const ShapeSlot> shapes) {
-    if (!model.bodies.holds(body)) {
+Result<std::vector<ShapeId>> add_shapes(World& world, BodyId body, std::span<const ShapeSlot> shapes) {
+    Engine& engine = Access::engine_for_shape_edit(world);
+    if (!engine.state.model.bodies.holds(body)) {
         return stale_handle(body);
     }
-    if (const Status status = check_on_body(model, body, shapes); !status) {
+    if (const Status status = check_on_body(engine, body, shapes); !status) {
         return status.error();
     }
-    std::vector<ShapeId> ids;
-    ids.reserve(shapes.size());
-    ShapeEdit edit(model, body.index);
-    for (const ShapeSlot& shape : shapes) {
-        ids.push_back(edit.add(shape));
-    }
-    return ids;
+    return engine.shape_editor.add(engine.state.model, body.index, shapes);
 }
 
 }  // namespace
 
 Result<ShapeId> World::add_shape(BodyId body, const ShapeDef& def) {
     const Result<ShapeSlot> shape = make_shape(def);
-    const auto ids = shape ? add_shapes(model_of(*this), body, {&*shape, 1}) : shape.error();
+    const auto ids = shape ? add_shapes(*this, body, {&*shape, 1}) : shape.error();
     return ids ? Result<ShapeId>(ids->front()) : ids.error();
 }
 
@@ -65,30 +58,30 @@ Result<std::vector<ShapeId>> World::add_chain(BodyId body, std::span<const Vec2>
         }
         links.push_back(*shape);
     }
-    return add_shapes(model_of(*this), body, links);
+    return add_shapes(*this, body, links);
 }
 
 Status World::remove_shape(ShapeId id) {
-    Model& model = model_of(*this);
-    if (!contains(id)) {
+    Engine& engine = Access::engine_for_shape_edit(*this);
+    if (!engine.state.model.bodies.shapes.holds(id)) {
         return stale_handle(id);
     }
-    ShapeEdit(model, model.bodies.shapes[id.index].body.index).remove(id.index);
+    engine.shape_editor.remove(engine.state.model, id.index);
     return {};
 }
 
 Status World::set_shape(ShapeId id, const ShapeDef& def) {
-    Model& model = model_of(*this);
-    const Result<ShapeSlot> shape = contains(id) ? make_shape(def) : stale_handle(id);
+    Engine& engine = Access::engine_for_shape_edit(*this);
+    Model& model = engine.state.model;
+    const Result<ShapeSlot> shape = model.bodies.shapes.holds(id) ? make_shape(def) : stale_handle(id);
     if (!shape) {
         return shape.error();
     }
-    const BodyId body = model.bodies.shapes[id.index].body;
-    if (Status status = check_on_body(model, body, {&*shape, 1}, id.index); !status) {
-        return status;
+    Status status = check_on_body(engine, model.bodies.shapes[id.index].body, {&*shape, 1}, id.index);
+    if (status) {
+        engine.shape_editor.replace(model, id.index, *shape);
     }
-    ShapeEdit(model, body.index).replace(id.index, *shape);
-    return {};
+    return status;
 }
 
 Result<ShapeState> World::shape(ShapeId id) const {
@@ -118,12 +111,9 @@ std::vector<ShapeId> World::shapes(BodyId body) const {
 
 std::vector<ShapeId> World::visitors(ShapeId sensor) const {
     std::vector<ShapeId> found;
-    const auto sensor_index = [](const SensorEvent& overlap) { return overlap.sensor.index; };
-    const std::vector<SensorEvent>& overlaps = state_of(*this).overlaps;
-    for (auto overlap = std::ranges::lower_bound(overlaps, sensor.index, {}, sensor_index);
-         overlap != overlaps.end() && overlap->sensor.index == sensor.index; ++overlap) {
-        if (overlap->sensor == sensor && contains(sensor) && contains(overlap->visitor)) {
-            found.push_back(overlap->visitor);
+    for (const SensorEvent& overlap : state_of(*this).overlaps.of_sensor(sensor.index)) {
+        if (overlap.sensor == sensor && contains(sensor) && contains(overlap.visitor)) {
+            found.push_back(overlap.visitor);
         }
     }
     return found;

@@ -59,7 +59,9 @@ World::World(World&& other) noexcept = default;
 
 World& World::operator=(const World& other) {
     if (this != &other) {
-        state_of(*this) = state_of(other);
+        Engine& engine = Access::engine(*this);
+        engine.reset_contact_indices();
+        engine.state = state_of(other);
     }
     return *this;
 }
@@ -77,11 +79,13 @@ void World::step() {
 
 void World::profiled_step(Profiler* profiler) {
     Engine& engine = Access::engine(*this);
+    engine.reset_contact_indices();
     physics::step(engine.state, engine.memory, nullptr, profiler);
 }
 
 void World::parallel_step(JobSystem& jobs, Profiler* profiler) {
     Engine& engine = Access::engine(*this);
+    engine.reset_contact_indices();
     physics::step(engine.state, engine.memory, &jobs, profiler);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "snapshot/visitors.hpp"
+#include "world/overlap_set.hpp"
 #include "world/records.hpp"
 
 #include <algorithm>
@@ -142,6 +143,27 @@ struct ByPair {
 };
 template <class T>
 ByPair(T&) -> ByPair<T>;
+
+/// The overlaps, active or resting. They load as active.
+template <class T>
+struct AsOneList {
+    static constexpr bool is_encoding = true;
+    T& overlaps;
+
+    void write(const SchemaWriter& f) const {
+        f.writer.count(overlaps.size());
+        overlaps.for_each_run([&](std::span<const SensorEvent> run) { f.writer.elements(run); });
+    }
+    void read(const SchemaReader& f) const { f.read(overlaps.active); }
+    void describe(const SchemaDescriber& f, Label label) const {
+        std::vector<SensorEvent> all;
+        overlaps.for_each_run(
+            [&](std::span<const SensorEvent> run) { all.insert(all.end(), run.begin(), run.end()); });
+        f(label, all);
+    }
+};
+template <class T>
+AsOneList(T&) -> AsOneList<T>;
 
 /// The awake bodies, without the ground at index 0.
 template <class T>

@@ -3,6 +3,7 @@
 #include "base/checks.hpp"
 #include "snapshot/encodings.hpp"
 #include "world/awake_bodies.hpp"
+#include "world/islands.hpp"
 #include "world/mass.hpp"
 #include "world/proxies.hpp"
 #include "world/validation.hpp"
@@ -249,7 +250,7 @@ Status check_state(WorldState& world) {
          check_vacancies("joints", model.joints),
          check_contacts("contacts", model, world.contacts.states, true),
          check_contacts("arrivals", model, model.pending.woken_contacts, false),
-         check_overlaps(world.overlaps), check_floor_impulses(world.contacts.floor_impulses),
+         check_overlaps(world.overlaps.active), check_floor_impulses(world.contacts.floor_impulses),
          check_each("edited_statics", model.pending.edited_statics.size(),
                     [&](std::uint32_t i) {
                         return require(model.pending.edited_statics[i] < model.bodies.shapes.size(),
@@ -278,9 +279,15 @@ Status restore(WorldState& world) {
             index_resting(model, shape);
         }
     }
+    for (std::uint32_t body = 0; body < bodies.size(); ++body) {
+        if (bodies[body].island_data) {
+            index_island(model, body);
+        }
+    }
     bodies.sims.resize(bodies.awake.size());
     for (std::uint32_t index = 1; index < bodies.awake.size(); ++index) {
         if (bodies.awake[index].slot != none) {
+            ++bodies.awake_count;
             refresh_sim(model.config, bodies, index);
             add_proxies(bodies, model.broad, index);
         }

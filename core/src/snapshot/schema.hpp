@@ -332,7 +332,7 @@ void world_fields(auto& world, F& f) {
     f.stored("awake", AfterGround{model.bodies.awake});
     f.stored("awake_joints", model.joints.awake);
     f("contacts", ByPair{world.contacts.states});
-    f("overlaps", world.overlaps);
+    f("overlaps", AsOneList{world.overlaps});
     f("events", world.events);
     if constexpr (describes<F>) {
         f("first_free_body", model.bodies.first_free);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "step/step_data.hpp"
+#include "world/overlap_set.hpp"
 
 // The stages of a step, in order. Each is a function of one struct, which names all that it touches: what is
 // const is read, and the rest is written. step/step.cpp connects them.
@@ -264,7 +265,8 @@ struct UpdateSensors {
     bool statics_were_edited;
     const std::vector<Impact>& sensor_crossings;
     const std::vector<TickFraction>& stops;
-    std::vector<SensorEvent>& overlaps;
+    std::vector<std::uint32_t>& unindexed_shapes;
+    OverlapSet& overlaps;
     std::vector<SensorEvent>& sensor_enter;
     std::vector<SensorEvent>& sensor_leave;
     StageScratch& scratch;

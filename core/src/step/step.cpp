@@ -221,8 +221,8 @@ void step(WorldState& world, StepMemory& memory, JobSystem* jobs, Profiler* prof
         find_pairs(*config.rules, bodies, joints, broad, workers, scratch.find_pairs);
         stages.limit_overlaps({view, world.overlaps.size(), broad, events.crowded, scratch.limit_pairs});
         stages.update_sensors({view, statics_were_edited, data.sensor_crossings, motions.stops,
-                               world.overlaps, events.sensor_enter, events.sensor_leave,
-                               scratch.update_sensors});
+                               model.pending.unindexed_shapes, world.overlaps, events.sensor_enter,
+                               events.sensor_leave, scratch.update_sensors});
     }
     if (may_sleep) {
         stages.sleep_islands({model, contacts, events.fell_asleep, scratch.sleep_islands});

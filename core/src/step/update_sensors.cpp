@@ -28,19 +28,30 @@ bool senses(const CollisionView& view, std::uint32_t one, std::uint32_t other) {
     return a.aabb().overlaps(b.aabb()) && separate(a, b).gap < -view.tolerances.sensor_overlap;
 }
 
-/// Whether an overlap lasts although the broad phase has no pair for it, since neither shape is awake.
-bool lasts_at_rest(const UpdateSensors& stage, const SensorEvent& overlap) {
+/// Whether the broad phase has no pair for an overlap, since neither shape is awake.
+bool is_at_rest(const BodySet& bodies, const SensorEvent& overlap) {
+    return bodies.shapes.holds(overlap.sensor) && bodies.shapes.holds(overlap.visitor) &&
+           bodies.owner_of(overlap.sensor.index).awake == 0 &&
+           bodies.owner_of(overlap.visitor.index).awake == 0;
+}
+
+/// An overlap at rest lasts, except that any edit of a static shape puts it to the test. One that would pass
+/// need not be looked at again until its own shapes are concerned. The others stay active.
+void keep_overlaps_at_rest(const UpdateSensors& stage, std::vector<SensorEvent>& present) {
     const BodySet& bodies = stage.view.bodies;
-    if (!bodies.shapes.holds(overlap.sensor) || !bodies.shapes.holds(overlap.visitor)) {
-        return false;
-    }
-    const std::uint32_t sensor = overlap.sensor.index;
-    const std::uint32_t visitor = overlap.visitor.index;
-    if (bodies.owner_of(sensor).awake != 0 || bodies.owner_of(visitor).awake != 0) {
-        return false;
-    }
-    return !stage.statics_were_edited ||
-           (bodies.shapes[sensor].sensor && senses(stage.view, sensor, visitor));
+    std::erase_if(stage.overlaps.active, [&](const SensorEvent& overlap) {
+        if (!is_at_rest(bodies, overlap)) {
+            return false;
+        }
+        const bool passes = bodies.shapes[overlap.sensor.index].sensor &&
+                            senses(stage.view, overlap.sensor.index, overlap.visitor.index);
+        if (passes) {
+            stage.overlaps.add_resting(overlap);
+        } else if (!stage.statics_were_edited) {
+            present.push_back(overlap);
+        }
+        return passes;
+    });
 }
 
 }  // namespace
@@ -50,8 +61,9 @@ void update_sensors(const UpdateSensors& stage) {
     const BroadPhase& broad = stage.view.broad;
     auto& present = stage.scratch.as<std::vector<SensorEvent>>();
     present.clear();
-    std::ranges::copy_if(stage.overlaps, std::back_inserter(present),
-                         [&](const SensorEvent& overlap) { return lasts_at_rest(stage, overlap); });
+    stage.overlaps.activate(stage.unindexed_shapes);
+    stage.unindexed_shapes.clear();
+    keep_overlaps_at_rest(stage, present);
     for (const CandidatePair& pair : broad.sensing_pairs) {
         const Proxy& proxy = broad.proxies[pair.proxy];
         const std::uint32_t other = other_shape(broad, pair);
@@ -76,11 +88,10 @@ void update_sensors(const UpdateSensors& stage) {
         return std::tuple(rank(overlap), overlap.sensor_body, overlap.visitor_body);
     });
     drop_repeats(present, rank);
-    std::ranges::set_difference(present, stage.overlaps, std::back_inserter(stage.sensor_enter), {}, rank,
-                                rank);
-    std::ranges::set_difference(stage.overlaps, present, std::back_inserter(stage.sensor_leave), {}, rank,
-                                rank);
-    stage.overlaps = present;
+    std::vector<SensorEvent>& active = stage.overlaps.active;
+    std::ranges::set_difference(present, active, std::back_inserter(stage.sensor_enter), {}, rank, rank);
+    std::ranges::set_difference(active, present, std::back_inserter(stage.sensor_leave), {}, rank, rank);
+    active = present;
 }
 
 }  // namespace instep::physics

@@ -34,6 +34,7 @@ void enter_awake(Model& model, std::uint32_t body) {
     slot.awake = bodies.awake_size();
     bodies.awake.push_back({.motion = std::exchange(slot.rest, {}), .slot = body});
     bodies.sims.emplace_back();
+    ++bodies.awake_count;
     refresh_sim(model.config, bodies, slot.awake);
 }
 
@@ -45,6 +46,7 @@ void leave_awake(Model& model, std::uint32_t body) {
     slot.rest = {bodies.awake[index].motion.center, bodies.awake[index].motion.angle};
     slot.rest_rotation = Rotation::from(slot.rest.angle);
     bodies.awake[index] = {.edited = 1};
+    --bodies.awake_count;
 }
 
 void refresh_sim(const Config& config, BodySet& bodies, std::uint32_t awake_index) {

@@ -56,6 +56,18 @@ void index_body(Model& model, std::uint32_t body) {
     }
 }
 
+void list_exclusion(BodySet& bodies, std::uint32_t owner, std::uint32_t listed, bool excluded) {
+    std::vector<std::uint32_t>& list = bodies.edit(owner).excluded;
+    const auto place = std::lower_bound(list.begin(), list.end(), listed);
+    if (excluded) {
+        list.insert(place, listed);
+    } else {
+        list.erase(place);
+    }
+}
+
+}  // namespace
+
 /// The centre of mass shifts by some r, and its velocity by ω × r.
 void update_mass_data(Model& model, std::uint32_t body) {
     const MassFormulas& formulas = *model.config.rules->mass;
@@ -85,23 +97,22 @@ std::uint32_t insert_shape(BodySet& bodies, std::uint32_t body, const ShapeSlot&
     return index;
 }
 
+void overwrite_shape(BodySet& bodies, std::uint32_t index, const ShapeSlot& shape) {
+    ShapeSlot& slot = bodies.shapes.edit(index);
+    ShapeSlot replacement = shape;
+    static_cast<SlotHeader&>(replacement) = static_cast<const SlotHeader&>(slot);
+    replacement.body = slot.body;
+    replacement.siblings = slot.siblings;
+    bodies.sensor_count += (shape.sensor ? 1 : 0) - (slot.sensor ? 1 : 0);
+    bodies.rebounding_count += (shape.rebounds() ? 1 : 0) - (slot.rebounds() ? 1 : 0);
+    slot = replacement;
+}
+
 void discard_shape(Model& model, std::uint32_t shape) {
     model.bodies.detach_shape(shape);
     model.bodies.shapes.kill(shape);
     model.pending.removed_shapes.push_back(shape);
 }
-
-void list_exclusion(BodySet& bodies, std::uint32_t owner, std::uint32_t listed, bool excluded) {
-    std::vector<std::uint32_t>& list = bodies.edit(owner).excluded;
-    const auto place = std::lower_bound(list.begin(), list.end(), listed);
-    if (excluded) {
-        list.insert(place, listed);
-    } else {
-        list.erase(place);
-    }
-}
-
-}  // namespace
 
 BodyEdit::BodyEdit(Model& model, std::uint32_t body, Changes changes)
     : model_(&model), body_(body), changes_(changes), was_static_(model.bodies[body].is_static()) {
@@ -163,14 +174,7 @@ void ShapeEdit::replace(std::uint32_t index, const ShapeSlot& shape) {
     if (indexed_static_) {
         unindex_static_shape(*model_, index);
     }
-    ShapeSlot& slot = model_->bodies.shapes.edit(index);
-    ShapeSlot replacement = shape;
-    static_cast<SlotHeader&>(replacement) = static_cast<const SlotHeader&>(slot);
-    replacement.body = slot.body;
-    replacement.siblings = slot.siblings;
-    model_->bodies.sensor_count += (shape.sensor ? 1 : 0) - (slot.sensor ? 1 : 0);
-    model_->bodies.rebounding_count += (shape.rebounds() ? 1 : 0) - (slot.rebounds() ? 1 : 0);
-    slot = replacement;
+    overwrite_shape(model_->bodies, index, shape);
     if (indexed_static_) {
         index_static_shape(*model_, index);
     }

@@ -60,6 +60,14 @@ private:
     bool indexed_static_;
 };
 
+/// The parts of a `ShapeEdit`. Each leaves the mass and the broad phase to its caller.
+std::uint32_t insert_shape(BodySet& bodies, std::uint32_t body, const ShapeSlot& shape);
+void overwrite_shape(BodySet& bodies, std::uint32_t index, const ShapeSlot& shape);
+void discard_shape(Model& model, std::uint32_t shape);
+
+/// Works out a body's mass data again. Its origin stays, and so does the velocity of its material.
+void update_mass_data(Model& model, std::uint32_t body);
+
 /// Wakes a body that moves, and has its contacts and joints made again. A static or disabled body, or `none`,
 /// is left alone.
 void mark_edited(Model& model, std::uint32_t body);

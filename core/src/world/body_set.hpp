@@ -15,6 +15,8 @@ struct BodySet : Slots<BodySlot, BodyId> {
     std::vector<AwakeBody> awake{1};
     /// Derived. The sims lie beside `awake`.
     std::vector<BodySim> sims{1};
+    /// The entries of `awake` that are neither the ground nor gaps.
+    std::uint32_t awake_count = 0;
     std::uint32_t sensor_count = 0;
     std::uint32_t rebounding_count = 0;
 

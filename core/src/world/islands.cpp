@@ -17,6 +17,18 @@ void update_joints_of(Model& model, std::uint32_t body) {
     }
 }
 
+/// Calls `visit(shape)` for the shapes of a sleeping island's contacts that are not its own.
+template <class Visit>
+void for_each_outside_shape(const BodySet& bodies, std::uint32_t root, const Visit& visit) {
+    for (const ContactState& contact : bodies[root].island_data->contacts) {
+        for (const std::uint32_t shape : {contact.shape_a, contact.shape_b}) {
+            if (!bodies.shapes[shape].alive || bodies.owner_of(shape).island != root) {
+                visit(shape);
+            }
+        }
+    }
+}
+
 /// Adds the sleeping bodies that have a shape in a box to a queue of those to be woken, ascending. Those
 /// shapes leave the index at once, so that a crowd does not find each of its members again and again.
 void queue_sleepers(Model& model, const Aabb& aabb, std::vector<std::uint32_t>& queue) {
@@ -38,6 +50,8 @@ void wake_islands(Model& model, std::vector<std::uint32_t> queue) {
         if (root == none) {
             continue;
         }
+        for_each_outside_shape(bodies, root,
+                               [&](std::uint32_t shape) { model.islands_at.erase(shape, root); });
         const std::shared_ptr<const Island> island = std::move(bodies.edit(root).island_data);
         for (const std::uint32_t member : island->bodies) {
             bodies.for_each_shape(bodies[member], [&](std::uint32_t shape, const ShapeSlot&) {
@@ -101,9 +115,15 @@ void put_to_sleep(Model& model, std::span<Island> islands) {
             bodies.for_each_shape(
                 bodies[body], [&](std::uint32_t shape, const ShapeSlot&) { index_resting(model, shape); });
         }
-        BodySlot& root = bodies.edit(island.bodies.front());
-        root.island_data = std::make_shared<const Island>(std::move(island));
+        const std::uint32_t root = island.bodies.front();
+        bodies.edit(root).island_data = std::make_shared<const Island>(std::move(island));
+        index_island(model, root);
     }
+}
+
+void index_island(Model& model, std::uint32_t root) {
+    for_each_outside_shape(model.bodies, root,
+                           [&](std::uint32_t shape) { model.islands_at.insert(shape, root); });
 }
 
 }  // namespace instep::physics

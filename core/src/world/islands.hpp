@@ -20,4 +20,7 @@ void wake_around(Model& model, const Aabb& aabb);
 /// Makes groups of awake bodies sleep, once their contacts are out of the array. It moves from the islands.
 void put_to_sleep(Model& model, std::span<Island> islands);
 
+/// Enters the island that a body holds into `Model::islands_at`.
+void index_island(Model& model, std::uint32_t root);
+
 }  // namespace instep::physics

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/shared_set.hpp"
 #include "collision/broad_phase.hpp"
 #include "world/joint_set.hpp"
 
@@ -19,6 +20,9 @@ struct PendingEdits {
     std::vector<std::uint32_t> edited_statics;
     /// Derived: false only if no awake body is edited and no contact in the array is stale.
     bool bodies_edited = false;
+    /// Derived: the shapes that left a resting index while there were sensors, in any order and perhaps more
+    /// than once. Their resting overlaps are to be judged again.
+    std::vector<std::uint32_t> unindexed_shapes;
 };
 
 /// All that an edit can change and a query can read: the bodies, shapes and joints, and the broad phase over
@@ -32,6 +36,9 @@ struct Model {
     PendingEdits pending;
     /// Derived.
     BroadPhase broad;
+    /// Derived: by shape, the sleeping islands that have a contact with it and do not hold it, each as its
+    /// lowest body.
+    SharedMultimap islands_at;
 
     /// The indices of a body's joints, ascending.
     [[nodiscard]] std::vector<std::uint32_t> joints_of(std::uint32_t body) const {

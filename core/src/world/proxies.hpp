@@ -15,6 +15,13 @@ inline Aabb swept_aabb(Length margin, const Aabb& aabb, const Displacement& disp
     return aabb.swept(margin + displacement.arc_length(max_extent), displacement.translation);
 }
 
+/// Gives a shape of an awake body a proxy, which the caller is to enter into the body's list before `next`.
+std::uint32_t add_proxy(const BodySet& bodies, BroadPhase& broad, std::uint32_t shape,
+                        std::uint32_t next = none);
+/// Makes a proxy follow a shift of its body's centre of mass. It must have been added since the last search
+/// for pairs.
+void refresh_proxy(const BodySet& bodies, BroadPhase& broad, std::uint32_t proxy, std::uint32_t next);
+
 void add_proxies(BodySet& bodies, BroadPhase& broad, std::uint32_t awake_index);
 void remove_proxies(BodySet& bodies, BroadPhase& broad, std::uint32_t awake_index);
 

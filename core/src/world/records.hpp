@@ -3,6 +3,7 @@
 #include "geometry/hull.hpp"
 #include "joints/joint.hpp"
 #include "solver/contact.hpp"
+#include "world/contact_index.hpp"
 #include "world/slots.hpp"
 
 #include <instep/core/body.hpp>
@@ -26,6 +27,8 @@ struct Island {
     std::vector<std::uint32_t> bodies;
     std::vector<ContactState> contacts;
     BlockDigest digest;
+    /// Derived.
+    ContactIndex contact_index;
 };
 
 /// A body's mass and size, which follow from its type, shapes and joints.

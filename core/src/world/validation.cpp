@@ -152,7 +152,8 @@ Status check_static_position(const ShapeSlot& shape, Vector<32> origin, Rotation
 }
 
 Status check_shapes(const Model& model, const BodySlot& body, Vector<32> origin, Rotation rotation,
-                    std::span<const ShapeSlot> added, std::uint32_t replaced) {
+                    std::span<const ShapeSlot> added, std::uint32_t replaced,
+                    std::optional<Wide> known_mass) {
     const std::size_t more = added.size() - (replaced == none ? 0 : 1);
     Status status = check_range("count of shapes",
                                 model.bodies.shapes.living + model.pending.removed_shapes.size() + more, 0,
@@ -175,9 +176,13 @@ Status check_shapes(const Model& model, const BodySlot& body, Vector<32> origin,
     if (!status || body.is_static()) {
         return status;
     }
-    model.bodies.for_each_shape(body, [&](std::uint32_t index, const ShapeSlot& shape) {
-        mass += index == replaced ? 0 : shape_mass(shape);
-    });
+    if (known_mass) {
+        mass += *known_mass - (replaced == none ? 0 : shape_mass(model.bodies.shapes[replaced]));
+    } else {
+        model.bodies.for_each_shape(body, [&](std::uint32_t index, const ShapeSlot& shape) {
+            mass += index == replaced ? 0 : shape_mass(shape);
+        });
+    }
     return check_totals(body.shape_count + more, body.own_mass ? 0 : mass, body.type);
 }
 

@@ -37,7 +37,9 @@ Status check_totals(std::size_t shape_count, Wide mass, BodyType type);
 Status check_static_position(const ShapeSlot& shape, Vector<32> origin, Rotation rotation);
 
 /// Whether a body with this pose may have these shapes as well as its own, but for the one being replaced.
+/// `known_mass` is the sum of the masses of its own, unsaturated, and spares a pass over them.
 Status check_shapes(const Model& model, const BodySlot& body, Vector<32> origin, Rotation rotation,
-                    std::span<const ShapeSlot> added, std::uint32_t replaced = none);
+                    std::span<const ShapeSlot> added, std::uint32_t replaced = none,
+                    std::optional<Wide> known_mass = {});
 
 }  // namespace instep::physics

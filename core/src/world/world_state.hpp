@@ -2,6 +2,7 @@
 
 #include "world/contact_set.hpp"
 #include "world/model.hpp"
+#include "world/overlap_set.hpp"
 
 namespace instep::physics {
 
@@ -11,8 +12,7 @@ struct WorldState {
     std::uint64_t tick = 0;
     Model model;
     ContactSet contacts;
-    /// Strictly ascending by the sensor's index, then the visitor's.
-    std::vector<SensorEvent> overlaps;
+    OverlapSet overlaps;
     Events events;
 };
 
