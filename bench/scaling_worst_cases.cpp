@@ -144,6 +144,19 @@ double changing_shapes(const Shelves& scene, bool removes) {
     });
 }
 
+/// Each new centre of mass changes the velocity of a body that spins, and follows from all of its shapes.
+double adding_to_spinning_body(const Shelves& scene) {
+    World world = weightless_world(scene);
+    const BodyId body = require(world.create_body({}));
+    add_row(world, body, scene);
+    require(world.set_angular_velocity(body, 1));
+    return milliseconds_for([&] {
+        for (int i = 0; i < 10; ++i) {
+            require(world.add_shape(body, ball));
+        }
+    });
+}
+
 double lifting_compound(const Shelves& scene) {
     World world = weightless_world(scene);
     require(world.create_body(
@@ -254,6 +267,7 @@ std::vector<Row> worst_case_rows() {
         {"Adding N/20 shapes to one body, one by one", linear, adding_shapes},
         {"Changing them one by one", linear, with(changing_shapes, false)},
         {"Removing them one by one", linear, with(changing_shapes, true)},
+        {"Adding 10 more while that body spins", linear, adding_to_spinning_body},
         {"Lifting that body off the ground and putting it back, 10 steps", linear, lifting_compound},
         {"Joining N/4 bodies to one", linear, with(hub, HubJob::join)},
         {"Two steps of those", linear, with(hub, HubJob::step)},
