@@ -24,12 +24,21 @@ void use(const auto& result) {
     __asm__ volatile("" : : "g"(&result) : "memory");
 }
 
-/// Calls on a copy of the scene. The first, which is not timed, pays for what follows once from a copy or a
-/// step: arrays that have no room to spare, and indices that are made on demand.
+const ShapeDef pebble{.geometry = Circle{0.1_fx}};
+
+/// A copy's arrays have no room to spare, so the first things to be added would pay for moving them all.
+void make_room(World& world) {
+    for (int i = 0; i < 8; ++i) {
+        require(world.create_body({.position = {-10, i}, .shapes = {pebble}}));
+    }
+}
+
+/// Calls on a copy of the scene. The first is not timed, since it may fill an index that is made on demand.
 Row calls(const std::string& title, const Call& call, World Shelves::*start = &Shelves::awake,
           std::uint32_t least_rules = 1) {
     const auto time = [=](const Shelves& scene) {
         World world = scene.*start;
+        make_room(world);
         call(world, scene, 0);
         return milliseconds_for([&] {
             for (std::size_t i = 1; i < call_count; ++i) {
@@ -59,8 +68,6 @@ Row whole_world(const std::string& title, const std::function<void(World&, const
                 return milliseconds_for([&] { job(world, scene); });
             }};
 }
-
-const ShapeDef pebble{.geometry = Circle{0.1_fx}};
 
 std::vector<Row> body_rows() {
     return {

@@ -260,7 +260,7 @@ std::vector<Row> worst_case_rows() {
         {"The same, masked from itself", linear, with(debris, by_mask, false)},
         {"The same, over as much sleeping debris", linear, with(debris, by_mask, true)},
         {"`contacts(body)` of every body", linear, with(every_contact_list, &Shelves::awake)},
-        {"The same, waking each first", linear, with(every_contact_list, &Shelves::asleep)},
+        {"The same, asleep, waking each first", linear, with(every_contact_list, &Shelves::asleep)},
         {"The same, in one sleeping island of N/4", linear, with(island_contacts, false)},
         {"The same, once that has woken", linear, with(island_contacts, true)},
         {"`contacts(body)` of a small static body among sleepers", constant, post_contacts},

@@ -75,22 +75,24 @@ struct Pond : Stage {
 
 TEST_CASE("a step does not look at the overlaps of sleepers") {
     Pond pond;
+    // A ball that woke would wake the kinematic sensor, and that all the others.
+    must(pond.destroy_body(pond.zones.back()));
     pond.run(40);
     REQUIRE(pond.awake_count() == 0);
-    CHECK(pond.overlaps().size() == 3 * 16 * 16);
+    CHECK(pond.overlaps().size() == 2 * 16 * 16);
     CHECK(pond.overlaps().active.empty());
 
     const BodyId inside = pond.balls[10 * Pond::side + 10];
     must(pond.wake(inside));
     pond.fix({100, 100}, unit_box);
     pond.step();
-    CHECK(pond.overlaps().active.size() == 3);
+    CHECK(pond.overlaps().active.size() == 2);
     CHECK((pond.events().sensor_enter.empty() && pond.events().sensor_leave.empty()));
 
     must(pond.set_position(inside, {-5, -5}));
     pond.step();
-    CHECK(pond.events().sensor_leave.size() == 3);
-    CHECK(pond.overlaps().size() == 3 * 16 * 16 - 3);
+    CHECK(pond.events().sensor_leave.size() == 2);
+    CHECK(pond.overlaps().size() == 2 * 16 * 16 - 2);
 }
 
 TEST_CASE("resting overlaps end when they should, and a loaded world agrees") {
