@@ -1,12 +1,13 @@
 // Replaces the program's allocation functions with ones that count.
 #include "physics/allocations.hpp"
 
+#include <atomic>
 #include <cstdlib>
 #include <new>
 
 namespace {
 
-std::size_t allocation_count = 0;
+std::atomic<std::size_t> allocation_count{0};
 
 }  // namespace
 
