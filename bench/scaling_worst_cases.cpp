@@ -112,6 +112,7 @@ double debris(const Shelves& scene, const Filter& filter, bool over_sleepers) {
 /// A body that moves has at most 1,024 shapes, so this adds a twentieth of the size, in a row.
 std::vector<ShapeId> add_row(World& world, BodyId body, const Shelves& scene) {
     std::vector<ShapeId> shapes;
+    shapes.reserve(scene.size / 20);
     for (int i = 0; i < scene.size / 20; ++i) {
         shapes.push_back(require(
             world.add_shape(body, {.geometry = ball.geometry, .offset = {Fixed(i - 500) * 0.6_fx, 0}})));
@@ -180,6 +181,7 @@ double hub(const Shelves& scene, HubJob job) {
     const Vec2 middle{100, -2};
     const BodyId center = require(world.create_body({.position = middle, .shapes = {ball}}));
     std::vector<JointDef> defs;
+    defs.reserve(scene.size / 4);
     for (int i = 0; i < scene.size / 4; ++i) {
         defs.push_back({.type = JointType::distance,
                         .body_a = center,
