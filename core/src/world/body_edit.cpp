@@ -1,5 +1,6 @@
 #include "world/body_edit.hpp"
 
+#include "base/inline.hpp"
 #include "world/awake_bodies.hpp"
 #include "world/islands.hpp"
 #include "world/mass.hpp"
@@ -27,6 +28,14 @@ void unindex_body(Model& model, std::uint32_t body) {
         return;
     }
     if (!model.bodies[body].is_static()) {
+        // The edit ends by reading its shapes. In a large world they are seldom in the cache.
+        if (const std::uint32_t first = model.bodies[body].first_shape; first != none) {
+            const ShapeSlot& shape = model.bodies.shapes[first];
+            INSTEP_PREFETCH(&shape);
+            INSTEP_PREFETCH(&shape.hull.half);
+            INSTEP_PREFETCH(&shape.filter);
+            INSTEP_PREFETCH(&shape.siblings);
+        }
         wake(model, body);
         remove_proxies(model.bodies, model.broad, model.bodies[body].awake);
         model.pending.bodies_edited = true;
