@@ -146,7 +146,7 @@ void BroadPhase::find_pairs_of(std::span<const std::uint32_t> moved, const Relat
             }
         };
         statics.query(tree_.aabb(index), visit_resting);
-        sleepers.query(tree_.aabb(index), visit_resting);
+        sleepers.query(tree_.aabb(index), tree_.filter(index), visit_resting);
     }
 }
 

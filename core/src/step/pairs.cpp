@@ -9,9 +9,17 @@
 namespace instep::physics {
 namespace {
 
-/// A shape's proxy, or `none` if its body is not awake.
+/// A shape's proxy, or `none` if its body is not awake. A long list of proxies is slower to walk than the
+/// tree.
 std::uint32_t proxy_of(const BodySet& bodies, const BroadPhase& broad, std::uint32_t shape) {
-    std::uint32_t proxy = bodies.sims[bodies.owner_of(shape).awake].first_proxy;
+    constexpr std::uint32_t max_walk = 128;
+    const BodySlot& body = bodies.owner_of(shape);
+    std::uint32_t proxy = bodies.sims[body.awake].first_proxy;
+    if (proxy != none && body.shape_count > max_walk) {
+        broad.query_awake(bodies.placed(bodies.shapes[shape]).aabb(), [&](const Entry& entry) {
+            proxy = broad.proxies[entry.id].shape == shape ? entry.id : proxy;
+        });
+    }
     while (proxy != none && broad.proxies[proxy].shape != shape) {
         proxy = broad.proxies[proxy].next;
     }
