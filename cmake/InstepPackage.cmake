@@ -3,7 +3,7 @@ include(CMakePackageConfigHelpers)
 
 set(instep_package_lists "")
 set(instep_packages "")
-foreach(module IN ITEMS net app)
+foreach(module IN ITEMS core net app)
     if(TARGET instep_${module})
         get_property(packages TARGET instep_${module} PROPERTY INSTEP_PACKAGES)
         string(APPEND instep_package_lists "set(_instep_${module}_packages \"${packages}\")\n")

@@ -1,5 +1,9 @@
 instep_module(core)
-instep_link_package(core Threads Threads::Threads)
+# Most systems have threads in their C library, and there core passes no library on to its users.
+find_package(Threads)
+if(CMAKE_THREAD_LIBS_INIT)
+    instep_link_package(core Threads Threads::Threads)
+endif()
 # In an object file of its own, the pool is linked only into programs that make one.
 set_source_files_properties(src/jobs/thread_pool.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_definitions(instep_core PRIVATE INSTEP_VERSION="${PROJECT_VERSION}")
