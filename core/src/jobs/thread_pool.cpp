@@ -3,17 +3,32 @@
 
 #include <instep/core/job_system.hpp>
 
+#include <algorithm>
 #include <atomic>
+#include <string>
+#include <system_error>
+#include <vector>
+
+// A web page has no threads unless it is built for them, and MinGW's win32 model has none before GCC 13.
+#if (defined(__EMSCRIPTEN__) && !defined(__EMSCRIPTEN_PTHREADS__)) || \
+    (defined(__GLIBCXX__) && !defined(_GLIBCXX_HAS_GTHREADS))
+#define INSTEP_HAS_THREADS 0
+#else
+#define INSTEP_HAS_THREADS 1
 #include <condition_variable>
 #include <mutex>
 #include <thread>
-#include <vector>
+#endif
 
 namespace instep {
 namespace physics {
 namespace {
 
 using Job = std::function<void(std::uint32_t)>;
+
+#if INSTEP_HAS_THREADS
+
+constexpr std::uint32_t max_pool_threads = limits::max_threads;
 
 /// A thread that is offered one job at a time.
 class alignas(false_sharing_range) PoolThread {
@@ -124,19 +139,44 @@ private:
     std::atomic<bool> busy_ = false;
 };
 
+#else
+
+constexpr std::uint32_t max_pool_threads = 1;
+
+/// The caller is its only thread.
+class ThreadPool final : public JobSystem {
+public:
+    explicit ThreadPool(std::uint32_t /*threads*/) {}
+
+    [[nodiscard]] std::uint32_t thread_count() const noexcept override { return 1; }
+
+    void run(std::uint32_t count, const Job& job) noexcept override {
+        for (std::uint32_t index = 0; index < count; ++index) {
+            job(index);
+        }
+    }
+};
+
+#endif
+
 }  // namespace
 }  // namespace physics
 
 Result<std::unique_ptr<JobSystem>> create_thread_pool(std::uint32_t threads) {
-#if defined(__EMSCRIPTEN__) && !defined(__EMSCRIPTEN_PTHREADS__)
-    constexpr std::uint32_t most = 1;
-#else
-    constexpr std::uint32_t most = limits::max_threads;
-#endif
-    if (const Status status = physics::check_range("threads", threads, 1, most); !status) {
+    if (const Status status = physics::check_range("threads", threads, 1, physics::max_pool_threads);
+        !status) {
         return status.error();
     }
+#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
+    try {
+        return std::unique_ptr<JobSystem>(std::make_unique<physics::ThreadPool>(threads));
+    } catch (const std::system_error& error) {
+        return physics::refusal(
+            {"the system cannot start a pool of ", std::to_string(threads), " threads: ", error.what()});
+    }
+#else
     return std::unique_ptr<JobSystem>(std::make_unique<physics::ThreadPool>(threads));
+#endif
 }
 
 }  // namespace instep

@@ -28,6 +28,7 @@ public:
 
 /// A job system of 1 to `limits::max_threads` threads, one of which is the caller of `run`. The others sleep
 /// between steps. Worlds on several threads may share it; while it serves one, the others step alone.
+/// It fails if the system refuses a thread; a build without exceptions aborts then.
 Result<std::unique_ptr<JobSystem>> create_thread_pool(std::uint32_t threads);
 
 }  // namespace instep
