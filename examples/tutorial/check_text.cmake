@@ -1,5 +1,5 @@
-# Fails unless every block of C++ in the README and the tutorial is part of an example that is compiled.
-# The programs that the tutorial has its reader save must be there whole. Spacing may differ.
+# Fails unless every block of C++ in the README, the tutorial and the guide to threads is part of an example that is
+# compiled. The programs that the tutorial has its reader save must be there whole. Spacing may differ.
 cmake_minimum_required(VERSION 3.25)
 
 file(GLOB sources ${CMAKE_CURRENT_LIST_DIR}/../*/*.?pp)
@@ -22,7 +22,8 @@ foreach(program IN ITEMS rewind.cpp own_loop.cpp)
     endif()
 endforeach()
 
-string(APPEND rest "${readme}")
+file(READ ${CMAKE_CURRENT_LIST_DIR}/../../docs/threads.md threads)
+string(APPEND rest "${readme}" "${threads}")
 string(FIND "${rest}" "```cpp" start)
 if(start EQUAL -1)
     message(FATAL_ERROR "The tutorial has no C++")
