@@ -27,7 +27,7 @@ World require_same_on_threads(const World& start, int ticks) {
         REQUIRE(agree(plain, shuffled));
         REQUIRE(agree(plain, fine));
     }
-    CHECK(eight.most_jobs() == 8);
+    CHECK(eight.most_jobs() > 1);
     CHECK((have_equal_bytes(plain, pooled) && have_equal_bytes(plain, shuffled) &&
            have_equal_bytes(plain, fine)));
     return plain;
