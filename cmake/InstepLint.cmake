@@ -32,7 +32,7 @@ endfunction()
 
 instep_lint_together(lint_examples main ball service sumo sumo_test shove tutorial_rewind tutorial_own_loop)
 instep_lint_together(lint_games main instep_page instep_football instep brawler_game brawler brawler_test)
-instep_lint_together(lint_tools main app_test_games app_test_plugin instep_figures strategy avalanche)
+instep_lint_together(lint_tools main app_test_games app_test_plugin instep_figures avalanche strategy)
 instep_lint_together(lint_frozen main instep_frozen instep_frozen_folders instep_freeze instep_checker)
 instep_lint_together(lint_fuzzers LLVMFuzzerTestOneInput
     fuzz_packet fuzz_relay fuzz_replay fuzz_report fuzz_snapshot fuzz_viewer instep_packet_corpus)
