@@ -3,6 +3,8 @@
 #include "threads/comparison.hpp"
 #include "threads/shuffled_jobs.hpp"
 
+#include <algorithm>
+
 namespace instep::test {
 namespace {
 
@@ -27,7 +29,9 @@ void reload_or_roll_back(World& world, int tick, const Step& step) {
 /// own, from `first_seed` on.
 template <class Step>
 void require_same_as_plain_step(std::uint64_t first_seed, std::uint64_t usual_seeds, const Step& step) {
-    for (std::uint64_t seed = first_seed; seed < first_seed + seed_count(usual_seeds); ++seed) {
+    // The physics properties usually have 16 seeds, and these scale with them.
+    const std::uint64_t seeds = std::max<std::uint64_t>(usual_seeds * seed_count(16) / 16, 1);
+    for (std::uint64_t seed = first_seed; seed < first_seed + seeds; ++seed) {
         CAPTURE(seed);
         Chaos plain_chaos(seed, seed % 2 == 1);
         Chaos parallel_chaos = plain_chaos;
