@@ -65,7 +65,7 @@ void BusyIslands::find(const Config& config, const ContactSet& contacts,
     motions.busy.resize(count);
     for (std::uint32_t body = 0; body < count; ++body) {
         const std::uint32_t root = roots_[body];
-        motions.busy[body] = impacts_[root] > most || closing_[root] > max_island_closing ? 1 : 0;
+        motions.busy[body] = impacts_[root] > most || closing_[root] > max_island_closing ? root : 0;
     }
 }
 

@@ -171,7 +171,8 @@ struct ApplyBounces {
     const BodySet& bodies;
     const std::vector<ClosingContact>& bounces;
     ContactSet& contacts;
-    std::vector<Velocity>& velocities;
+    BodyMotions& motions;
+    StageScratch& scratch;
 };
 void apply_bounces(const ApplyBounces& stage);
 
