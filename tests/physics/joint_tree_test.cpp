@@ -156,6 +156,23 @@ TEST_CASE("a tree of hinges with brakes gains no energy, whirled or thrown at th
     CHECK(widest_gap(thrown) < 0.002);
 }
 
+TEST_CASE("the joints of a tree that lies on its light limbs do not creep open", "[rules2]") {
+    const std::uint64_t seed = GENERATE(range<std::uint64_t>(0, seed_count(16)));
+    const bool is_general = GENERATE(false, true);
+    CAPTURE(seed, is_general);
+    Assembly tree(g);
+    tree.ground();
+    add_tree(tree,
+             {.seed = seed, .is_general = is_general, .position = {0, 6}, .velocity = {0, -60}, .spin = 2});
+    tree.run(180);
+    double widest = 0;
+    for (int tick = 0; tick < 240; ++tick) {
+        tree.step();
+        widest = std::max(widest, widest_gap(tree));
+    }
+    CHECK(widest < 0.006);
+}
+
 TEST_CASE("trees of hinges give the same bits on every kernel, and after reloading", "[rules2]") {
     Assembly first(g);
     first.ground();

@@ -1,8 +1,8 @@
 // The bounces of busy islands, which follow the substeps.
 //
 // Those have stopped a contact's closing speed c with an impulse λ, and so taken the energy λ c / 2. A bounce
-// gives back at most e² of that. But some of it went to contacts that were opening when the tick began, and were
-// pushed shut again. So all bounces of an island make do with the share f that is left.
+// gives back at most e² of that. But some of it went to contacts that were opening when the tick began, and
+// were pushed shut again. So all bounces of an island make do with the share f that is left.
 #include "solver/rows.hpp"
 #include "step/hits.hpp"
 #include "step/stages.hpp"
@@ -22,14 +22,16 @@ struct Balance {
 
 Speed impulse_at(const ApplyBounces& stage, std::uint32_t index, std::size_t point) {
     const ContactSim& sim = stage.contacts.sims[index];
-    return stage.contacts.batch_of(stage.contacts.states[index], sim).total[point][sim.lane % batch_width] * total_scale;
+    return stage.contacts.batch_of(stage.contacts.states[index], sim).total[point][sim.lane % batch_width] *
+           total_scale;
 }
 
 /// The sum of λ v over a contact's points, for those speeds v that are above zero.
 Wide twice_work(const ApplyBounces& stage, std::uint32_t index, const std::array<Speed, 2>& speeds) {
     const ContactSim& sim = stage.contacts.sims[index];
     const Wide mass_a = stage.bodies[stage.bodies.awake[sim.body_a].slot].mass_data.mass;
-    const Q<40> sum = impulse_at(stage, index, 0) * max(speeds[0], Speed{}) + impulse_at(stage, index, 1) * max(speeds[1], Speed{});
+    const Q<40> sum = impulse_at(stage, index, 0) * max(speeds[0], Speed{}) +
+                      impulse_at(stage, index, 1) * max(speeds[1], Speed{});
     return mass_a * to_wide(whole_ratio - sim.share_b) * to_wide(sum);
 }
 
@@ -38,7 +40,8 @@ void balance_islands(const ApplyBounces& stage, std::vector<Balance>& balances) 
     const std::vector<Velocity>& initial = stage.motions.initial_velocities;
     balances.assign(islands.size(), {});
     for (const ClosingContact& found : stage.bounces) {
-        balances[islands[stage.contacts.sims[found.index].body_a]].taken += twice_work(stage, found.index, found.closing);
+        balances[islands[stage.contacts.sims[found.index].body_a]].taken +=
+            twice_work(stage, found.index, found.closing);
     }
     for (std::uint32_t index = 0; index < stage.contacts.sims.size(); ++index) {
         const ContactState& contact = stage.contacts.states[index];
@@ -48,8 +51,9 @@ void balance_islands(const ApplyBounces& stage, std::vector<Balance>& balances) 
         }
         std::array<Speed, 2> opening{};
         for (std::size_t point = 0; point < contact.count; ++point) {
-            opening[point] = -closing_speed(contact, sim, point, initial[sim.body_a], initial[sim.body_b],
-                                            stage.bodies.sims[sim.body_a].inertia, stage.bodies.sims[sim.body_b].inertia);
+            opening[point] =
+                -closing_speed(contact, sim, point, initial[sim.body_a], initial[sim.body_b],
+                               stage.bodies.sims[sim.body_a].inertia, stage.bodies.sims[sim.body_b].inertia);
         }
         if (max(opening[0], opening[1]) > Speed{}) {
             balances[islands[sim.body_a]].given += twice_work(stage, index, opening);
@@ -61,8 +65,8 @@ void balance_islands(const ApplyBounces& stage, std::vector<Balance>& balances) 
 ///
 ///     min(e c, sqrt(s² + f e² c λ / mass))
 ///
-/// with an impulse of at most e λ. The first term is Newton's law, which keeps a contact that bears a load from being
-/// thrown by it. The second bounds the energy, whatever the bounces before it have done to s.
+/// with an impulse of at most e λ. The first term is Newton's law, which keeps a contact that bears a load
+/// from being thrown by it. The second bounds the energy, whatever the bounces before it have done to s.
 void apply_bounce(const ApplyBounces& stage, const ClosingContact& found, const Balance& balance) {
     ContactState& contact = stage.contacts.states[found.index];
     const ContactSim& sim = stage.contacts.sims[found.index];

@@ -8,6 +8,9 @@ namespace {
 
 /// The fastest that a body with contacts is corrected along each axis, which leaves them time to push back.
 constexpr Speed max_touching_correction = whole<20>(2);
+/// This much of a correction does not yield to contacts, which undo it within a few millimetres. Otherwise
+/// the joints of a light limb that bears its body's weight would creep open.
+constexpr Speed max_firm_correction = whole<20>(1) / 8;
 
 /// A correction without its part against what contacts have added to the body's velocity. Contacts never see
 /// a correction, which could otherwise drag the body through a wall.
@@ -170,7 +173,11 @@ void JointSolver::add_corrections() {
         }
         const Velocity push = minus(velocities[body], integrators[body].free);
         if ((push.x.raw | push.y.raw) != 0) {
-            corrections[body] = yielding_to(corrections[body], push, stage_->bodies.sims[body].inertia);
+            const Velocity all = corrections[body];
+            const auto firm_part = [](Packed<20> speed) { return wrap(bound(speed, max_firm_correction)); };
+            const Velocity firm{firm_part(all.x), firm_part(all.y), firm_part(all.spin), {}};
+            corrections[body] =
+                plus(firm, yielding_to(minus(all, firm), push, stage_->bodies.sims[body].inertia));
         }
         velocities[body] = plus(velocities[body], corrections[body]);
     });

@@ -30,7 +30,8 @@ struct BodyMotions {
     std::vector<Vector<32>> translations;
     /// Once impacts are resolved: how much of its displacement it makes.
     std::vector<TickFraction> stops;
-    /// Once impacts are deferred: the first body of its island if that is busy, else 0. See step/busy_islands.hpp.
+    /// Once impacts are deferred: the first body of its island if that is busy, else 0. See
+    /// step/busy_islands.hpp.
     std::vector<std::uint32_t> busy;
 
     [[nodiscard]] bool is_busy(std::uint32_t body) const { return body < busy.size() && busy[body] != 0; }

@@ -25,7 +25,8 @@ Proxy make_proxy(const BodySet& bodies, std::uint32_t index, std::uint32_t next)
 FilterSet filter_set_of(const BodySet& bodies, std::uint32_t index) {
     const ShapeSlot& shape = bodies.shapes[index];
     const BodySlot& body = bodies[shape.body.index];
-    return FilterSet::of(shape.filter, shape.sensor, body.is_dynamic(), !body.is_dynamic() && !body.character);
+    return FilterSet::of(shape.filter, shape.sensor, body.is_dynamic(),
+                         !body.is_dynamic() && !body.character);
 }
 
 /// However many edits come between two steps, the list stays in proportion to the shapes.
