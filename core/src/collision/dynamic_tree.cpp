@@ -157,6 +157,7 @@ std::uint32_t DynamicTree::best_place(const Aabb& aabb, int& depth) const {
         std::size_t vacancy = width;
         std::int64_t least = detail::int64_max;
         for (std::size_t i = 0; i < width; ++i) {
+            INSTEP_PREFETCH(&nodes_[node.child[i] * bit_of((node.child[i] & leaf_bit) == 0)]);
             const Aabb child = node.aabb(i);
             // Of the children that need not grow, this takes the smallest.
             const std::int64_t cost = child == Aabb{}
@@ -197,6 +198,8 @@ void DynamicTree::insert(std::uint32_t id) {
     cost_ += cost_of(both);
     set_box(place, both);
 
+    // Leaves that come evenly double every subtree at about the same time, and yet keep the tree balanced.
+    const bool too_deep = depth > static_cast<int>(std::bit_width(boxes_.size()));
     std::uint32_t full = none;
     int full_depth = 0;
     for (std::uint32_t above = place; above != none; above = notes_[above / width].place, --depth) {
@@ -207,7 +210,7 @@ void DynamicTree::insert(std::uint32_t id) {
             full_depth = depth;
         }
     }
-    if (full != none) {
+    if (too_deep && full != none) {
         rebuild_below(full, full_depth);
     }
 }
