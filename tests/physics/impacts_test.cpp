@@ -261,6 +261,9 @@ TEST_CASE("a light ball dropped on top of a heavy one leaves at three times the 
 
 TEST_CASE("a pile that spends all of a step's work stays in its pit, and steps alike when reloaded",
           "[rules2]") {
+    // Any but bullets make a busy island instead.
+    const bool bullets = GENERATE(true, false);
+    CAPTURE(bullets);
     Stage stage({.rules = newest_rules});
     add_elastic_room(stage);
     stage.fix({0, 1}, {.geometry = Box{3, 1}, .sensor = true});
@@ -268,7 +271,8 @@ TEST_CASE("a pile that spends all of a step's work stays in its pit, and steps a
     for (int row = 0; row < 12; ++row) {
         for (int i = 0; i < 19; ++i) {
             balls.push_back(stage.add(at(i * 0.51 - 4.7 + row % 2 * 0.25, 0.5 + row * 0.46),
-                                      elastic(Circle{0.25_fx}, 0.9), {.velocity = {0, -40}}));
+                                      elastic(Circle{0.25_fx}, 0.9),
+                                      {.velocity = {0, -40}, .bullet = bullets}));
         }
     }
     const double before = mechanical_energy(stage, balls);

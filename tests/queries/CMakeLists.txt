@@ -1,5 +1,5 @@
 find_package(Threads REQUIRED)
-instep_tests(queries instep::replay Threads::Threads)
+instep_tests(queries instep_core_internals instep::replay Threads::Threads)
 # Its references in floating point take longer to run than to optimise.
 target_compile_options(queries_tests PRIVATE $<$<CONFIG:Sanitize>:-O1>)
 

@@ -9,8 +9,9 @@ namespace instep::physics {
 /// A tree whose leaves come, move and go. Their ids count from 0.
 ///
 /// A leaf that moves keeps its place, and the boxes above it are refitted. One that is new, or has jumped, is
-/// inserted where it adds the least perimeter, and if that lies deep, a subtree that has doubled is built again. Each node
-/// also knows the filters below it, so that a search does not wade through a crowd of what it ignores.
+/// inserted where it adds the least perimeter, and if that lies deep, a subtree that has doubled is built
+/// again. Each node also knows the filters below it, so that a search does not wade through a crowd of what
+/// it ignores.
 class DynamicTree : public Tree {
 public:
     using Tree::query;

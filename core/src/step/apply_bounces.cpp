@@ -1,8 +1,8 @@
 // The bounces of busy islands, which follow the substeps.
 //
 // Those have stopped a contact's closing speed c with an impulse λ, and so taken the energy λ c / 2. A bounce
-// gives back at most e² of that. But some of it went to contacts that were opening when the tick began, and
-// were pushed shut again. So all bounces of an island make do with the share f that is left.
+// gives back at most e² of that. But some of it went to contacts that pushed, and yet were opening when the
+// tick began or ended. So all bounces of an island make do with the share f that is left.
 #include "solver/rows.hpp"
 #include "step/hits.hpp"
 #include "step/stages.hpp"
@@ -20,6 +20,29 @@ struct Balance {
     }
 };
 
+/// A contact's bounce, as one row at its centre of pressure.
+struct Bounce {
+    LineRow row;
+    /// e c, and e λ, which is zero if there is no bounce.
+    Speed newton;
+    Speed poisson;
+    Wide taken;
+};
+
+/// A contact's part in `Balance::given`.
+struct Gift {
+    std::uint32_t island;
+    Wide given;
+};
+
+struct BounceScratch {
+    /// Beside `ApplyBounces::bounces`.
+    std::vector<Bounce> bounces;
+    std::vector<Part<std::vector<Gift>>> gifts;
+    /// By the first body of an island.
+    std::vector<Balance> balances;
+};
+
 Speed impulse_at(const ApplyBounces& stage, std::uint32_t index, std::size_t point) {
     const ContactSim& sim = stage.contacts.sims[index];
     return stage.contacts.batch_of(stage.contacts.states[index], sim).total[point][sim.lane % batch_width] *
@@ -35,47 +58,40 @@ Wide twice_work(const ApplyBounces& stage, std::uint32_t index, const std::array
     return mass_a * to_wide(whole_ratio - sim.share_b) * to_wide(sum);
 }
 
-void balance_islands(const ApplyBounces& stage, std::vector<Balance>& balances) {
-    const std::vector<std::uint32_t>& islands = stage.motions.busy;
-    const std::vector<Velocity>& initial = stage.motions.initial_velocities;
-    balances.assign(islands.size(), {});
-    for (const ClosingContact& found : stage.bounces) {
-        balances[islands[stage.contacts.sims[found.index].body_a]].taken +=
-            twice_work(stage, found.index, found.closing);
-    }
-    for (std::uint32_t index = 0; index < stage.contacts.sims.size(); ++index) {
+void find_gifts(const ApplyBounces& stage, Range range, std::vector<Gift>& gifts) {
+    gifts.clear();
+    for (std::uint32_t index = range.begin; index < range.end; ++index) {
         const ContactState& contact = stage.contacts.states[index];
         const ContactSim& sim = stage.contacts.sims[index];
-        if (contact.total_impulse.raw == 0 || islands[sim.body_a] == 0) {
+        if (contact.total_impulse.raw == 0 || !stage.motions.is_busy(sim.body_a)) {
             continue;
         }
+        const auto opening_at = [&](std::size_t point, const std::vector<Velocity>& velocities) {
+            return max(
+                -closing_speed(contact, sim, point, velocities[sim.body_a], velocities[sim.body_b],
+                               stage.bodies.sims[sim.body_a].inertia, stage.bodies.sims[sim.body_b].inertia),
+                Speed{});
+        };
         std::array<Speed, 2> opening{};
         for (std::size_t point = 0; point < contact.count; ++point) {
-            opening[point] =
-                -closing_speed(contact, sim, point, initial[sim.body_a], initial[sim.body_b],
-                               stage.bodies.sims[sim.body_a].inertia, stage.bodies.sims[sim.body_b].inertia);
+            opening[point] = opening_at(point, stage.motions.initial_velocities) +
+                             opening_at(point, stage.motions.velocities);
         }
         if (max(opening[0], opening[1]) > Speed{}) {
-            balances[islands[sim.body_a]].given += twice_work(stage, index, opening);
+            gifts.push_back({stage.motions.busy[sim.body_a], twice_work(stage, index, opening)});
         }
     }
 }
 
-/// One row, at the centre of pressure, raises the separating speed from s to
-///
-///     min(e c, sqrt(s² + f e² c λ / mass))
-///
-/// with an impulse of at most e λ. The first term is Newton's law, which keeps a contact that bears a load
-/// from being thrown by it. The second bounds the energy, whatever the bounces before it have done to s.
-void apply_bounce(const ApplyBounces& stage, const ClosingContact& found, const Balance& balance) {
-    ContactState& contact = stage.contacts.states[found.index];
+Bounce prepare_bounce(const ApplyBounces& stage, const ClosingContact& found) {
+    const ContactState& contact = stage.contacts.states[found.index];
     const ContactSim& sim = stage.contacts.sims[found.index];
     const auto stopping_at = [&](std::size_t point) {
         return found.closing[point] > Speed{} ? impulse_at(stage, found.index, point) : Speed{};
     };
     const Speed stopping = stopping_at(0) + stopping_at(1);
     if (stopping <= Speed{}) {
-        return;
+        return {};
     }
     const Q<20> second = quotient<20>(stopping_at(1), stopping);
     const auto at_center = [&](const auto& values) {
@@ -83,19 +99,32 @@ void apply_bounce(const ApplyBounces& stage, const ClosingContact& found, const 
     };
     const PairMass mass = PairMass::of(sim.share_b, stage.bodies.sims[sim.body_a].inertia,
                                        stage.bodies.sims[sim.body_b].inertia);
-    const LineRow row = LineRow::of(mass, -contact.normal, -at_center(sim.lever_a), -at_center(sim.lever_b));
+    return {LineRow::of(mass, -contact.normal, -at_center(sim.lever_a), -at_center(sim.lever_b)),
+            to<20>(at_center(found.closing) * exact(sim.restitution)),
+            to<20>(stopping * exact(sim.restitution)), twice_work(stage, found.index, found.closing)};
+}
+
+/// Raises the separating speed from s to
+///
+///     min(e c, sqrt(s² + f e² c λ / mass))
+///
+/// with an impulse of at most e λ. The first term is Newton's law, which keeps a contact that bears a load
+/// from being thrown by it. The second bounds the energy, whatever the bounces before it have done to s.
+void apply_bounce(const ApplyBounces& stage, std::uint32_t index, const Bounce& bounce,
+                  const Balance& balance) {
+    const auto& [row, newton, poisson, taken] = bounce;
+    const ContactSim& sim = stage.contacts.sims[index];
     Velocity& a = stage.motions.velocities[sim.body_a];
     Velocity& b = stage.motions.velocities[sim.body_b];
     VelocityPair pair(a, b, sim.share_b);
-    const Speed newton = to<20>(at_center(found.closing) * exact(sim.restitution));
-    const Speed poisson = to<20>(stopping * exact(sim.restitution));
     const Speed afforded = quotient<20>(to<20>(poisson * balance.share_left()), row.mass);
     const Speed speed = bound(row.speed(pair), newton);
-    const Speed goal{detail::isqrt(bits_of((speed * speed + newton * min(afforded, newton)).raw))};
+    const Speed goal =
+        afforded >= newton ? newton : Speed{detail::isqrt(bits_of((speed * speed + newton * afforded).raw))};
     Impulse impulse{};
     solve_row(row, pair, impulse, min(goal, newton), {}, to<28>(poisson));
     pair.store(a, b);
-    add_to_total(contact, to<20>(impulse));
+    add_to_total(stage.contacts.states[index], to<20>(impulse));
 }
 
 }  // namespace
@@ -104,10 +133,31 @@ void apply_bounces(const ApplyBounces& stage) {
     if (stage.bounces.empty()) {
         return;
     }
-    auto& balances = stage.scratch.as<std::vector<Balance>>();
-    balance_islands(stage, balances);
-    for (const ClosingContact& found : stage.bounces) {
-        apply_bounce(stage, found, balances[stage.motions.busy[stage.contacts.sims[found.index].body_a]]);
+    auto& scratch = stage.scratch.as<BounceScratch>();
+    scratch.bounces.resize(stage.bounces.size());
+    stage.workers.for_each(stage.bounces.size(), contact_grain / 4, [&](Range range) {
+        for (std::uint32_t i = range.begin; i < range.end; ++i) {
+            scratch.bounces[i] = prepare_bounce(stage, stage.bounces[i]);
+        }
+    });
+    scratch.balances.assign(stage.motions.busy.size(), {});
+    for (const auto& gifts : stage.workers.for_each(
+             stage.contacts.sims.size(), contact_grain, scratch.gifts,
+             [&](Range range, std::vector<Gift>&part) { find_gifts(stage, range, part); })) {
+        for (const auto& [island, given] : gifts) {
+            scratch.balances[island].given += given;
+        }
+    }
+    const auto balance_at = [&](std::size_t i) -> Balance& {
+        return scratch.balances[stage.motions.busy[stage.contacts.sims[stage.bounces[i].index].body_a]];
+    };
+    for (std::size_t i = 0; i < stage.bounces.size(); ++i) {
+        balance_at(i).taken += scratch.bounces[i].taken;
+    }
+    for (std::size_t i = 0; i < stage.bounces.size(); ++i) {
+        if (scratch.bounces[i].poisson > Speed{}) {
+            apply_bounce(stage, stage.bounces[i].index, scratch.bounces[i], balance_at(i));
+        }
     }
 }
 

@@ -174,6 +174,7 @@ void JointSolver::begin(const Solve& stage) {
         return;
     }
     list_bodies();
+    listed_loaded_.clear();
     bool rearranged = false;
     if (!stage.joint_sims.shares_all(known_sims_) || locked_ != known_locked_) {
         survey_joints();

@@ -146,8 +146,9 @@ private:
         bool is_static;
     };
     std::vector<LoadedBatch> loaded_batches_;
-    /// By direct island: 0 or 1.
+    /// By direct island: 0 or 1. The second is what `loaded_batches_` was made for, if in this tick.
     std::vector<std::uint8_t> is_loaded_;
+    std::vector<std::uint8_t> listed_loaded_;
 
     /// Beside `Solve::joint_loads`: where the joint is solved, and the sum of its impulses.
     struct LoadSum {

@@ -54,7 +54,10 @@ void JointSolver::solve_loaded_islands() {
     if (stage_ == nullptr || !find_loaded_islands()) {
         return;
     }
-    find_loaded_contacts();
+    if (is_loaded_ != listed_loaded_) {
+        find_loaded_contacts();
+        listed_loaded_ = is_loaded_;
+    }
     const Timing& timing = stage_->config.timing;
     Velocity* const velocities = pass_.velocities;
     clear_selection();

@@ -173,6 +173,7 @@ struct ApplyBounces {
     ContactSet& contacts;
     BodyMotions& motions;
     StageScratch& scratch;
+    Workers& workers;
 };
 void apply_bounces(const ApplyBounces& stage);
 

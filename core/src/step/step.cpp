@@ -181,7 +181,7 @@ void step(WorldState& world, StepMemory& memory, JobSystem* jobs, Profiler* prof
                            data.fast_bodies, data.struck_contacts, scratch.store_impulses, workers});
     stages.report_hits(
         {config, bodies, data.struck_contacts, contacts, motions, events.hits, scratch.report_hits, workers});
-    stages.apply_bounces({bodies, data.bounces, contacts, motions, scratch.apply_bounces});
+    stages.apply_bounces({bodies, data.bounces, contacts, motions, scratch.apply_bounces, workers});
 
     // 5. Sweep. Deflecting a body changes its displacement, so impacts are then sought once more.
     phase.next("sweep");
