@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(instep VERSION 1.0.0 DESCRIPTION "An engine for deterministic multiplayer games" LANGUAGES CXX)
+project(instep VERSION 1.1.0 DESCRIPTION "An engine for deterministic multiplayer games" LANGUAGES CXX)
 
 include(CMakeDependentOption)
 option(INSTEP_BUILD_REPLAY "Build instep::replay (needs xxHash)" ON)

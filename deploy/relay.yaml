@@ -24,7 +24,7 @@ spec:
       automountServiceAccountToken: false
       containers:
         - name: relay
-          image: instep:1.0.0
+          image: instep:1.1.0
           args: [relay, --json]
           ports:
             - {name: relay, protocol: UDP, containerPort: 28748, hostPort: 28748}

@@ -25,7 +25,7 @@ spec:
         spec:
           containers:
             - name: host
-              image: instep:1.0.0
+              image: instep:1.1.0
               args: [host, --dedicated, --agones, --json, --players=2, --max-players=4, --rollback=8]
               resources:
                 requests: {cpu: 100m, memory: 128Mi}

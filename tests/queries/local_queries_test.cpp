@@ -38,23 +38,22 @@ TEST_CASE("local queries answer as the public ones do", "[rules2]") {
     Random random(GENERATE(range<std::uint64_t>(0, 8)));
     const World world = cluttered_world(random);
     const Vec2 end{0, random.below(4) == 0 ? 0 : 0.5_fx};
-    const Geometry geometry =
-        end == Vec2{} ? Geometry{Circle{0.25_fx}} : Geometry{Capsule{end, -end, 0.25_fx}};
+    std::vector<Probe> probes{{Capsule{end, -end, 0.25_fx}}, {Circle{0.25_fx}}};
+    Probe& probe = probes[end == Vec2{} ? 1 : 0];
     const QueryFilter filter{.group = random.below(2)};
     QueryFilter narrower = filter;
     narrower.dynamic_bodies = false;
     physics::LocalQueries local(physics::model_of(world), physics::centred_capsule(end, 0.25_fx), filter,
                                 physics::to<20>(0.3_fx));
     int hits = 0;
-    Vec2 from;
+    Vec2& from = probe.position;
     for (int question = 0; question < 500; ++question) {
         const Fixed stride = std::array{0.01_fx, 0.3_fx, 5_fx}[random.below(3)];
         const Vec2 to = from + Vec2{random.between(-stride, stride), random.between(-stride, stride)};
-        const std::optional<CastHit> hit = *cast_shape(world, {geometry, from}, to, filter);
+        const std::optional<CastHit> hit = *cast_shape(world, probe, to, filter);
         REQUIRE(local.cast(from, to) == hit);
         const Wide reach = random.between(-0.01_fx, 0.1_fx);
-        REQUIRE(local.nearby(from, reach, narrower) ==
-                *nearby(world, Probe{geometry, from}, reach, narrower));
+        REQUIRE(local.nearby(from, reach, narrower) == *nearby(world, probe, reach, narrower));
         hits += hit ? 1 : 0;
         // It goes on from just before or behind the surface, where a shape is most easily missed.
         from = hit && random.below(4) != 0

@@ -65,7 +65,7 @@ struct Identity {
 /// The error names what differs and gives both values, the match's first.
 Status check_compatible(const Identity& match, const Identity& local);
 
-/// The library's version, the compiler and the platform, as in "instep 1.0.0, GCC 12.2.0, linux x86-64".
+/// The library's version, the compiler and the platform, as in "instep 1.1.0, GCC 12.2.0, linux x86-64".
 [[nodiscard]] std::string build_description();
 
 namespace detail {
