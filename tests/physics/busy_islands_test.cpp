@@ -54,5 +54,41 @@ TEST_CASE("a busy row of balls rebounds from a floor at its restitution", "[rule
     CHECK(stage.read(balls.front()).y == about(0.25 + 5 * 6 * restitution / 60, 0.002));
 }
 
+TEST_CASE("a busy row of crates that land flat rebounds straight", "[rules2]") {
+    const double restitution = GENERATE(0.3, 0.8);
+    const double height = GENERATE(1.0, 1.4, 2.3, 4.9);
+    CAPTURE(restitution, height);
+    Stage stage({.gravity = {0, -10}, .rules = newest_rules});
+    stage.fix({0, -0.5_fx}, elastic(Box{90, 1}, 0));
+    std::vector<BodyId> crates;
+    crates.reserve(20);
+    for (int i = 0; i < 20; ++i) {
+        crates.push_back(stage.add(at(i * 0.51, height + 0.25), elastic(Box{0.5_fx, 0.5_fx}, restitution)));
+    }
+    first_hit(stage);
+    for (const BodyId crate : crates) {
+        CHECK(stage.read(crate).vy == Approx(restitution * std::sqrt(20 * height)).epsilon(0.06));
+        CHECK(stage.read(crate).spin == about(0, 0.3));
+    }
+}
+
+TEST_CASE("a locked axis does not give way to a busy crowd", "[rules2]") {
+    Stage stage = pool_table();
+    const BodyId paddle =
+        stage.add({0, -0.1_fx}, elastic(Box{40, 0.2_fx}, 0, 0.5), {.fixed_rotation = true, .lock_y = true});
+    std::vector<BodyId> balls;
+    balls.reserve(30);
+    for (int i = 0; i < 30; ++i) {
+        balls.push_back(stage.add(at(i - 15, 1.3), elastic(Circle{0.25_fx}), {.velocity = {0, -10}}));
+    }
+    for (int tick = 0; tick < 12; ++tick) {
+        stage.step();
+        CHECK(stage.read(paddle).vy == 0);
+    }
+    for (const BodyId ball : balls) {
+        CHECK(stage.read(ball).vy == about(10, 0.05));
+    }
+}
+
 }  // namespace
 }  // namespace instep::test

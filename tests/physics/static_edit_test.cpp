@@ -1,4 +1,6 @@
-#include "physics/stage.hpp"
+#include "physics/impacts.hpp"
+
+#include <instep/core/random.hpp>
 
 namespace instep::test {
 
@@ -59,6 +61,29 @@ TEST_CASE("a speculative contact ends with its static shape, however far off tha
     stage.step();
     CHECK(stage.contacts().size() == 1);
     stage.reload();
+}
+
+TEST_CASE("a static shape that is put where a ball was before its bounce is met as in a reloaded world") {
+    Random random(GENERATE(range<std::uint64_t>(0, seed_count(40))));
+    Stage stage({.gravity = {}});
+    for (const Vec2 inward : {Vec2{0, 1}, Vec2{0, -1}, Vec2{1, 0}, Vec2{-1, 0}}) {
+        stage.fix(inward * -2, elastic(Box{inward.x == 0 ? 5 : 1, inward.x == 0 ? 1 : 5}));
+    }
+    BodyId ball;
+    for (int i = 0; i < 6; ++i) {
+        ball = stage.add(at(i * 0.4 - 1, 0), elastic(Circle{0.1_fx}),
+                         {.velocity = {random.between(-25_fx, 25_fx), random.between(-25_fx, 25_fx)}});
+    }
+    for (int tick = 0; tick < 150; ++tick) {
+        const Vec2 offset = Rotation::from(random.angle()).direction() * random.between(0.25_fx, 0.6_fx);
+        const BodyId post = stage.fix(stage.body(ball)->position + offset, elastic(Circle{0.1_fx}));
+        Stage reloaded = stage;
+        reloaded.reload();
+        reloaded.step();
+        stage.step();
+        REQUIRE(to_bytes<World>(reloaded) == to_bytes<World>(stage));
+        must(stage.destroy_body(post));
+    }
 }
 
 }  // namespace instep::test

@@ -1,6 +1,7 @@
 #include "collision/broad_phase.hpp"
 
 #include <atomic>
+#include <utility>
 
 namespace instep::physics {
 namespace {
@@ -49,6 +50,7 @@ void BroadPhase::invalidate_pairs(const Aabb& aabb) {
     if (!has_all_pairs_) {
         return;
     }
+    changed_ = changed_.merged(aabb);
     query_awake(aabb, [&](const Entry& entry) {
         unpair(entry.id);
         ++invalidated_;
@@ -151,6 +153,12 @@ void BroadPhase::find_pairs_of(std::span<const std::uint32_t> moved, const Relat
 }
 
 void BroadPhase::find_pairs(Workers& workers, Scratch& scratch, std::size_t capacity, const Relate& relate) {
+    // A proxy that has moved away from a resting shape that came may be back by now, and never have seen it.
+    if (const Aabb changed = std::exchange(changed_, {}); changed != Aabb{}) {
+        for (const std::uint32_t index : moved_) {
+            paired_aabbs_[index] = paired_aabbs_[index].overlaps(changed) ? Aabb{} : paired_aabbs_[index];
+        }
+    }
     if (!moved_.empty()) {
         tree_.maintain(scratch.entries);
         drop_outdated(workers, scratch, solid_pairs);

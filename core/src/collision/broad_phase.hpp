@@ -160,7 +160,9 @@ private:
     std::vector<std::uint8_t> is_moved_;
     std::vector<std::uint32_t> moved_;
     std::vector<std::uint32_t> free_;
-    /// How many proxies `invalidate_pairs` has visited since the last search.
+    /// Since the last search: the box around all that `invalidate_pairs` was given, and how many proxies it
+    /// has visited.
+    Aabb changed_;
     std::size_t invalidated_ = 0;
     bool has_all_pairs_ = true;
 };

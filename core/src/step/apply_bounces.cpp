@@ -7,6 +7,8 @@
 #include "step/hits.hpp"
 #include "step/stages.hpp"
 
+#include <optional>
+
 namespace instep::physics {
 namespace {
 
@@ -20,7 +22,7 @@ struct Balance {
     }
 };
 
-/// A contact's bounce, as one row at its centre of pressure.
+/// A contact's bounce, as one row at or between its points.
 struct Bounce {
     LineRow row;
     /// e c, and e λ, which is zero if there is no bounce.
@@ -83,6 +85,32 @@ void find_gifts(const ApplyBounces& stage, Range range, std::vector<Gift>& gifts
     }
 }
 
+/// How far from a contact's first point to its second one impulse must act, to give each the speed e c. The
+/// impulses p at the two would solve K p = e c - s, where K holds how each row answers an impulse on each.
+std::optional<Q<20>> center_of_rebound(const ApplyBounces& stage, const ClosingContact& found,
+                                       const PairMass& mass) {
+    if (min(found.closing[0], found.closing[1]) <= Speed{}) {
+        return std::nullopt;
+    }
+    const ContactState& contact = stage.contacts.states[found.index];
+    const ContactSim& sim = stage.contacts.sims[found.index];
+    const VelocityPair now(stage.motions.velocities[sim.body_a], stage.motions.velocities[sim.body_b],
+                           sim.share_b);
+    std::array<LineRow, 2> rows{};
+    std::array<Speed, 2> lack{};
+    for (std::size_t point = 0; point < 2; ++point) {
+        rows[point] = LineRow::of(mass, -contact.normal, -sim.lever_a[point], -sim.lever_b[point]);
+        lack[point] = to<20>(found.closing[point] * exact(sim.restitution)) - rows[point].speed(now);
+    }
+    const auto answer = [&](std::size_t one, std::size_t other) {
+        return whole<20>(1) +
+               to<20>(rows[one].gain_a * rows[other].arm_a + rows[one].gain_b * rows[other].arm_b);
+    };
+    const Q<40> first = max(answer(1, 1) * lack[0] - answer(0, 1) * lack[1], Q<40>{});
+    const Q<40> second = max(answer(0, 0) * lack[1] - answer(0, 1) * lack[0], Q<40>{});
+    return first + second > Q<40>{} ? std::optional{quotient<20>(second, first + second)} : std::nullopt;
+}
+
 Bounce prepare_bounce(const ApplyBounces& stage, const ClosingContact& found) {
     const ContactState& contact = stage.contacts.states[found.index];
     const ContactSim& sim = stage.contacts.sims[found.index];
@@ -93,12 +121,13 @@ Bounce prepare_bounce(const ApplyBounces& stage, const ClosingContact& found) {
     if (stopping <= Speed{}) {
         return {};
     }
-    const Q<20> second = quotient<20>(stopping_at(1), stopping);
+    const PairMass mass = PairMass::of(sim.share_b, stage.bodies.sims[sim.body_a].inertia,
+                                       stage.bodies.sims[sim.body_b].inertia);
+    const Q<20> second =
+        center_of_rebound(stage, found, mass).value_or(quotient<20>(stopping_at(1), stopping));
     const auto at_center = [&](const auto& values) {
         return values[0] + to<20>((values[1] - values[0]) * second);
     };
-    const PairMass mass = PairMass::of(sim.share_b, stage.bodies.sims[sim.body_a].inertia,
-                                       stage.bodies.sims[sim.body_b].inertia);
     return {LineRow::of(mass, -contact.normal, -at_center(sim.lever_a), -at_center(sim.lever_b)),
             to<20>(at_center(found.closing) * exact(sim.restitution)),
             to<20>(stopping * exact(sim.restitution)), twice_work(stage, found.index, found.closing)};
@@ -108,8 +137,9 @@ Bounce prepare_bounce(const ApplyBounces& stage, const ClosingContact& found) {
 ///
 ///     min(e c, sqrt(s² + f e² c λ / mass))
 ///
-/// with an impulse of at most e λ. The first term is Newton's law, which keeps a contact that bears a load
-/// from being thrown by it. The second bounds the energy, whatever the bounces before it have done to s.
+/// with an impulse of at most e λ, beyond what reflects a closing speed that is left. The first term is
+/// Newton's law, which keeps a contact that bears a load from being thrown by it. The second bounds the
+/// energy, whatever the bounces before it have done to s.
 void apply_bounce(const ApplyBounces& stage, std::uint32_t index, const Bounce& bounce,
                   const Balance& balance) {
     const auto& [row, newton, poisson, taken] = bounce;
@@ -122,7 +152,8 @@ void apply_bounce(const ApplyBounces& stage, std::uint32_t index, const Bounce& 
     const Speed goal =
         afforded >= newton ? newton : Speed{detail::isqrt(bits_of((speed * speed + newton * afforded).raw))};
     Impulse impulse{};
-    solve_row(row, pair, impulse, min(goal, newton), {}, to<28>(poisson));
+    solve_row(row, pair, impulse, min(goal, newton), {},
+              to<28>(poisson) + row.impulse_for(max(-speed, Speed{})) * 2);
     pair.store(a, b);
     add_to_total(stage.contacts.states[index], to<20>(impulse));
 }

@@ -1,5 +1,6 @@
 #include "step/busy_islands.hpp"
 #include "step/hits.hpp"
+#include "step/locked_axes.hpp"
 #include "step/rebounds.hpp"
 #include "step/stages.hpp"
 
@@ -213,12 +214,13 @@ void list_heavy_blows(const DeferImpacts& stage) {
     }
 }
 
-/// Even in a busy island, a bullet is a bullet, and an arrow sticks.
+/// Even in a busy island, a bullet is a bullet, an arrow sticks, and a locked axis does not give way.
 bool must_be_exact(const DeferImpacts& stage, std::uint32_t index) {
     const BodySet& bodies = stage.bodies;
     const ContactState& contact = stage.contacts.states[index];
     const ContactSim& sim = stage.contacts.sims[index];
-    return bodies.sims[sim.body_a].bullet || bodies.sims[sim.body_b].bullet ||
+    const auto is_special = [](const BodySim& body) { return body.bullet || has_lock(body); };
+    return is_special(bodies.sims[sim.body_a]) || is_special(bodies.sims[sim.body_b]) ||
            bodies.shapes[contact.shape_a].stop_on_hit || bodies.shapes[contact.shape_b].stop_on_hit;
 }
 

@@ -8,9 +8,9 @@ namespace {
 
 /// The fastest that a body with contacts is corrected along each axis, which leaves them time to push back.
 constexpr Speed max_touching_correction = whole<20>(2);
-/// This much of a correction does not yield to contacts, which undo it within a few millimetres. Otherwise
-/// the joints of a light limb that bears its body's weight would creep open.
-constexpr Speed max_firm_correction = whole<20>(1) / 8;
+/// This much of a correction does not yield to contacts, whose own bias outruns it from a depth of 15 mm.
+/// Otherwise the joints of a light limb that bears its body's weight would creep open.
+constexpr Speed max_firm_correction = whole<20>(1) / 4;
 
 /// A correction without its part against what contacts have added to the body's velocity. Contacts never see
 /// a correction, which could otherwise drag the body through a wall.
