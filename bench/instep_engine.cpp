@@ -49,7 +49,7 @@ public:
                                               .rules = rules}))) {
         must(world_.set_kernel(kernel));
         if (scene.threads > 1) {
-            pool_ = std::move(*must(instep::create_thread_pool(scene.threads)));
+            pool_ = *must(instep::create_thread_pool(scene.threads));
         }
         for (const Body& body : scene.bodies) {
             if (body.motion == Motion::character) {

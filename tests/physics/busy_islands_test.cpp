@@ -42,6 +42,7 @@ TEST_CASE("a busy row of balls rebounds from a floor at its restitution", "[rule
     stage.fix({}, elastic(Plane{}, 0));
     // They touch, and so are one island with 60 impacts.
     std::vector<BodyId> balls;
+    balls.reserve(60);
     for (int i = 0; i < 60; ++i) {
         balls.push_back(
             stage.add(at(i * 0.5, 0.5), elastic(Circle{0.25_fx}, restitution), {.velocity = {0, -6}}));

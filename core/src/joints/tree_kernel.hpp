@@ -110,7 +110,7 @@ private:
             put(limb.force, {zero(), zero()});
             put(limb.torque, zero());
         }
-        System system(*this);
+        System system({batch, lane});
         settle</*Relaxing=*/false>(system);
         correct_positions(system);
     }
@@ -121,7 +121,7 @@ private:
             put(batch.limbs[index].target, {zero(), zero()});
             aim_limits(batch.limbs[index]);
         }
-        System system(*this);
+        System system({batch, lane});
         settle</*Relaxing=*/true>(system);
     }
 
@@ -134,7 +134,7 @@ private:
     }
 
     void solve_again() const {
-        System system(*this);
+        System system({batch, lane});
         settle</*Relaxing=*/false>(system);
     }
 
