@@ -55,7 +55,7 @@ public:
     }
 
 private:
-    enum class State : std::uint8_t { idle, offered, running, ending };
+    enum class State : std::uint32_t { idle, offered, running, ending };
 
     /// Either this sees that the thread sleeps, or the thread sees the state before it does.
     void announce(State state) {
@@ -116,7 +116,7 @@ public:
     }
 
     void run(std::uint32_t count, const Job& job) noexcept override {
-        const bool is_free = !busy_.exchange(true, std::memory_order_acquire);
+        const bool is_free = busy_.exchange(1, std::memory_order_acquire) == 0;
         const std::uint32_t offered_end = is_free ? std::min(count, thread_count()) : 0;
         for (std::uint32_t index = 1; index < offered_end; ++index) {
             threads_[index - 1]->offer(job);
@@ -130,13 +130,13 @@ public:
             threads_[index - 1]->finish();
         }
         if (is_free) {
-            busy_.store(false, std::memory_order_release);
+            busy_.store(0, std::memory_order_release);
         }
     }
 
 private:
     std::vector<std::unique_ptr<PoolThread>> threads_;
-    std::atomic<bool> busy_ = false;
+    std::atomic<std::uint32_t> busy_ = 0;
 };
 
 #else

@@ -139,11 +139,11 @@ private:
     }
 
     void update_poses() const {
-        struct Pose {
+        struct LimbPose {
             LaneVector<L> centre, axis, lever;
             L turn;
         };
-        std::array<Pose, max_tree_bodies> poses;
+        std::array<LimbPose, max_tree_bodies> poses;
         const auto turned = [](LaneVector<L> axis, LaneVector<L> anchor) INSTEP_INLINE_LAMBDA {
             return LaneVector<L>{(axis.x * anchor.x - axis.y * anchor.y).template rounded<30>(),
                                  (axis.y * anchor.x + axis.x * anchor.y).template rounded<30>()};
@@ -153,12 +153,12 @@ private:
             const LaneBodies<L> place = gather(pass_.positions, limb);
             const LaneBodies<L> rotation = gather(pass_.rotations, limb);
             const LaneVector<L> axis{rotation.x, rotation.y};
-            const Pose& own =
+            const LimbPose& own =
                 poses[index] = {{place.x, place.y}, axis, turned(axis, at(limb.anchor)), place.spin};
             if (index == 0) {
                 continue;
             }
-            const Pose& parent = poses[batch.parents[index]];
+            const LimbPose& parent = poses[batch.parents[index]];
             const LaneVector<L> lever = turned(parent.axis, at(limb.parent_anchor));
             const LaneVector<L> gap = own.centre + own.lever - parent.centre - lever;
             put(limb.gap, gap);

@@ -19,7 +19,7 @@ bool ContactIndex::try_update(std::span<const ContactState> contacts) const {
     if (count_.load(std::memory_order_acquire) == contacts.size()) {
         return true;
     }
-    if (locked_.exchange(true, std::memory_order_acquire)) {
+    if (locked_.exchange(1, std::memory_order_acquire) != 0) {
         return false;
     }
     // Another thread may have finished meanwhile, and others may then be reading.
@@ -34,7 +34,7 @@ bool ContactIndex::try_update(std::span<const ContactState> contacts) const {
         }
         count_.store(contacts.size(), std::memory_order_release);
     }
-    locked_.store(false, std::memory_order_release);
+    locked_.store(0, std::memory_order_release);
     return true;
 }
 

@@ -36,7 +36,8 @@ private:
     mutable std::vector<std::uint32_t> next_;
     /// How many contacts it has taken in.
     mutable std::atomic<std::size_t> count_{0};
-    mutable std::atomic<bool> locked_{false};
+    /// A whole word, since exchanging less needs a library on RISC-V.
+    mutable std::atomic<std::uint32_t> locked_{0};
 };
 
 }  // namespace instep::physics

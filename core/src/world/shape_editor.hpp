@@ -33,7 +33,7 @@ public:
     void close(Model& model);
 
 private:
-    enum class State : std::uint8_t { closed, open, closing };
+    enum class State : std::uint32_t { closed, open, closing };
 
     /// Opens an edit of a body, or goes on with it. Returns false if the body is better edited at once.
     bool open(Model& model, std::uint32_t body);
