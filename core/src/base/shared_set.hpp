@@ -103,7 +103,9 @@ private:
 
     [[nodiscard]] Place find(std::uint64_t key) const {
         const auto page =
-            std::ranges::upper_bound(pages_->begin() + 1, pages_->end(), key, {}, &Page::least) - 1;
+            std::upper_bound(pages_->begin() + 1, pages_->end(), key,
+                             [](std::uint64_t sought, const Page& next) { return sought < next.least; }) -
+            1;
         const Items& items = *page->items;
         const auto item = std::ranges::lower_bound(items, key, {}, KeyOf{});
         return {static_cast<std::size_t>(page - pages_->begin()), item - items.begin(),

@@ -60,7 +60,7 @@ Subtree child_of(const IndexNodes& nodes, std::uint32_t node, std::size_t i) {
 }
 
 std::uint8_t height_of(const IndexNodes& nodes, std::uint32_t node) {
-    return static_cast<std::uint8_t>(std::ranges::max(nodes.notes(node).heights) + 1);
+    return static_cast<std::uint8_t>(*std::ranges::max_element(nodes.notes(node).heights) + 1);
 }
 
 /// The node must have two children or more.

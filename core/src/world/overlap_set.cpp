@@ -37,7 +37,9 @@ std::vector<SensorEvent> OverlapSet::of_sensor(std::uint32_t sensor) const {
                                    std::ranges::upper_bound(active, most, {}, OverlapKey{}));
     const std::ptrdiff_t active_count = std::ssize(found);
     resting_.for_each_in(least, most, [&](const SensorEvent& overlap) { found.push_back(overlap); });
-    std::ranges::inplace_merge(found, found.begin() + active_count, {}, OverlapKey{});
+    std::inplace_merge(
+        found.begin(), found.begin() + active_count, found.end(),
+        [](const SensorEvent& a, const SensorEvent& b) { return OverlapKey{}(a) < OverlapKey{}(b); });
     return found;
 }
 
