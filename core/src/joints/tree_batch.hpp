@@ -19,6 +19,29 @@ inline constexpr Packed<20> max_tree_change = pack(whole<20>(64));
 inline constexpr Packed<22> max_tree_torque = pack(whole<22>(128));
 inline constexpr Packed<20> max_tree_speed = pack(whole<20>(1000));
 
+/// M, h and I of joints/tree_system.hpp.
+struct InertiaColumns {
+    Column<28> xx;
+    Column<28> xy;
+    Column<28> yy;
+    VectorColumns<28> moment;
+    Column<28> inertia;
+};
+
+/// A limb's part of the factorisation. It is a cache, which holds while the poses stay, and the hinges of the
+/// limb's subtree stay held or slipping.
+struct FactorColumns {
+    /// What it was made for: 1 if the hinge is held, else 0. It is -1 once the poses have changed.
+    Column<0> held;
+    /// The subtree's own inertia, and what that adds to the parent's.
+    InertiaColumns subtree;
+    InertiaColumns passed;
+    /// g, k and κ.
+    Column<15> gain;
+    VectorColumns<24> lever;
+    Column<28> coupling;
+};
+
 /// The same limb of eight trees. Its angle is its own less its parent's.
 struct LimbColumns {
     // These last for as long as the joints' sims do.
@@ -61,6 +84,7 @@ struct LimbColumns {
     VectorColumns<20> gap;
     /// ω² L h / 2, as the substep begins.
     Column<20> fall;
+    FactorColumns factor;
 
     // What a pass aims at: the anchors' relative velocity, the range of the hinge's speed, and the spring's
     // impulse at rest.
@@ -89,6 +113,9 @@ struct TreeBatch {
     /// 1 for the trees that the kernel solves in this tick, else 0; and the same for a repeated pass.
     alignas(32) Column<0> calm;
     Column<0> selected;
+    /// D⁻¹ and L of what is left of the root's M, as L D Lᵀ. They belong to the root's `factor`.
+    VectorColumns<15> root_gain;
+    Column<24> root_shear;
 };
 
 /// What a batch acts on, by awake index.

@@ -161,6 +161,7 @@ private:
             const LimbPose& parent = poses[batch.parents[index]];
             const LaneVector<L> lever = turned(parent.axis, at(limb.parent_anchor));
             const LaneVector<L> gap = own.centre + own.lever - parent.centre - lever;
+            put(limb.factor.held, L::all(-1));
             put(limb.gap, gap);
             put(limb.angle, at(limb.start_angle) + own.turn - parent.turn);
             put(limb.arm, product<20 + 20 - 28>(at(limb.inv_length), own.lever));
@@ -258,10 +259,12 @@ private:
 
     /// Notes a hinge's impulses in the solution, and changes its guess if it `may`. Returns more than 0 where
     /// it did.
-    INSTEP_INLINE L review(const LimbColumns& limb, Hinge& hinge, Limb& solved, L may, L may_slip) const {
+    INSTEP_INLINE L review(System& system, std::size_t index, Hinge& hinge, L may, L may_slip) const {
+        const LimbColumns& limb = batch.limbs[index];
+        Limb& solved = system.limbs[index];
         // R = (I + d) q + load.
-        const L inertia = solved.inertia + at(limb.damping);
-        const L load = System::torque(solved, solved.change, solved.carried) - hinge.sprung;
+        const L inertia = at(limb.factor.subtree.inertia) + at(limb.damping);
+        const L load = system.torque(limb, solved, solved.change, solved.carried) - hinge.sprung;
         const auto needed = [&](L change) INSTEP_INLINE_LAMBDA {
             return product<28 + 20 - 22>(inertia, change) + load;
         };
@@ -315,8 +318,8 @@ private:
                 continue;
             }
             const Hinge& hinge = hinges[index];
-            const LaneVector<L> force = System::force(solved, solved.change, solved.spin_change);
-            const L torque = System::torque(solved, solved.change, solved.spin_change);
+            const LaneVector<L> force = system.force(limb, solved, solved.change, solved.spin_change);
+            const L torque = system.torque(limb, solved, solved.change, solved.spin_change);
             const L most = L::all(2 * max_tree_torque.raw);
             put(limb.force,
                 clamped(at(limb.force) + LaneVector<L>{if_active(force.x), if_active(force.y)}, most));
@@ -337,8 +340,7 @@ private:
             const L may_slip = L::all(round < free_rounds ? 1 : 0);
             L changes = zero();
             for (std::size_t index = 1; index < batch.limb_count; ++index) {
-                changes = max(changes,
-                              review(batch.limbs[index], hinges[index], system.limbs[index], may, may_slip));
+                changes = max(changes, review(system, index, hinges[index], may, may_slip));
             }
             if (!any_of(changes)) {
                 return;

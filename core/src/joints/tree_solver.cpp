@@ -88,7 +88,7 @@ void TreeSolver::arrange(std::span<const JointIsland> islands) {
         if (index == 0 || index - firsts_.back() == batch_width ||
             form_of(order_[index]) != form_of(order_[index - 1])) {
             firsts_.push_back(index);
-            batches_.push_back({nullptr, tree.limb_count, tree.parents, {}, {}});
+            batches_.push_back({.limb_count = tree.limb_count, .parents = tree.parents});
             limb_count += tree.limb_count;
         }
         tree.batch = static_cast<std::uint32_t>(batches_.size() - 1);

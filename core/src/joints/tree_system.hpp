@@ -88,14 +88,6 @@ public:
         LaneVector<L> error;
         L demand;
 
-        /// M, h and I.
-        L xx, xy, yy;
-        LaneVector<L> moment;
-        L inertia;
-        /// g, k and κ.
-        L gain;
-        LaneVector<L> lever;
-        L coupling;
         /// b, bw and q0.
         LaneVector<L> bias;
         L spin_bias;
@@ -112,28 +104,30 @@ public:
     // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): each limb is written before it is read.
     INSTEP_INLINE explicit TreeSystem(TreeLanes<L> lanes) : TreeLanes<L>(lanes) {}
 
-    /// Works out all that follows from the poses and from which hinges are held.
+    /// Brings the limbs' `factor` up to date. A hinge that has changed matters only on its path to the root,
+    /// and since sums wrap, adding up the kept parts gives the same bits as starting afresh.
     void factorise() {
-        for (std::size_t index = 0; index < batch.limb_count; ++index) {
+        const std::uint32_t stale = stale_limbs();
+        if (stale == 0) {
+            return;
+        }
+        std::array<SubtreeInertia, max_tree_bodies> subtrees;
+        for (std::uint32_t left = stale; left != 0; left &= left - 1) {
+            const auto index = static_cast<std::size_t>(std::countr_zero(left));
             const LimbColumns& own = batch.limbs[index];
-            Limb& limb = limbs[index];
-            limb.xx = limb.yy = at(own.mass);
-            limb.xy = L::all(0);
-            limb.moment = swept(at(own.arm), L::all(0) - limb.xx);
-            limb.inertia = at(own.inertia);
+            const L mass = at(own.mass);
+            subtrees[index] = {mass, L::all(0), mass, swept(at(own.arm), L::all(0) - mass), at(own.inertia)};
         }
         for (std::size_t index = batch.limb_count - 1; index > 0; --index) {
-            add_to_parent(batch.limbs[index], limbs[index], limbs[batch.parents[index]]);
+            LimbColumns& own = batch.limbs[index];
+            const std::size_t parent = batch.parents[index];
+            if ((stale >> index & 1) != 0) {
+                subtrees[parent] = subtrees[parent] + factorise_limb(own, limbs[index].held, subtrees[index]);
+            } else if ((stale >> parent & 1) != 0) {
+                subtrees[parent] = subtrees[parent] + load(own.factor.passed);
+            }
         }
-        // The root turns freely. What is left of M is factorised as L D Lᵀ.
-        Limb& root = limbs[0];
-        root.gain = inverse(root.inertia);
-        root.lever = product<15 + 28 - 24>(root.gain, root.moment);
-        const L xy = root.xy - product<24>(root.lever.x, root.moment.y);
-        root_gain_.x = inverse(root.xx - product<24>(root.lever.x, root.moment.x));
-        root_shear_ = product<15 + 28 - 24>(root_gain_.x, xy);
-        root_gain_.y =
-            inverse(root.yy - product<24>(root.lever.y, root.moment.y) - product<24>(root_shear_, xy));
+        factorise_root(subtrees[0]);
     }
 
     void solve() {
@@ -151,28 +145,57 @@ public:
             Limb& limb = limbs[index];
             limb.change = parent.change + swept(at(own.offset), parent.spin_change) + limb.error;
             limb.carried = product<28>(at(own.length_ratio), parent.spin_change);
-            limb.spin_change = product<28>(limb.coupling, limb.carried) + limb.own_change -
-                               inner(limb.lever, limb.change).template rounded<24>();
+            limb.spin_change = product<28>(at(own.factor.coupling), limb.carried) + limb.own_change -
+                               inner(at(own.factor.lever), limb.change).template rounded<24>();
         }
     }
 
     /// F and τ.
-    INSTEP_INLINE static LaneVector<L> force(const Limb& limb, LaneVector<L> change, L spin_change) {
+    [[nodiscard]] INSTEP_INLINE LaneVector<L> force(const LimbColumns& own, const Limb& limb,
+                                                    LaneVector<L> change, L spin_change) const {
+        const SubtreeInertia subtree = load(own.factor.subtree);
         const auto part = [&](L by_x, L by_y, L by_spin) INSTEP_INLINE_LAMBDA {
             return (by_x * change.x + by_y * change.y + by_spin * spin_change)
                 .template rounded<28 + 20 - 22>();
         };
-        return limb.bias +
-               LaneVector<L>{part(limb.xx, limb.xy, limb.moment.x), part(limb.xy, limb.yy, limb.moment.y)};
+        return limb.bias + LaneVector<L>{part(subtree.xx, subtree.xy, subtree.moment.x),
+                                         part(subtree.xy, subtree.yy, subtree.moment.y)};
     }
-    INSTEP_INLINE static L torque(const Limb& limb, LaneVector<L> change, L spin_change) {
-        return limb.spin_bias +
-               (inner(limb.moment, change) + limb.inertia * spin_change).template rounded<28 + 20 - 22>();
+    [[nodiscard]] INSTEP_INLINE L torque(const LimbColumns& own, const Limb& limb, LaneVector<L> change,
+                                         L spin_change) const {
+        const InertiaColumns& subtree = own.factor.subtree;
+        return limb.spin_bias + (inner(at(subtree.moment), change) + at(subtree.inertia) * spin_change)
+                                    .template rounded<28 + 20 - 22>();
     }
 
 private:
     using TreeLanes<L>::at;
     using TreeLanes<L>::batch;
+    using TreeLanes<L>::put;
+
+    /// M, h and I.
+    struct SubtreeInertia {
+        L xx, xy, yy;
+        LaneVector<L> moment;
+        L inertia;
+
+        INSTEP_INLINE SubtreeInertia operator+(const SubtreeInertia& other) const {
+            return {xx + other.xx, xy + other.xy, yy + other.yy, moment + other.moment,
+                    inertia + other.inertia};
+        }
+    };
+
+    [[nodiscard]] INSTEP_INLINE SubtreeInertia load(const InertiaColumns& from) const {
+        return {at(from.xx), at(from.xy), at(from.yy), at(from.moment), at(from.inertia)};
+    }
+
+    INSTEP_INLINE void store(InertiaColumns& into, const SubtreeInertia& subtree) const {
+        put(into.xx, subtree.xx);
+        put(into.xy, subtree.xy);
+        put(into.yy, subtree.yy);
+        put(into.moment, subtree.moment);
+        put(into.inertia, subtree.inertia);
+    }
 
     /// From 28 fraction bits to 15. A mass counts as at least 2^-15.
     INSTEP_INLINE static L inverse(L mass) {
@@ -183,21 +206,37 @@ private:
     /// A gain times an impulse.
     INSTEP_INLINE static L speed_from(L gain, L impulse) { return product<15 + 22 - 20>(gain, impulse); }
 
-    INSTEP_INLINE void add_to_parent(const LimbColumns& own, Limb& limb, Limb& parent) const {
+    /// One bit for each limb whose factor no longer holds in some lane.
+    [[nodiscard]] INSTEP_INLINE std::uint32_t stale_limbs() const {
+        std::uint32_t stale = 0;
+        for (std::size_t index = batch.limb_count - 1; index > 0; --index) {
+            const L change = min(limbs[index].held, L::all(1)) - at(batch.limbs[index].factor.held);
+            const std::uint32_t bit = (any_of(change) ? 1 : 0) | (stale >> index & 1);
+            stale |= bit << index | bit << batch.parents[index];
+        }
+        return stale;
+    }
+
+    /// Returns what the subtree adds to its parent's.
+    INSTEP_INLINE SubtreeInertia factorise_limb(LimbColumns& own, L held, const SubtreeInertia& limb) const {
         const L damping = at(own.damping);
         const L zero = L::all(0);
         // Only a hinge that slips needs the division, which takes as long as all the rest.
-        limb.gain = any_of(pick(limb.held, zero, L::all(1)))
-                        ? pick(limb.held, zero, inverse(limb.inertia + damping))
-                        : zero;
-        limb.lever = product<15 + 28 - 24>(limb.gain, limb.moment);
-        limb.coupling = pick(limb.held, L::all(1 << 28), product<15>(limb.gain, damping));
+        const L gain =
+            any_of(pick(held, zero, L::all(1))) ? pick(held, zero, inverse(limb.inertia + damping)) : zero;
+        const LaneVector<L> lever = product<15 + 28 - 24>(gain, limb.moment);
+        const L coupling = pick(held, L::all(1 << 28), product<15>(gain, damping));
+        put(own.factor.held, min(held, L::all(1)));
+        store(own.factor.subtree, limb);
+        put(own.factor.gain, gain);
+        put(own.factor.lever, lever);
+        put(own.factor.coupling, coupling);
 
         const L mass_ratio = at(own.mass_ratio);
-        const L xx = product<28>(mass_ratio, limb.xx - product<24>(limb.lever.x, limb.moment.x));
-        const L xy = product<28>(mass_ratio, limb.xy - product<24>(limb.lever.x, limb.moment.y));
-        const L yy = product<28>(mass_ratio, limb.yy - product<24>(limb.lever.y, limb.moment.y));
-        const L share = product<28>(at(own.moment_ratio), limb.coupling);
+        const L xx = product<28>(mass_ratio, limb.xx - product<24>(lever.x, limb.moment.x));
+        const L xy = product<28>(mass_ratio, limb.xy - product<24>(lever.x, limb.moment.y));
+        const L yy = product<28>(mass_ratio, limb.yy - product<24>(lever.y, limb.moment.y));
+        const L share = product<28>(at(own.moment_ratio), coupling);
         const LaneVector<L> moment = product<28>(share, limb.moment);
         const L inertia = product<28>(product<28>(share, at(own.length_ratio)), limb.inertia);
 
@@ -206,11 +245,23 @@ private:
         const LaneVector<L> shifted =
             moment + LaneVector<L>{(xy * offset.x - xx * offset.y).template rounded<28>(),
                                    (yy * offset.x - xy * offset.y).template rounded<28>()};
-        parent.xx = parent.xx + xx;
-        parent.xy = parent.xy + xy;
-        parent.yy = parent.yy + yy;
-        parent.moment = parent.moment + shifted;
-        parent.inertia = parent.inertia + inertia + moment_of(offset, shifted + moment);
+        const SubtreeInertia passed{xx, xy, yy, shifted, inertia + moment_of(offset, shifted + moment)};
+        store(own.factor.passed, passed);
+        return passed;
+    }
+
+    /// The root turns freely. What is left of M is factorised as L D Lᵀ.
+    INSTEP_INLINE void factorise_root(const SubtreeInertia& root) const {
+        const L gain = inverse(root.inertia);
+        const LaneVector<L> lever = product<15 + 28 - 24>(gain, root.moment);
+        const L xy = root.xy - product<24>(lever.x, root.moment.y);
+        const L gain_x = inverse(root.xx - product<24>(lever.x, root.moment.x));
+        const L shear = product<15 + 28 - 24>(gain_x, xy);
+        put(batch.limbs[0].factor.gain, gain);
+        put(batch.limbs[0].factor.lever, lever);
+        put(batch.root_shear, shear);
+        put(batch.root_gain,
+            {gain_x, inverse(root.yy - product<24>(lever.y, root.moment.y) - product<24>(shear, xy))});
     }
 
     INSTEP_INLINE static L moment_of(LaneVector<L> arm, LaneVector<L> impulse) {
@@ -219,25 +270,25 @@ private:
 
     /// Hands the parent what the subtree would answer if the parent stayed as it is.
     INSTEP_INLINE void pass_bias(const LimbColumns& own, Limb& limb, Limb& parent) const {
-        limb.own_change = pick(limb.held, limb.demand, speed_from(limb.gain, limb.demand - limb.spin_bias));
-        const L spin = limb.own_change - inner(limb.lever, limb.error).template rounded<24>();
-        const LaneVector<L> bias = product<28>(at(own.mass_ratio), force(limb, limb.error, spin));
+        limb.own_change =
+            pick(limb.held, limb.demand, speed_from(at(own.factor.gain), limb.demand - limb.spin_bias));
+        const L spin = limb.own_change - inner(at(own.factor.lever), limb.error).template rounded<24>();
+        const LaneVector<L> bias = product<28>(at(own.mass_ratio), force(own, limb, limb.error, spin));
         parent.bias = parent.bias + bias;
         parent.spin_bias = parent.spin_bias + moment_of(at(own.offset), bias) +
-                           product<28>(at(own.moment_ratio), torque(limb, limb.error, spin));
+                           product<28>(at(own.moment_ratio), torque(own, limb, limb.error, spin));
     }
 
     /// F = 0 and τ = 0.
     INSTEP_INLINE void solve_root(Limb& root) const {
-        const LaneVector<L> push = product<24>(root.spin_bias, root.lever) - root.bias;
-        root.change.y = speed_from(root_gain_.y, push.y - product<24>(root_shear_, push.x));
-        root.change.x = speed_from(root_gain_.x, push.x) - product<24>(root_shear_, root.change.y);
-        root.spin_change = L::all(0) - speed_from(root.gain, root.spin_bias) -
-                           inner(root.lever, root.change).template rounded<24>();
+        const FactorColumns& factor = batch.limbs[0].factor;
+        const LaneVector<L> push = product<24>(root.spin_bias, at(factor.lever)) - root.bias;
+        const L shear = at(batch.root_shear);
+        root.change.y = speed_from(at(batch.root_gain.y), push.y - product<24>(shear, push.x));
+        root.change.x = speed_from(at(batch.root_gain.x), push.x) - product<24>(shear, root.change.y);
+        root.spin_change = L::all(0) - speed_from(at(factor.gain), root.spin_bias) -
+                           inner(at(factor.lever), root.change).template rounded<24>();
     }
-
-    LaneVector<L> root_gain_;
-    L root_shear_;
 };
 
 }  // namespace instep::physics
