@@ -244,10 +244,11 @@ WideImpulses JointSolverState::wide() const {
 }
 
 void JointSolverState::set(const WideImpulses& wide) {
-    exponent = 0;
+    std::uint64_t size = 0;
     for (const auto part : WideImpulses::parts()) {
-        exponent = std::clamp(log2_above(wide.*part) - 10, exponent, max_exponent);
+        size |= detail::magnitude((wide.*part).raw);
     }
+    exponent = std::clamp(static_cast<std::int32_t>(std::bit_width(size)) - 30, 0, max_exponent);
     for (std::size_t part = 0; part < WideImpulses::parts().size(); ++part) {
         impulses.*StoredImpulses::parts()[part] =
             pack(rescaled<20>(wide.*WideImpulses::parts()[part], -exponent));

@@ -103,6 +103,9 @@ struct LimbColumns {
     Column<22> unsprung;
     /// The motor's part of that, while a limit pushes.
     Column<22> stalled;
+    /// What the repeated passes have added to the body's velocity and rim speed, since that was last taken.
+    VectorColumns<20> added;
+    Column<20> added_spin;
 };
 
 /// Up to eight trees of one form. The root is limb 0, and a parent comes before its children.

@@ -48,6 +48,8 @@ private:
     static constexpr Packed<20> max_drift = pack(whole<20>(1) / 1024);
     static constexpr Packed<20> max_overshoot = pack(whole<20>(1) / 8);
 
+    enum class Pass : std::uint8_t { solve, repeat, relax };
+
     /// What a pass knows of a hinge before its rounds.
     struct Hinge {
         /// The changes of ν that reach each limit, and the motor's speed.
@@ -111,7 +113,7 @@ private:
             put(limb.torque, zero());
         }
         System system({batch, lane});
-        settle</*Relaxing=*/false>(system);
+        settle<Pass::solve>(system);
         correct_positions(system);
     }
 
@@ -122,7 +124,7 @@ private:
             aim_limits(batch.limbs[index]);
         }
         System system({batch, lane});
-        settle</*Relaxing=*/true>(system);
+        settle<Pass::relax>(system);
     }
 
     void press_on_contacts() const {
@@ -135,7 +137,7 @@ private:
 
     void solve_again() const {
         System system({batch, lane});
-        settle</*Relaxing=*/false>(system);
+        settle<Pass::repeat>(system);
     }
 
     void update_poses() const {
@@ -298,7 +300,7 @@ private:
         return changes;
     }
 
-    template <bool Relaxing>
+    template <Pass Kind>
     INSTEP_INLINE void settle(System& system) const {
         Hinges hinges;
         find_solution(system, hinges);
@@ -308,11 +310,14 @@ private:
             const Limb& solved = system.limbs[index];
             const LaneBodies<L> before = gather(pass_.velocities, limb);
             const LaneBodies<L> change = change_of(limb, solved);
-            const LaneBodies<L> after{before.x + if_active(change.x), before.y + if_active(change.y),
-                                      before.spin + if_active(change.spin)};
+            const LaneBodies<L> added{if_active(change.x), if_active(change.y), if_active(change.spin)};
+            const LaneBodies<L> after{before.x + added.x, before.y + added.y, before.spin + added.spin};
             L::scatter(pass_.velocities, &limb.body[lane], after);
-            if constexpr (Relaxing) {
+            if constexpr (Kind == Pass::relax) {
                 note_fall(limb, spin_of(limb, after.spin));
+            } else if constexpr (Kind == Pass::repeat) {
+                put(limb.added, at(limb.added) + LaneVector<L>{added.x, added.y});
+                put(limb.added_spin, at(limb.added_spin) + added.spin);
             }
             if (index == 0) {
                 continue;

@@ -279,6 +279,21 @@ void TreeSolver::select(std::uint32_t island) {
     selected[tree.lane] = {1};
 }
 
+void TreeSolver::take_added(std::uint32_t batch, Integrator* integrators) {
+    const std::size_t lanes = islands_of(batch).size();
+    for (LimbColumns& limb : std::span(batches_[batch].limbs, batches_[batch].limb_count)) {
+        for (std::size_t lane = 0; lane < lanes; ++lane) {
+            // A tree that does not fit may have the ground for a limb, and threads share that.
+            if (limb.body[lane] != 0) {
+                Velocity& free = integrators[limb.body[lane]].free;
+                free = plus(free, {limb.added.x[lane], limb.added.y[lane], limb.added_spin[lane], {}});
+            }
+        }
+        limb.added = {};
+        limb.added_spin = {};
+    }
+}
+
 WideImpulses TreeSolver::impulses(std::uint32_t island, std::size_t joint) const {
     const Tree& tree = trees_[island];
     const Link& link = tree.links[joint];

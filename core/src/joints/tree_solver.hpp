@@ -2,6 +2,7 @@
 
 #include "joints/direct_solver.hpp"
 #include "joints/tree_batch.hpp"
+#include "solver/batch.hpp"
 
 namespace instep::physics {
 
@@ -41,6 +42,9 @@ public:
     void clear_selection();
     void select(std::uint32_t island);
     [[nodiscard]] std::span<const std::uint32_t> selection() const { return selection_; }
+
+    /// Adds what `solve_again` has done to a batch's bodies since the last call to their `Integrator::free`.
+    void take_added(std::uint32_t batch, Integrator* integrators);
 
     /// The impulses of a calm tree's joint in the last substep.
     [[nodiscard]] WideImpulses impulses(std::uint32_t island, std::size_t joint) const;

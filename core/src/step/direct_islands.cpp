@@ -187,11 +187,6 @@ std::span<const JointIsland> JointSolver::direct_islands() const {
     return stage_ == nullptr ? std::span<const JointIsland>{} : islands_.direct();
 }
 
-void JointSolver::clear_selection() {
-    selected_.clear();
-    trees_.clear_selection();
-}
-
 void JointSolver::select(std::uint32_t island) {
     if (trees_.is_calm(island)) {
         trees_.select(island);
@@ -200,34 +195,34 @@ void JointSolver::select(std::uint32_t island) {
     }
 }
 
-/// Calls `act`, and adds what it does to the islands' velocities to `Integrator::free` too.
-template <class Act>
-void JointSolver::keeping_free(std::span<const std::uint32_t> islands, const Act& act) {
-    const Velocity* const velocities = pass_.velocities;
-    Integrator* const integrators = stage_->motions.integrators.data();
-    const auto change_free = [&](const auto& change) {
-        for (const std::uint32_t island : islands) {
-            for (const std::uint32_t body : islands_.direct()[island].bodies) {
-                integrators[body].free = change(integrators[body].free, velocities[body]);
-            }
-        }
-    };
-    change_free([](const Velocity& free, const Velocity& velocity) { return minus(free, velocity); });
-    act();
-    change_free([](const Velocity& free, const Velocity& velocity) { return plus(free, velocity); });
-}
-
 void JointSolver::solve_selected() {
     if (stage_ == nullptr) {
         return;
     }
-    each(trees_.selection(), island_grain, [&](std::uint32_t batch) {
-        keeping_free(trees_.islands_of(batch),
-                     [&] { tree_kernels_->solve_again(tree_pass_, trees_.batches()[batch]); });
-    });
+    each(trees_.selection(), island_grain,
+         [&](std::uint32_t batch) { tree_kernels_->solve_again(tree_pass_, trees_.batches()[batch]); });
+    Velocity* const velocities = pass_.velocities;
+    Integrator* const integrators = stage_->motions.integrators.data();
     each(selected_, island_grain, [&](std::uint32_t island) {
-        keeping_free({&island, 1}, [&] { direct_[island].solver.solve_again(pass_.velocities); });
+        const std::vector<std::uint32_t>& bodies = islands_.direct()[island].bodies;
+        for (const std::uint32_t body : bodies) {
+            integrators[body].free = minus(integrators[body].free, velocities[body]);
+        }
+        direct_[island].solver.solve_again(velocities);
+        for (const std::uint32_t body : bodies) {
+            integrators[body].free = plus(integrators[body].free, velocities[body]);
+        }
     });
+}
+
+void JointSolver::end_selection() {
+    if (stage_ == nullptr) {
+        return;
+    }
+    Integrator* const integrators = stage_->motions.integrators.data();
+    each(trees_.selection(), batch_width, [&](std::uint32_t batch) { trees_.take_added(batch, integrators); });
+    selected_.clear();
+    trees_.clear_selection();
 }
 
 void JointSolver::finish_direct() {

@@ -351,7 +351,6 @@ void HeavyLoads::repeat(void (*kernel)(const ContactPass&), Velocity* velocities
     for (const auto& [end, passes, end_island] : runs_) {
         ContactSoftness softness = softness_;
         softness.mass_scale = physics::pack(whole<31>(1) - (whole<31>(1) - softness_.mass_scale) / passes);
-        joints_->clear_selection();
         for (std::size_t island = first_island; island < end_island; ++island) {
             joints_->select(islands_[island].second);
         }
@@ -360,6 +359,7 @@ void HeavyLoads::repeat(void (*kernel)(const ContactPass&), Velocity* velocities
             hold_locked_axes(*bodies_, locked_, velocities);
             kernel({&batches_[first], end - first, velocities, unmoved_.data(), softness});
         }
+        joints_->end_selection();
         first = end;
         first_island = end_island;
     }

@@ -19,11 +19,12 @@ public:
     void solve();
     /// After them: lets the two take more turns where contacts press hard on a directly solved island.
     void solve_loaded_islands();
-    /// The islands that are solved directly; and one more turn of some of them, in the solve or the relax.
+    /// The islands that are solved directly; and more turns of some of them, in the solve or the relax. Only
+    /// `end_selection`, after the last turn, brings `Integrator::free` up to date.
     [[nodiscard]] std::span<const JointIsland> direct_islands() const;
-    void clear_selection();
     void select(std::uint32_t island);
     void solve_selected();
+    void end_selection();
     /// Just before the bodies move: adds to their velocities what corrects the joints' errors.
     void add_corrections();
     /// Just after they have moved: takes that away again, and relaxes the joints where they stand.
@@ -68,8 +69,6 @@ private:
     void solve_direct();
     void relax_direct();
     void finish_direct();
-    template <class Act>
-    void keeping_free(std::span<const std::uint32_t> islands, const Act& act);
 
     // loaded_islands.cpp
     bool find_loaded_islands();
@@ -139,11 +138,17 @@ private:
     /// The indices of `jointed_`, padded with the ground to whole batches.
     std::vector<std::uint32_t> jointed_indices_;
 
-    /// A batch with contacts of loaded islands, and its `body_a` with all other lanes emptied.
+    /// A batch with contacts of loaded islands, and its bodies with the ground in all other lanes.
     struct LoadedBatch {
         Batch* batch;
-        std::array<std::uint32_t, batch_width> body_a;
         bool is_static;
+        std::array<std::uint32_t, batch_width> body_a;
+        std::array<std::uint32_t, batch_width> body_b;
+        std::array<Column<20>, 2> saved_impulses;
+
+        /// Between these two, the kernel solves only the contacts of loaded islands.
+        void mask();
+        void unmask();
     };
     std::vector<LoadedBatch> loaded_batches_;
     /// By direct island: 0 or 1. The second is what `loaded_batches_` was made for, if in this tick.
