@@ -15,6 +15,18 @@ bool is_kinematic_character(const World& world, BodyId body) {
     return slot.character && slot.type == BodyType::kinematic_body;
 }
 
+BodyType type_of(const World& world, BodyId body) {
+    return model_of(world).bodies[body.index].type;
+}
+
+bool is_one_way(const World& world, ShapeId shape) {
+    return model_of(world).bodies.shapes[shape.index].one_way != Vec2{};
+}
+
+Fixed surface_speed_of(const World& world, ShapeId shape) {
+    return model_of(world).bodies.shapes[shape.index].surface_speed;
+}
+
 bool can_touch(const World& world, BodyId own, BodyId other) {
     const BodySlot& slot = model_of(world).bodies[other.index];
     return slot.enabled && !slot.excludes(own.index);

@@ -1,5 +1,6 @@
 #include "character/forecast.hpp"
 
+#include "character/body_marks.hpp"
 #include "step/engine.hpp"
 
 #include <algorithm>
@@ -8,13 +9,15 @@ namespace instep::physics::character {
 
 Forecast::Forecast(const BodyState& body, std::uint32_t tick_rate)
     : center(body.center), translation(body.velocity / tick_rate) {
-    const Wide turns = Wide{body.angular_velocity} / 6.283185307179586_wide / tick_rate;
-    turn = Rotation::from(Angle::from_raw(static_cast<std::uint32_t>(turns.raw())));
+    if (body.angular_velocity != 0) {
+        const Wide turns = Wide{body.angular_velocity} / 6.283185307179586_wide / tick_rate;
+        turn = Rotation::from(Angle::from_raw(static_cast<std::uint32_t>(turns.raw())));
+    }
 }
 
 Vec2 surface_velocity(const World& world, const CharacterContact& contact) {
     return world.body(contact.body)->velocity_at(contact.point) -
-           perpendicular(contact.normal) * world.shape(contact.shape)->def.surface_speed;
+           perpendicular(contact.normal) * surface_speed_of(world, contact.shape);
 }
 
 std::vector<BodyId> bodies_approaching(const World& world, const Bounds& bounds, const Filter& filter,

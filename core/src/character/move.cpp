@@ -39,14 +39,14 @@ void make_own_way(const World& world, Mover& mover, Vec2& velocity, bool lifted)
         mover.fly(velocity, false);
         return;
     }
-    const ShapeDef surface = world.shape(mover.ground->shape)->def;
+    const ShapeId surface = mover.ground->shape;
     if (velocity.y > 0) {
         mover.jump(velocity);
-    } else if (mover.dropping && surface.one_way != Vec2{}) {
+    } else if (mover.dropping && is_one_way(world, surface)) {
         mover.drop(velocity);
     } else if (!lifted) {
         velocity.y = 0;
-        mover.walk((velocity.x + surface.surface_speed) / world.settings().tick_rate, velocity);
+        mover.walk((velocity.x + surface_speed_of(world, surface)) / world.settings().tick_rate, velocity);
         return;
     }
     mover.fly(velocity, true);

@@ -32,7 +32,7 @@ Mover::Mover(World& world, const CharacterDef& def, BodyId own, Vec2 start)
         const JointState joint = *world.joint(id);
         const BodyId other = joint.body_a == own ? joint.body_b : joint.body_a;
         // A rope that hangs from the level must not let it through the level.
-        if (!joint.collide && other && world.body(other)->type == BodyType::dynamic_body) {
+        if (!joint.collide && other && type_of(world, other) == BodyType::dynamic_body) {
             ignored_.push_back(other);
         }
     }
@@ -60,7 +60,7 @@ Vec2 Mover::end_of_sweep(Vec2 from, Vec2 displacement) const {
 }
 
 bool Mover::is_one_way(ShapeId shape) const {
-    return world_->shape(shape)->def.one_way != Vec2{};
+    return character::is_one_way(*world_, shape);
 }
 
 bool Mover::ignores(ShapeId shape, BodyId body) const {
@@ -139,7 +139,7 @@ bool Mover::depenetrate(Fixed tolerance) {
     for (int pass = 0; overlap && pass < max_recoveries; ++pass) {
         const Vec2 before = position;
         slide(to_local(overlap->normal) * (clearance - overlap->distance.to_fixed()), [&](const Hit& hit) {
-            const BodyType type = world_->body(hit.contact.body)->type;
+            const BodyType type = type_of(*world_, hit.contact.body);
             const bool floor = type == BodyType::kinematic_body && ground && ground->body == hit.contact.body;
             return hit.contact.shape != overlap->shape && (type == BodyType::static_body || floor);
         });
@@ -181,8 +181,7 @@ bool Mover::find_free_position() {
 // has; that of any other body counts as 0.
 Fixed Mover::push(const Hit& hit, Vec2 direction, Fixed speed) {
     const CharacterContact& contact = hit.contact;
-    const BodyState body = *world_->body(contact.body);
-    if (body.type != BodyType::dynamic_body || (ground && ground->body == contact.body)) {
+    if (type_of(*world_, contact.body) != BodyType::dynamic_body || (ground && ground->body == contact.body)) {
         return 0;
     }
     for (const auto& [id, reached] : pushed_) {
@@ -191,6 +190,7 @@ Fixed Mover::push(const Hit& hit, Vec2 direction, Fixed speed) {
         }
     }
     direction = to_world(direction);
+    const BodyState body = *world_->body(contact.body);
     const Mass mass = *world_->mass(contact.body);
     const Wide arm = cross(contact.point - body.center, direction);
     // The effective mass at the point: 1 / (1 / m + arm² / I).

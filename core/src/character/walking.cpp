@@ -95,7 +95,7 @@ void Mover::snap_to_ground() {
     // A body that leans on it does not take it off the ground.
     const auto supports = [&](const Hit& hit) {
         return hit.distance > 0 || walkable(hit.normal) || hit.contact.body == former ||
-               world_->body(hit.contact.body)->type == BodyType::static_body;
+               type_of(*world_, hit.contact.body) == BodyType::static_body;
     };
     if (const std::optional<Hit> hit =
             sweep(position, {0, -max(def_->snap_distance, def_->skin)}, supports)) {

@@ -36,10 +36,11 @@ std::optional<std::size_t> corner_within(const RoundedPolygon& polygon, Length r
 struct Surroundings {
     const Model* model;
     const QueryFilter* filter;
+    Shortlist shortlist = nullptr;
 
     [[nodiscard]] std::optional<Direction> outer_normal(const FoundShape& target,
                                                         const CornerHit& hit) const {
-        return target.shape->sensor ? std::nullopt : physics::outer_normal(*model, *filter, target, hit);
+        return target.shape->sensor ? std::nullopt : physics::outer_normal(*model, *filter, shortlist, target, hit);
     }
 };
 
@@ -153,14 +154,14 @@ private:
 
 class ShapeCast {
 public:
-    ShapeCast(const Model& model, const Hull& probe, Vec2 from, Vec2 onto, const QueryFilter& filter)
-        : surroundings_{&model, &filter},
+    ShapeCast(const Surroundings& surroundings, const Hull& probe, Vec2 from, Vec2 onto)
+        : surroundings_(surroundings),
           probe_(&probe),
           ray_(to<20>(probe.origin), exact(onto) - exact(from)),
           from_(to<20>(from)),
           displacement_(to<20>(onto) - from_),
           polygon_(probe, inverse(ray_.rotation())),
-          two_sided_(filter.two_sided) {
+          two_sided_(surroundings.filter->two_sided) {
         // A probe with no width must not slip between two shapes by only touching each.
         const bool thin = polygon_.reach(left) + polygon_.reach(-left) <= touch_tolerance * 4;
         min_overlap_ = thin ? -ray_thickness : touch_tolerance;
@@ -317,7 +318,7 @@ Result<std::optional<CastHit>> first_shape_hit(const Model& model, const Probe& 
     if (!hull) {
         return hull.error();
     }
-    return first_hull_hit(model, *hull, probe.position, to, filter, std::nullopt);
+    return first_hull_hit(model, *hull, probe.position, to, filter, nullptr);
 }
 
 Result<std::vector<CastHit>> all_shape_hits(const Model& model, const Probe& probe, Vec2 to,
@@ -326,27 +327,27 @@ Result<std::vector<CastHit>> all_shape_hits(const Model& model, const Probe& pro
     if (!hull) {
         return hull.error();
     }
-    return all_hull_hits(model, *hull, probe.position, to, filter);
+    return all_hull_hits(model, *hull, probe.position, to, filter, nullptr);
 }
 
 }  // namespace
 
 std::optional<CastHit> first_hull_hit(const Model& model, const Hull& probe, Vec2 from, Vec2 to,
-                                      const QueryFilter& filter, const Shortlist& shortlist) {
+                                      const QueryFilter& filter, Shortlist shortlist) {
     if (from == to) {
         return std::nullopt;
     }
-    const ShapeCast cast(model, probe, from, to, filter);
+    const ShapeCast cast({&model, &filter, shortlist}, probe, from, to);
     return find_first<CastHit>(model, filter, cast.metric(), cast, shortlist);
 }
 
 std::vector<CastHit> all_hull_hits(const Model& model, const Hull& probe, Vec2 from, Vec2 to,
-                                   const QueryFilter& filter) {
+                                   const QueryFilter& filter, Shortlist shortlist) {
     if (from == to) {
         return {};
     }
-    const ShapeCast cast(model, probe, from, to, filter);
-    return find_all<CastHit>(model, filter, cast.metric(), cast);
+    const ShapeCast cast({&model, &filter, shortlist}, probe, from, to);
+    return find_all<CastHit>(model, filter, cast.metric(), cast, shortlist);
 }
 
 constinit const Casts casts{.cast_ray = first_ray_hit,

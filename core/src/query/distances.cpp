@@ -70,7 +70,7 @@ std::optional<Proximity> nearest_to(const Model& model, const QueryShape& query_
 }
 
 std::vector<Proximity> all_near(const Model& model, const QueryShape& query_shape, Wide reach,
-                                const QueryFilter& filter, const Shortlist& shortlist = {}) {
+                                const QueryFilter& filter, Shortlist shortlist = nullptr) {
     const DistanceQuery query(query_shape, reach);
     return find_all<Proximity>(model, filter, query.metric(), query, shortlist);
 }
@@ -173,7 +173,7 @@ Result<std::vector<Proximity>> near_probe(const Model& model, const Probe& probe
     if (!hull) {
         return hull.error();
     }
-    return near_hull(model, *hull, reach, filter, std::nullopt);
+    return near_hull(model, *hull, reach, filter, nullptr);
 }
 
 Result<Proximity> proximity_of_shape(const Model& model, ShapeId shape, ShapeId other) {
@@ -218,7 +218,7 @@ Result<Proximity> proximity_of_probe(const Model& model, ShapeId shape, const Pr
 }  // namespace
 
 std::vector<Proximity> near_hull(const Model& model, const Hull& probe, Wide reach, const QueryFilter& filter,
-                                 const Shortlist& shortlist) {
+                                 Shortlist shortlist) {
     return all_near(model, QueryShape(in_world(probe)), reach, filter, shortlist);
 }
 

@@ -30,11 +30,14 @@ bool stays_before_a_face(const PlacedHull& shape, const Hull& probe, Point trans
     return false;
 }
 
+bool is_empty(Shortlist shortlist) {
+    return shortlist != nullptr && shortlist->selected == 0;
+}
+
 }  // namespace
 
 void LocalQueries::gather(const Aabb& region) {
     constexpr std::size_t usual_count = 8;
-    region_ = region;
     shapes_.clear();
     shapes_.reserve(usual_count);
     const auto add = [&](std::uint32_t shape) {
@@ -48,56 +51,51 @@ void LocalQueries::gather(const Aabb& region) {
         index->query(searched, [&](const Entry& entry) { add(entry.id); });
     }
     broad.query_awake(searched, [&](const Entry& entry) {
-        if (filter_.group == 0 || broad.tree().filter(entry.id).group != filter_.group) {
-            add(broad.proxies[entry.id].shape);
+        const Proxy& proxy = broad.proxies[entry.id];
+        if ((filter_.group == 0 || broad.tree().filter(entry.id).group != filter_.group) &&
+            proxy.aabb.overlaps(searched)) {
+            add(proxy.shape);
         }
     });
+    near_ = {region, shapes_, 0};
 }
 
 /// Puts the probe at `from`, and selects the shapes that it may come within `reach` of on its way. Returns
-/// false if the question is not local.
-bool LocalQueries::select(Vec2 from, Vec2 to, Length reach) {
+/// null if the question is not local.
+Shortlist LocalQueries::select(Vec2 from, Vec2 to, Length reach) {
     probe_.origin = from;
     const Point start = physics::to<20>(from);
     const Point translation = physics::to<20>(to) - start;
     const Length skin = max(reach, Length{}) + search_margin;
     if (rough_length(translation) + skin > max_local_reach) {
-        return false;
+        return nullptr;
     }
     const Aabb way = aabb_around(start, {}, probe_.half, probe_.radius).swept(skin, translation);
-    if (!region_.contains(way)) {
+    if (!near_.region.contains(way)) {
         gather(way.grown(min(margin_, max_local_reach)));
     }
-    selected_ = 0;
+    near_.selected = 0;
     for (BoundedShape& shape : shapes_) {
         if (shape.aabb.overlaps(way) &&
             !stays_before_a_face(shape.found.placed, probe_, translation, reach)) {
-            std::swap(shape, shapes_[selected_++]);
+            std::swap(shape, shapes_[near_.selected++]);
         }
     }
-    return true;
+    return &near_;
 }
 
 std::optional<CastHit> LocalQueries::cast(Vec2 from, Vec2 to) {
-    if (!select(from, to, {})) {
-        return first_hull_hit(*model_, probe_, from, to, filter_, std::nullopt);
-    }
-    return selected_ == 0
-               ? std::nullopt
-               : first_hull_hit(*model_, probe_, from, to, filter_, std::span(shapes_).first(selected_));
+    const Shortlist shortlist = select(from, to, {});
+    return is_empty(shortlist) ? std::nullopt : first_hull_hit(*model_, probe_, from, to, filter_, shortlist);
 }
 
 std::vector<CastHit> LocalQueries::cast_all(Vec2 from, Vec2 to) {
-    probe_.origin = from;
-    return all_hull_hits(*model_, probe_, from, to, filter_);
+    return all_hull_hits(*model_, probe_, from, to, filter_, select(from, to, {}));
 }
 
 std::vector<Proximity> LocalQueries::nearby(Vec2 place, Wide reach, const QueryFilter& filter) {
-    if (!select(place, place, to<20>(reach))) {
-        return near_hull(*model_, probe_, reach, filter, std::nullopt);
-    }
-    return selected_ == 0 ? std::vector<Proximity>{}
-                          : near_hull(*model_, probe_, reach, filter, std::span(shapes_).first(selected_));
+    const Shortlist shortlist = select(place, place, to<20>(reach));
+    return is_empty(shortlist) ? std::vector<Proximity>{} : near_hull(*model_, probe_, reach, filter, shortlist);
 }
 
 }  // namespace instep::physics

@@ -24,16 +24,15 @@ public:
 
 private:
     void gather(const Aabb& region);
-    bool select(Vec2 from, Vec2 to, Length reach);
+    Shortlist select(Vec2 from, Vec2 to, Length reach);
 
     const Model* model_;
     Hull probe_;
     QueryFilter filter_;
     Length margin_;
-    /// The shapes whose boxes overlap a region. The first `selected_` may matter to the last question.
-    Aabb region_;
     std::vector<BoundedShape> shapes_;
-    std::size_t selected_ = 0;
+    /// Of `shapes_`, as selected for the last question.
+    Neighbourhood near_{};
 };
 
 }  // namespace instep::physics

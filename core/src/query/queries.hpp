@@ -30,11 +30,11 @@ struct DistanceQueries {
 
 /// What `casts` and `distance_queries` do with a probe once it is a hull, whose origin is in the world.
 std::optional<CastHit> first_hull_hit(const Model& model, const Hull& probe, Vec2 from, Vec2 to,
-                                      const QueryFilter& filter, const Shortlist& shortlist);
+                                      const QueryFilter& filter, Shortlist shortlist);
 std::vector<CastHit> all_hull_hits(const Model& model, const Hull& probe, Vec2 from, Vec2 to,
-                                   const QueryFilter& filter);
+                                   const QueryFilter& filter, Shortlist shortlist);
 std::vector<Proximity> near_hull(const Model& model, const Hull& probe, Wide reach, const QueryFilter& filter,
-                                 const Shortlist& shortlist);
+                                 Shortlist shortlist);
 
 extern const Casts casts;
 extern const DistanceQueries distance_queries;

@@ -7,7 +7,7 @@
 namespace instep::physics {
 namespace {
 
-Length project(Direction direction, Point point) {
+INSTEP_INLINE Length project(Direction direction, Point point) {
     return max(abs(point.x), abs(point.y)) < whole<20>(4096) ? along(direction, point)
                                                              : along_far(direction, point);
 }
@@ -61,8 +61,11 @@ SupportFeature support_feature(const RoundedPolygon& polygon, Direction normal) 
 
 std::size_t RoundedPolygon::support(Direction direction) const {
     std::size_t best = 0;
+    Q<50> farthest = dot(direction, vertices[0]);
     for (std::size_t i = 1; i < count; ++i) {
-        best = dot(direction, vertices[i]) > dot(direction, vertices[best]) ? i : best;
+        const Q<50> height = dot(direction, vertices[i]);
+        best = height > farthest ? i : best;
+        farthest = max(farthest, height);
     }
     return best;
 }

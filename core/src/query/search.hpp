@@ -29,8 +29,16 @@ struct BoundedShape {
     Aabb aabb;
 };
 
-/// The only shapes that a query must look at, if they are known.
-using Shortlist = std::optional<std::span<const BoundedShape>>;
+/// All the shapes that a filter sees within `search_margin` of a region.
+struct Neighbourhood {
+    Aabb region;
+    std::span<const BoundedShape> shapes;
+    /// So many of them, from the first, are all that a query must test.
+    std::size_t selected;
+};
+
+/// It is null if the trees must be searched.
+using Shortlist = const Neighbourhood*;
 
 inline bool passes_filter(const QueryFilter& filter, const ShapeSlot& shape) {
     return shape.alive && (shape.sensor ? filter.sensors : filter.solids) &&
@@ -135,13 +143,13 @@ void search(const Model& model, const QueryFilter& filter, const Metric& metric,
 
 /// The same among a shortlist, if there is one.
 template <class Metric, class Visit>
-void search(const Model& model, const QueryFilter& filter, const Shortlist& shortlist, const Metric& metric,
+void search(const Model& model, const QueryFilter& filter, Shortlist shortlist, const Metric& metric,
             const Visit& visit) {
-    if (!shortlist) {
+    if (shortlist == nullptr) {
         search(model, filter, metric, visit);
         return;
     }
-    for (const auto& [found, aabb] : *shortlist) {
+    for (const auto& [found, aabb] : shortlist->shapes.first(shortlist->selected)) {
         if (metric.rank(aabb) <= metric.limit && passes_filter(filter, *found.shape) &&
             passes_filter(filter, model.bodies[found.shape->body.index])) {
             visit(found);
@@ -198,7 +206,7 @@ void put_in_order(std::vector<Found>& found) {
 /// The first, and all, of what `test(target)` finds.
 template <class Found, class Metric, class Test>
 std::optional<Found> find_first(const Model& model, const QueryFilter& filter, Metric metric,
-                                const Test& test, const Shortlist& shortlist = {}) {
+                                const Test& test, Shortlist shortlist = nullptr) {
     std::optional<Found> best;
     search(model, filter, shortlist, metric, [&](const FoundShape& target) {
         const std::optional<Found> found = test(target);
@@ -211,7 +219,7 @@ std::optional<Found> find_first(const Model& model, const QueryFilter& filter, M
 }
 template <class Found, class Metric, class Test>
 std::vector<Found> find_all(const Model& model, const QueryFilter& filter, const Metric& metric,
-                            const Test& test, const Shortlist& shortlist = {}) {
+                            const Test& test, Shortlist shortlist = nullptr) {
     std::vector<Found> all;
     search(model, filter, shortlist, metric, [&](const FoundShape& target) {
         if (const std::optional<Found> found = test(target)) {
