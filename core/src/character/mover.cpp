@@ -181,7 +181,8 @@ bool Mover::find_free_position() {
 // has; that of any other body counts as 0.
 Fixed Mover::push(const Hit& hit, Vec2 direction, Fixed speed) {
     const CharacterContact& contact = hit.contact;
-    if (type_of(*world_, contact.body) != BodyType::dynamic_body || (ground && ground->body == contact.body)) {
+    if (type_of(*world_, contact.body) != BodyType::dynamic_body ||
+        (ground && ground->body == contact.body)) {
         return 0;
     }
     for (const auto& [id, reached] : pushed_) {

@@ -40,7 +40,8 @@ struct Surroundings {
 
     [[nodiscard]] std::optional<Direction> outer_normal(const FoundShape& target,
                                                         const CornerHit& hit) const {
-        return target.shape->sensor ? std::nullopt : physics::outer_normal(*model, *filter, shortlist, target, hit);
+        return target.shape->sensor ? std::nullopt
+                                    : physics::outer_normal(*model, *filter, shortlist, target, hit);
     }
 };
 

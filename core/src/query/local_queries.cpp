@@ -95,7 +95,8 @@ std::vector<CastHit> LocalQueries::cast_all(Vec2 from, Vec2 to) {
 
 std::vector<Proximity> LocalQueries::nearby(Vec2 place, Wide reach, const QueryFilter& filter) {
     const Shortlist shortlist = select(place, place, to<20>(reach));
-    return is_empty(shortlist) ? std::vector<Proximity>{} : near_hull(*model_, probe_, reach, filter, shortlist);
+    return is_empty(shortlist) ? std::vector<Proximity>{}
+                               : near_hull(*model_, probe_, reach, filter, shortlist);
 }
 
 }  // namespace instep::physics

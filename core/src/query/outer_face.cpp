@@ -5,8 +5,8 @@
 
 namespace instep::physics {
 
-std::optional<Direction> outer_normal(const Model& model, const QueryFilter& filter, Shortlist shortlist, const FoundShape& target,
-                                      const CornerHit& hit) {
+std::optional<Direction> outer_normal(const Model& model, const QueryFilter& filter, Shortlist shortlist,
+                                      const FoundShape& target, const CornerHit& hit) {
     const PlacedHull& placed = target.placed;
     const Manifold met{.axis = {hit.normal, {}, Owner::neither}};
     const Point corner = placed.vertex(hit.corner);

@@ -17,7 +17,7 @@ struct CornerHit {
 
 /// The normal of the whole surface at the corner, if the hit's own is that of a buried face. The target is a
 /// polygon without a skin, and only the shapes that the filter sees can bury a face.
-std::optional<Direction> outer_normal(const Model& model, const QueryFilter& filter, Shortlist shortlist, const FoundShape& target,
-                                      const CornerHit& hit);
+std::optional<Direction> outer_normal(const Model& model, const QueryFilter& filter, Shortlist shortlist,
+                                      const FoundShape& target, const CornerHit& hit);
 
 }  // namespace instep::physics

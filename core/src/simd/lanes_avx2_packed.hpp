@@ -57,8 +57,12 @@ struct PackedLanes {
         }
     };
 
-    friend PackedLanes operator+(PackedLanes a, PackedLanes b) { return {_mm256_add_epi32(a.lanes, b.lanes)}; }
-    friend PackedLanes operator-(PackedLanes a, PackedLanes b) { return {_mm256_sub_epi32(a.lanes, b.lanes)}; }
+    friend PackedLanes operator+(PackedLanes a, PackedLanes b) {
+        return {_mm256_add_epi32(a.lanes, b.lanes)};
+    }
+    friend PackedLanes operator-(PackedLanes a, PackedLanes b) {
+        return {_mm256_sub_epi32(a.lanes, b.lanes)};
+    }
     friend Product operator*(PackedLanes a, PackedLanes b) { return {a.spread() * b.spread()}; }
     friend PackedLanes min(PackedLanes a, PackedLanes b) { return {_mm256_min_epi32(a.lanes, b.lanes)}; }
     friend PackedLanes max(PackedLanes a, PackedLanes b) { return {_mm256_max_epi32(a.lanes, b.lanes)}; }

@@ -220,7 +220,8 @@ void JointSolver::end_selection() {
         return;
     }
     Integrator* const integrators = stage_->motions.integrators.data();
-    each(trees_.selection(), batch_width, [&](std::uint32_t batch) { trees_.take_added(batch, integrators); });
+    each(trees_.selection(), batch_width,
+         [&](std::uint32_t batch) { trees_.take_added(batch, integrators); });
     selected_.clear();
     trees_.clear_selection();
 }
