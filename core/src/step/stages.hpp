@@ -272,6 +272,7 @@ struct UpdateSensors {
     std::vector<SensorEvent>& sensor_enter;
     std::vector<SensorEvent>& sensor_leave;
     StageScratch& scratch;
+    Workers& workers;
 };
 void update_sensors(const UpdateSensors& stage);
 

@@ -223,7 +223,7 @@ void step(WorldState& world, StepMemory& memory, JobSystem* jobs, Profiler* prof
         stages.limit_overlaps({view, world.overlaps.size(), broad, events.crowded, scratch.limit_pairs});
         stages.update_sensors({view, statics_were_edited, data.sensor_crossings, motions.stops,
                                model.pending.unindexed_shapes, world.overlaps, events.sensor_enter,
-                               events.sensor_leave, scratch.update_sensors});
+                               events.sensor_leave, scratch.update_sensors, workers});
     }
     if (may_sleep) {
         stages.sleep_islands({model, contacts, events.fell_asleep, scratch.sleep_islands});

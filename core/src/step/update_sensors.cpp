@@ -8,6 +8,13 @@
 namespace instep::physics {
 namespace {
 
+constexpr std::size_t sensing_grain = 256;
+
+struct SensorScratch {
+    std::vector<Part<std::vector<SensorEvent>>> parts;
+    std::vector<SensorEvent> present;
+};
+
 SensorEvent overlap_between(const BodySet& bodies, std::uint32_t one, std::uint32_t other) {
     const auto& shapes = bodies.shapes;
     if (!shapes[one].sensor) {
@@ -54,23 +61,34 @@ void keep_overlaps_at_rest(const UpdateSensors& stage, std::vector<SensorEvent>&
     });
 }
 
+/// The overlaps among some of the broad phase's pairs.
+void find_overlaps(const CollisionView& view, Range range, std::vector<SensorEvent>& found) {
+    const BroadPhase& broad = view.broad;
+    found.clear();
+    for (const CandidatePair& pair : slice(broad.sensing_pairs, range)) {
+        const Proxy& proxy = broad.proxies[pair.proxy];
+        const std::uint32_t other = other_shape(broad, pair);
+        if (proxy.aabb.overlaps(pair.both_awake() ? broad.proxies[pair.other].aabb : pair.resting) &&
+            senses(view, proxy.shape, other)) {
+            found.push_back(overlap_between(view.bodies, proxy.shape, other));
+        }
+    }
+}
+
 }  // namespace
 
 void update_sensors(const UpdateSensors& stage) {
     const BodySet& bodies = stage.view.bodies;
-    const BroadPhase& broad = stage.view.broad;
-    auto& present = stage.scratch.as<std::vector<SensorEvent>>();
+    auto& scratch = stage.scratch.as<SensorScratch>();
+    std::vector<SensorEvent>& present = scratch.present;
     present.clear();
     stage.overlaps.activate(stage.unindexed_shapes);
     stage.unindexed_shapes.clear();
     keep_overlaps_at_rest(stage, present);
-    for (const CandidatePair& pair : broad.sensing_pairs) {
-        const Proxy& proxy = broad.proxies[pair.proxy];
-        const std::uint32_t other = other_shape(broad, pair);
-        if (proxy.aabb.overlaps(pair.both_awake() ? broad.proxies[pair.other].aabb : pair.resting) &&
-            senses(stage.view, proxy.shape, other)) {
-            present.push_back(overlap_between(bodies, proxy.shape, other));
-        }
+    for (const auto& part : stage.workers.for_each(
+             stage.view.broad.sensing_pairs.size(), sensing_grain, scratch.parts,
+             [&](Range range, std::vector<SensorEvent>&found) { find_overlaps(stage.view, range, found); })) {
+        append(present, part);
     }
     // What shot through a sensor within the tick is in it for this one tick.
     for (const Impact& crossing : stage.sensor_crossings) {
