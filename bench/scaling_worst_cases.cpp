@@ -109,6 +109,31 @@ double debris(const Shelves& scene, const Filter& filter, bool over_sleepers) {
     });
 }
 
+/// Times rays, and the step of bouncing bullets, that all ignore a heap of debris, half of it asleep.
+double passing_debris(const Shelves& scene) {
+    constexpr Filter debris{.group = 1};
+    World world = weightless_world(scene);
+    require(world.create_body(
+        {.type = BodyType::static_body, .position = {1, 0}, .shapes = {{.geometry = Box{0.2_fx, 4}}}}));
+    add_heap(world, scene, debris, /*awake=*/true);
+    add_heap(world, scene, debris, /*awake=*/false);
+    for (int i = 0; i < scene.size / 4; ++i) {
+        require(world.create_body(
+            {.position = {-1, 0},
+             .velocity = {200, 0},
+             .bullet = true,
+             .shapes = {{.geometry = ball.geometry, .restitution = 0.5_fx, .filter = debris}}}));
+    }
+    return milliseconds_for([&] {
+        for (int i = 0; i < scene.size / 4; ++i) {
+            require(cast_ray(world, {-2, 0}, {2, 0}, {.group = debris.group})
+                        ? Status{}
+                        : Error{"a ray misses the wall"});
+        }
+        world.step();
+    });
+}
+
 /// A body that moves has at most 1,024 shapes, so this adds a twentieth of the size, in a row.
 std::vector<ShapeId> add_row(World& world, BodyId body, const Shelves& scene) {
     std::vector<ShapeId> shapes;
@@ -261,6 +286,7 @@ std::vector<Row> worst_case_rows() {
         {"N/4 debris on one spot, in one group, until it sleeps", linear, with(debris, by_group, false)},
         {"The same, masked from itself", linear, with(debris, by_mask, false)},
         {"The same, over as much sleeping debris", linear, with(debris, by_mask, true)},
+        {"N/4 rays and N/4 bullets through debris that they ignore", linear, passing_debris},
         {"`contacts(body)` of every body", linear, with(every_contact_list, &Shelves::awake)},
         {"The same, asleep, waking each first", linear, with(every_contact_list, &Shelves::asleep)},
         {"The same, in one sleeping island of N/4", linear, with(island_contacts, false)},

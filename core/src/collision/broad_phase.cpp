@@ -148,7 +148,7 @@ void BroadPhase::find_pairs_of(std::span<const std::uint32_t> moved, const Relat
             }
         };
         statics.query(tree_.aabb(index), visit_resting);
-        sleepers.query(tree_.aabb(index), tree_.filter(index), visit_resting);
+        query_sleepers(tree_.aabb(index), index, visit_resting);
     }
 }
 

@@ -137,6 +137,13 @@ public:
         tree_.query(aabb, tree_.filter(proxy), visit);
     }
 
+    /// Calls `visit(entry)`, whose id is a shape, for the sleepers in a box that a proxy may meet, and for a
+    /// few others.
+    template <class Visit>
+    void query_sleepers(const Aabb& aabb, std::uint32_t proxy, const Visit& visit) const {
+        sleepers.query(aabb, tree_.filter(proxy), visit);
+    }
+
     /// The fat boxes, by proxy.
     [[nodiscard]] const DynamicTree& tree() const { return tree_; }
 

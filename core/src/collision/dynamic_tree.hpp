@@ -19,18 +19,24 @@ public:
     /// The same as `query`, but only for the leaves that a filter may meet.
     template <class Visit>
     void query(const Aabb& aabb, const FilterSet& filter, const Visit& visit) const {
+        query_if(
+            aabb, [&](const FilterSet& shapes) { return shapes.may_meet(filter); }, visit);
+    }
+
+    /// The same for any test of a set, which must hold for a union if it holds for a part.
+    template <class Wanted, class Visit>
+    void query_if(const Aabb& aabb, const Wanted& wanted, const Visit& visit) const {
         std::array<std::uint32_t, max_stack> pending;
         pending[0] = 0;
         for (std::size_t count = nodes_.empty() ? 0 : 1; count > 0;) {
             const std::uint32_t index = pending[--count];
             const Node& node = nodes_[index];
-            for (unsigned bits = notes_[index].filters.may_meet(filter) ? node.overlapping(aabb) : 0;
-                 bits != 0; bits &= bits - 1) {
+            for (unsigned bits = wanted(filters_below(index)) ? node.overlapping(aabb) : 0; bits != 0;
+                 bits &= bits - 1) {
                 const auto i = static_cast<std::size_t>(std::countr_zero(bits));
                 if ((node.child[i] & leaf_bit) == 0) {
                     pending[count++] = node.child[i];
-                } else if (const std::uint32_t id = node.child[i] & ~leaf_bit;
-                           filters_[id].may_meet(filter)) {
+                } else if (const std::uint32_t id = node.child[i] & ~leaf_bit; wanted(filters_[id])) {
                     visit(Entry{node.aabb(i), id});
                 }
             }
@@ -62,6 +68,7 @@ public:
     /// A leaf's box, which is empty if it is hidden or has never been put.
     [[nodiscard]] const Aabb& aabb(std::uint32_t id) const { return boxes_[id]; }
     [[nodiscard]] const FilterSet& filter(std::uint32_t id) const { return filters_[id]; }
+    [[nodiscard]] const FilterSet& filters_below(std::uint32_t node) const { return notes_[node].filters; }
 
     /// Puts a leaf in that is hidden, or has the next id. It keeps its place unless it has `jumped`.
     void put(std::uint32_t id, const Aabb& aabb, const FilterSet& filter, bool jumped);

@@ -4,6 +4,10 @@
 
 namespace instep::physics {
 
+/// A search of a tree that has come to so many leaves may be in a crowd. Only then is it worth the time to
+/// read which filters lie below each node.
+inline constexpr std::uint32_t crowd_size = 16;
+
 /// What one shape may meet, as its filter and its kind say; or the same for any of several.
 struct FilterSet {
     /// The kinds of shape.

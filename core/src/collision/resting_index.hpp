@@ -42,6 +42,9 @@ public:
     /// The index of the root among the nodes; `none` if there are no entries.
     [[nodiscard]] std::uint32_t root() const { return root_; }
     [[nodiscard]] const NodePool<Notes>& nodes() const { return nodes_; }
+    [[nodiscard]] const FilterSet& filters_below(std::uint32_t node) const {
+        return nodes_.notes(node).filters;
+    }
 
     /// Calls `visit(entry)` for every entry that overlaps the box, in no stated order.
     template <class Visit>
@@ -52,16 +55,22 @@ public:
         }));
     }
 
-    /// The same, but it may pass over entries that a filter cannot meet. It does so if the filter ignores its
-    /// own kind, since only such shapes can crowd on one spot for free.
+    /// The same, but in a crowd it passes over the entries that a filter cannot meet.
     template <class Visit>
     void query(const Aabb& aabb, const FilterSet& filter, const Visit& visit) const {
-        if (filter.may_meet(filter)) {
-            query(aabb, visit);
-            return;
-        }
-        const auto enters = [&](std::uint32_t node) { return nodes_.notes(node).filters.may_meet(filter); };
+        query_if(
+            aabb, [&](const FilterSet& shapes) { return shapes.may_meet(filter); }, visit);
+    }
+
+    /// The same for any test of a set, which must hold for a union if it holds for a part.
+    template <class Wanted, class Visit>
+    void query_if(const Aabb& aabb, const Wanted& wanted, const Visit& visit) const {
+        std::uint32_t leaves = 0;
+        const auto enters = [&](std::uint32_t node) {
+            return leaves < crowd_size || wanted(filters_below(node));
+        };
         static_cast<void>(search(aabb, enters, [&](const Entry& entry) {
+            ++leaves;
             visit(entry);
             return true;
         }));

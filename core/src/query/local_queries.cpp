@@ -45,15 +45,14 @@ void LocalQueries::gather(const Aabb& region) {
             shapes_.push_back({found, found.placed.aabb()});
         });
     };
+    const auto add_resting = [&](const Entry& entry) { add(entry.id); };
+    const auto seen = [&](const FilterSet& shapes) { return passes_filter(filter_, shapes); };
     const BroadPhase& broad = model_->broad;
     const Aabb searched = region.grown(search_margin);
-    for (const RestingIndex* index : {&broad.statics, &broad.sleepers}) {
-        index->query(searched, [&](const Entry& entry) { add(entry.id); });
-    }
-    broad.query_awake(searched, [&](const Entry& entry) {
-        const Proxy& proxy = broad.proxies[entry.id];
-        if ((filter_.group == 0 || broad.tree().filter(entry.id).group != filter_.group) &&
-            proxy.aabb.overlaps(searched)) {
+    broad.statics.query(searched, add_resting);
+    broad.sleepers.query_if(searched, seen, add_resting);
+    broad.tree().query_if(searched, seen, [&](const Entry& entry) {
+        if (const Proxy& proxy = broad.proxies[entry.id]; proxy.aabb.overlaps(searched)) {
             add(proxy.shape);
         }
     });

@@ -57,6 +57,16 @@ inline bool passes_filter(const QueryFilter& filter, const BodySlot& body) {
     return body.is_dynamic() ? filter.dynamic_bodies : filter.kinematic_bodies;
 }
 
+/// False only if no shape of a set passes.
+inline bool passes_filter(const QueryFilter& filter, const FilterSet& shapes) {
+    const int solids = (filter.dynamic_bodies ? FilterSet::dynamic_solid : 0) |
+                       (filter.kinematic_bodies || filter.static_bodies ? FilterSet::other_solid : 0);
+    const int kinds = (filter.solids ? solids : 0) | (filter.sensors ? FilterSet::sensor : 0);
+    return (shapes.kinds & kinds) != 0 && (shapes.category & filter.mask) != 0 &&
+           (!filter.category || (shapes.mask & *filter.category) != 0) &&
+           (filter.group == 0 || shapes.group != filter.group);
+}
+
 template <class Visit>
 INSTEP_INLINE void visit_if_seen(const Model& model, const QueryFilter& filter, std::uint32_t index,
                                  const Visit& visit) {
@@ -77,15 +87,17 @@ inline constexpr std::int64_t out_of_reach = detail::int64_max;
 
 /// Calls `visit(id)` for the leaves whose `metric.rank(aabb)` is at most `metric.limit`, the nearer branches
 /// first. `metric.candidates(node)` has a bit for each child that may be one. The limit may fall meanwhile.
-/// The root is `none` if the tree is empty.
-template <class Nodes, class Metric, class Visit>
-void traverse(const Nodes& nodes, std::uint32_t root, const Metric& metric, const Visit& visit) {
+/// The root is `none` if the tree is empty. In a crowd, it enters only the nodes for which `may_hold(node)`.
+template <class Nodes, class Metric, class MayHold, class Visit>
+void traverse(const Nodes& nodes, std::uint32_t root, const Metric& metric, const MayHold& may_hold,
+              const Visit& visit) {
     struct Branch {
         std::int64_t rank;
         std::uint32_t child;
     };
     std::array<Branch, std::max(Tree::max_stack, RestingIndex::max_stack)> pending;
     std::size_t count = 0;
+    std::uint32_t leaves = 0;
     for (std::uint32_t next = root; next != none;) {
         const Tree::Node& node = nodes[next];
         unsigned bits = metric.candidates(node);
@@ -112,8 +124,9 @@ void traverse(const Nodes& nodes, std::uint32_t root, const Metric& metric, cons
                 continue;
             }
             if ((branch.child & Tree::leaf_bit) != 0) {
+                ++leaves;
                 visit(branch.child & ~Tree::leaf_bit);
-            } else {
+            } else if (leaves < crowd_size || may_hold(branch.child)) {
                 next = branch.child;
             }
         }
@@ -125,20 +138,26 @@ template <class Metric, class Visit>
 void search(const Model& model, const QueryFilter& filter, const Metric& metric, const Visit& visit) {
     const auto visit_shape = [&](std::uint32_t index) { visit_if_seen(model, filter, index, visit); };
     const BroadPhase& broad = model.broad;
+    const auto seen_in = [&](const auto& tree) {
+        return [&](std::uint32_t node) { return passes_filter(filter, tree.filters_below(node)); };
+    };
     if (filter.static_bodies) {
-        traverse(broad.statics.nodes(), broad.statics.root(), metric, visit_shape);
+        traverse(
+            broad.statics.nodes(), broad.statics.root(), metric, [](std::uint32_t) { return true; },
+            visit_shape);
     }
     if (!filter.dynamic_bodies && !filter.kinematic_bodies) {
         return;
     }
-    traverse(broad.sleepers.nodes(), broad.sleepers.root(), metric, visit_shape);
+    traverse(broad.sleepers.nodes(), broad.sleepers.root(), metric, seen_in(broad.sleepers), visit_shape);
     const auto visit_proxy = [&](std::size_t index) {
         const Proxy& proxy = broad.proxies[index];
         if (proxy.shape != none && metric.rank(proxy.aabb) <= metric.limit) {
             visit_shape(proxy.shape);
         }
     };
-    traverse(broad.tree().nodes(), broad.tree().nodes().empty() ? none : 0, metric, visit_proxy);
+    traverse(broad.tree().nodes(), broad.tree().nodes().empty() ? none : 0, metric, seen_in(broad.tree()),
+             visit_proxy);
 }
 
 /// The same among a shortlist, if there is one.

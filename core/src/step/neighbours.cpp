@@ -66,7 +66,7 @@ std::span<const Neighbours::Pair> Neighbours::find(std::uint32_t body, TickFract
         };
         broad.statics.query(box, keep_resting);
         if (bullet) {
-            broad.sleepers.query(box, keep_resting);
+            broad.query_sleepers(box, index, keep_resting);
             broad.query_awake(box, index, [&](const Entry& entry) {
                 if (const std::uint32_t shape = broad.proxies[entry.id].shape;
                     shape != none && boxes_[entry.id].overlaps(box)) {

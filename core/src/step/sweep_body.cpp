@@ -62,7 +62,7 @@ void sweep_body(const CollisionView& view, std::uint32_t awake_index, bool bulle
         const auto visit_resting = [&](const Entry& entry) { sweep_pair(shape, swept, entry.id); };
         broad.statics.query(swept, visit_resting);
         if (bullet) {
-            broad.sleepers.query(swept, visit_resting);
+            broad.query_sleepers(swept, index, visit_resting);
             broad.query_awake(swept, index, [&](const Entry& entry) {
                 sweep_pair(shape, swept, broad.proxies[entry.id].shape);
             });

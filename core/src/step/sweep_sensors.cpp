@@ -47,7 +47,7 @@ void find_sensing_pairs(const CollisionView& view, std::uint32_t awake_index, st
         };
         const Aabb swept = own.grown(view.tolerances.aabb_margin);
         broad.statics.query(swept, [&](const Entry& entry) { add(entry.id); });
-        broad.sleepers.query(swept, [&](const Entry& entry) { add(entry.id); });
+        broad.query_sleepers(swept, index, [&](const Entry& entry) { add(entry.id); });
         broad.query_awake(swept, index, [&](const Entry& entry) { add(broad.proxies[entry.id].shape); });
     }
     const auto key = [](const FastPair& pair) { return pair_key(pair.shape_a, pair.shape_b); };
