@@ -56,7 +56,7 @@ public:
     void sweep(Workers& workers, const JointPass& pass, const JointKernels::Sweeps& sweeps) const;
 
 private:
-    static constexpr std::size_t batch_grain = 48;
+    static constexpr std::size_t batch_grain = 24;
 
     /// The batches of a colour. Those of the overflow share bodies.
     struct ColourRun {
