@@ -6,7 +6,7 @@
 namespace instep {
 namespace {
 
-const Circle ball{0.25_fx};
+const Circle pellet{0.25_fx};
 
 /// The documented meaning of a filter.
 bool sees(const World& world, const QueryFilter& filter, ShapeId id) {
@@ -32,7 +32,7 @@ struct CountingMetric : physics::GapMetric {
 TEST_CASE("a query in a crowd finds just what its filter sees, also after edits") {
     Random random(GENERATE(range<std::uint64_t>(0, 4)));
     const auto any_shape = [&]() -> ShapeDef {
-        return {.geometry = ball,
+        return {.geometry = pellet,
                 .sensor = random.below(4) == 0,
                 .filter = {.category = random.below(8), .mask = random.below(8), .group = random.below(3)}};
     };
@@ -76,16 +76,16 @@ TEST_CASE("a query in a crowd finds just what its filter sees, also after edits"
 TEST_CASE("a query passes over a crowd that it ignores") {
     const bool awake = GENERATE(true, false);
     const auto [ignored, filter] = GENERATE(table<ShapeDef, QueryFilter>({
-        {{.geometry = ball, .filter = {.group = 1}}, {.group = 1}},
-        {{.geometry = ball, .filter = {.category = 2}}, {.mask = 1}},
-        {{.geometry = ball, .filter = {.mask = 2}}, {.category = 1}},
-        {{.geometry = ball, .sensor = true}, {}},
+        {{.geometry = pellet, .filter = {.group = 1}}, {.group = 1}},
+        {{.geometry = pellet, .filter = {.category = 2}}, {.mask = 1}},
+        {{.geometry = pellet, .filter = {.mask = 2}}, {.category = 1}},
+        {{.geometry = pellet, .sensor = true}, {}},
     }));
     World world = test::make_world();
     BodyId wanted;
     for (int i = 0; i < 2000; ++i) {
         const BodyId body = *world.create_body(
-            {.awake = awake, .shapes = {i == 1234 ? ShapeDef{.geometry = ball} : ignored}});
+            {.awake = awake, .shapes = {i == 1234 ? ShapeDef{.geometry = pellet} : ignored}});
         wanted = i == 1234 ? body : wanted;
     }
     int nodes = 0;
