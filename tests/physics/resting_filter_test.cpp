@@ -43,7 +43,7 @@ TEST_CASE("a resting index that is searched by filter misses nothing that the fi
 TEST_CASE("a resting index passes over a crowd that a filter ignores") {
     const FilterSet debris = FilterSet::of({.category = 2, .group = 1}, false, true);
     // One that ignores its own kind too, and one that does not.
-    const FilterSet seeker = GENERATE_COPY(debris, FilterSet::of({.mask = 1}, false, true));
+    const FilterSet seeker = GENERATE(true, false) ? debris : FilterSet::of({.mask = 1}, false, true);
     const auto filter_of = [&](std::uint32_t id) {
         return id == 0 ? FilterSet::of({}, false, true) : debris;
     };
