@@ -3,6 +3,7 @@
 import assert from 'node:assert/strict';
 import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { connect } from 'node:net';
 import { test } from 'node:test';
 import WebSocket from 'ws';
@@ -56,6 +57,17 @@ async function assertAnswers(socket, ping) {
   const [pong] = await once(socket, 'message');
   const headerBytes = 14;
   assert.deepEqual(pong.subarray(0, headerBytes + 1), Buffer.from([...ping.subarray(0, headerBytes), 2]));
+}
+
+/**
+ * The bytes from a TCP port that wait in its clients' receive buffers, which Linux may let grow to megabytes.
+ * @param {number} port
+ */
+function unreadFrom(port) {
+  const secondHalf = (/** @type {string} */ pair) => parseInt(pair.split(':')[1], 16);
+  return readFileSync('/proc/net/tcp', 'utf8').trim().split('\n').slice(1)
+    .map((row) => row.trim().split(/ +/))
+    .reduce((sum, [, , remote, , queues]) => sum + (secondHalf(remote) === port ? secondHalf(queues) : 0), 0);
 }
 
 test('a relay opens no WebSocket port unasked, and names what is wrong with its flags', bounded, async (t) => {
@@ -121,15 +133,22 @@ test('behind a proxy the limit counts the address, or the /64, that the proxy sa
 });
 
 test('what a client does not read is dropped, and others are served meanwhile', bounded, async (t) => {
-  const [{ url, program }, ping] = await Promise.all([relayFor(t, ['--stats', '0.1']), capturePing(t)]);
+  const [{ url, port, program }, ping] = await Promise.all([relayFor(t, ['--stats', '0.1']), capturePing(t)]);
   const slow = await open(t, url);
   slow.pause();
-  const sent = 50_000;
-  for (let i = 0; i < sent; ++i) {
-    slow.send(ping);
+  // An answer is as long as its ping, and its frame has a header.
+  const answerBytes = ping.length + 2;
+  const pingsPerRound = 50_000;
+  let unread = 0;
+  for (let rounds = 0; rounds * pingsPerRound * answerBytes - unread < 2 ** 21;) {
+    for (let i = 0; i < pingsPerRound; ++i) {
+      slow.send(ping);
+    }
+    slow.send(Buffer.from('the end'));
+    ++rounds;
+    await program.event('stats', (stats) => stats.packets_invalid === rounds);
+    unread = unreadFrom(port);
   }
-  slow.send(Buffer.from('the end'));
-  await program.event('stats', (stats) => stats.packets_invalid === 1);
   await assertAnswers(await open(t, url), ping);
 
   // The answer to a ping with another nonce comes behind all that was kept.
@@ -146,7 +165,9 @@ test('what a client does not read is dropped, and others are served meanwhile', 
     slow.send(marked);
     return drained;
   });
-  assert.ok(kept > 0 && kept < sent / 4, `${kept} of ${sent} answers were kept`);
+  // The relay may hold 64 KiB and its system 128, and Node reads up to 128 before it pauses.
+  const held = kept * answerBytes - unread;
+  assert.ok(held > 0 && held <= 320 * 1024, `${held} bytes of answers were held`);
 });
 
 test('a silent connection is closed, before its request and after', bounded, async (t) => {
