@@ -1,5 +1,7 @@
 #include "query/rounded_polygon.hpp"
 
+#include "base/inline.hpp"
+
 #include <algorithm>
 #include <optional>
 #include <span>
