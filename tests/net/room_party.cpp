@@ -6,6 +6,8 @@
 
 namespace instep::test {
 
+using namespace std::chrono_literals;
+
 void RoomPeer::dial() {
     for (const ConnectionId old : std::exchange(connections, {transport->connect().value()})) {
         transport->close(old);
